@@ -1,0 +1,1 @@
+"""Vectors, shapes, mass and outlines."""

@@ -1,0 +1,1 @@
+"""The games that come with ecsphys. They use only its public API."""
