@@ -18,7 +18,7 @@ def number(value: Any, name: str) -> float:
     """A finite float."""
     kind = type(value)
     if kind is not float and kind is not int:
-        if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0):
+        if isinstance(value, str | bytes | complex) or getattr(value, "ndim", None):
             raise InvalidTypeError(f"{name} must be a number, not {brief(value)}.")
         try:
             value = float(value)

@@ -1,0 +1,1 @@
+"""Collision detection. It knows nothing of esper or pluggy."""

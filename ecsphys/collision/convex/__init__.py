@@ -1,0 +1,1 @@
+"""Routines on one or two convex shapes."""

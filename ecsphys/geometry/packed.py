@@ -1,0 +1,34 @@
+"""A convex shape as kernels see it: one record, cut off after its last vertex."""
+
+from typing import Annotated, ClassVar
+
+from ecsphys.jit import Array, Row, Vec, i32
+
+MOST_VERTICES = 256
+
+# Kinds. A capsule or a segment is a polygon with two vertices.
+CIRCLE = 0
+POLYGON = 1
+ARC = 2
+LINK = 3
+
+
+class Vertex(Row):
+    point: Vec
+    normal: Vec  # outward, of the edge from this vertex to the next, anticlockwise
+
+
+class Geometry(Row):
+    """A convex core inflated by `radius`. The header must be a whole number of vertices long."""
+
+    PACKED: ClassVar[bool] = True
+
+    kind: i32
+    count: i32
+    radius: float
+    centroid: Vec
+    area: float
+    inertia: float  # about the centroid, at density 1
+    thickness: float  # from the centroid to the nearest surface
+    reach: float  # from the centroid to the farthest point of the core, `radius` not included
+    vertices: Annotated[Array[Vertex], MOST_VERTICES]

@@ -1,0 +1,116 @@
+"""The small dialect of Python in which kernels are written, and the cache of their machine code.
+
+numba compiles the kernels in worker processes (`backend/`). A game loads the cached object code
+and never imports numba, which is why it starts quickly.
+
+- `@inner` marks a function that only kernels call. It is compiled for the argument types that it
+  meets, so `dot` serves scalars and lanes alike. No recursion, keyword or default arguments.
+- `@kernel` marks an entry point that Python calls. Its annotations are its signature: `int`,
+  `float`, `bool`, a `Row` or a `Table`, returning a number or None. It runs without the GIL.
+- A `Row` subclass is a C struct, handled by reference, in Python too (through ctypes). Fields are
+  `int`, `float`, `bool`, `i32`, `f32`, `Vec`, `Vec32`, `Wide`, `WideVec`, a NamedTuple of those,
+  another Row, `Annotated[Array[X], length]` or a `Table[X]`. Narrow fields widen when read, so a
+  kernel computes in int64 and float64 alone. Assigning a row to a field or an item copies it.
+- `Vec` and NamedTuples are values. `Vec` has `+ - * /`, and `min`, `max` and `abs` by element.
+- `Wide` is eight float32 lanes, written like a float. Comparing gives a mask for `select`,
+  `any_lane`, `&` and `|`. `gather` and `scatter` turn eight rows into lanes and back.
+- `local(SomeRow)` is an uninitialised row on the stack; never return it. Kernels allocate nothing
+  else: Python reserves room in the tables before the call.
+- Besides these there are `range`, `min`, `max`, `abs`, `int`, `float`, tuples and global numbers.
+  `math` is left out, since its last bits differ between platforms.
+
+With `NUMBA_BOUNDSCHECK=1` a bad index raises IndexError, naming its line.
+"""
+
+from ecsphys.jit.functions import inner, kernel
+from ecsphys.jit.maths import (
+    arctangent,
+    clamp,
+    cross,
+    dot,
+    left,
+    length,
+    lerp,
+    normalized,
+    right,
+    rotate,
+    rotation_of,
+    unrotate,
+)
+from ecsphys.jit.primitives import (
+    any_lane,
+    atomic_add,
+    atomic_read,
+    atomic_swap_if,
+    gather,
+    gather_field,
+    lane_bits,
+    local,
+    lowest_bit,
+    prefetch,
+    scatter,
+    scatter_field,
+    select,
+    spin,
+    sqrt,
+    view,
+    wide,
+)
+from ecsphys.jit.rows import (
+    LANES,
+    Array,
+    Lanes,
+    Row,
+    Table,
+    Vec,
+    Vec32,
+    Wide,
+    WideVec,
+    f32,
+    i32,
+)
+
+__all__ = [
+    "LANES",
+    "Array",
+    "Lanes",
+    "Row",
+    "Table",
+    "Vec",
+    "Vec32",
+    "Wide",
+    "WideVec",
+    "any_lane",
+    "arctangent",
+    "atomic_add",
+    "atomic_read",
+    "atomic_swap_if",
+    "clamp",
+    "cross",
+    "dot",
+    "f32",
+    "gather",
+    "gather_field",
+    "i32",
+    "inner",
+    "kernel",
+    "lane_bits",
+    "left",
+    "length",
+    "lerp",
+    "local",
+    "lowest_bit",
+    "normalized",
+    "prefetch",
+    "right",
+    "rotate",
+    "rotation_of",
+    "scatter",
+    "scatter_field",
+    "select",
+    "spin",
+    "sqrt",
+    "unrotate",
+    "view",
+    "wide",
+]

@@ -1,0 +1,1 @@
+"""Teaches numba the kernel dialect. Only the compile workers import this package."""

@@ -1,0 +1,22 @@
+"""A compile worker: reads `module cpu features` lines, and answers each with object code in hex."""
+
+import gc
+import os
+import sys
+
+from numba.core.errors import NumbaError
+
+from ecsphys.jit.backend.link import compile_unit
+from ecsphys.jit.targets import Target
+
+# The worker is short-lived, and the collector would take a fifth of its time.
+gc.disable()
+answers, sys.stdout = sys.stdout, sys.stderr
+for line in sys.stdin:
+    unit, *target = line.split()
+    try:
+        code = compile_unit(unit, Target(*target))
+    except NumbaError as error:
+        sys.exit(str(error)[:3500])
+    print(code.hex(), file=answers, flush=True)
+os._exit(0)

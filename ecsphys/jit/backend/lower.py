@@ -1,0 +1,140 @@
+"""Run numba on one function at a time, and stop at unoptimised LLVM IR.
+
+numba would optimise and generate code for each function, and again in each of its callers. Doing
+that once for a whole module (`link.py`) is several times quicker.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen, compiler, lowering, typed_passes
+from numba.core import untyped_passes as untyped
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import PassManager, register_pass
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin
+
+from ecsphys.jit import functions
+from ecsphys.jit.backend import lanes, memory
+from ecsphys.jit.backend.model import WIDE, WIDE_VEC, RowRef
+
+# Functions with at most this much bytecode are always inlined; LLVM judges the rest.
+_SMALL = 400
+
+
+class Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Keeps a function's IR as text, with the libraries that it calls."""
+
+    text = ""
+
+    def add_ir_module(self, module: Any) -> None:
+        self.text = cgutils.normalize_ir_text(str(module))
+
+    def add_linking_library(self, library: Any) -> None:
+        self._linking_libraries.append(library)
+
+    def finalize(self) -> None:
+        pass
+
+
+class Lowered(NamedTuple):
+    library: Library
+    description: Any
+    signature: Any
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def lower_inst(self, instruction: Any) -> None:
+        self.context.line = instruction.loc.line
+        super().lower_inst(instruction)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "ecsphys_lowering"
+    lowering_class = _Lower
+
+
+class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """numba's own passes, less those for arrays, closures and literals, which kernels lack."""
+
+    def define_pipelines(self) -> list[Any]:
+        manager = PassManager("kernel")
+        for step in (
+            untyped.TranslateByteCode,
+            untyped.FixupArgs,
+            untyped.IRProcessing,
+            typed_passes.NopythonTypeInference,
+            _Lowering,
+            typed_passes.NoPythonBackend,
+        ):
+            manager.add_pass(step)
+        manager.finalize()
+        return [manager]
+
+
+@cache
+def lower(function: Any, arguments: tuple[Any, ...], result: Any = None) -> Lowered:
+    """Compile a function for these argument types."""
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt = flags.boundscheck = False
+    flags.error_model = "numpy"
+    flags.forceinline = len(function.__code__.co_code) <= _SMALL or any(map(_is_wide, arguments))
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = Library(target.codegen(), function.__name__)
+    memory.compiling.append(function)
+    with global_compiler_lock:
+        pipeline = _Pipeline(typing, target, library, arguments, result, flags, {})
+        done = pipeline.compile_extra(function)
+    memory.compiling.pop()
+    return Lowered(library, done.fndesc, done.signature)
+
+
+def _is_wide(kind: Any) -> bool:
+    """Lanes stay in registers only if the functions that take them are inlined."""
+    return kind in (WIDE, WIDE_VEC) or (isinstance(kind, RowRef) and hasattr(kind.row, "IS_LANES"))
+
+
+def _declare(name: Any, function: Any) -> None:
+    def generic(self: Any, args: Any, keywords: Any) -> Any:
+        arguments = tuple(types.unliteral(arg) for arg in args)
+        return signature(
+            types.unliteral(lower(function, arguments).signature.return_type), *arguments
+        )
+
+    def call(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        callee = lower(function, tuple(called.args))
+        context.add_linking_libs([callee.library])
+        target = context.declare_function(builder.module, callee.description)
+        returned = callee.signature.return_type
+        status, value = context.call_conv.call_function(
+            builder, target, returned, called.args, values
+        )
+        if functions.CHECKED:
+            with builder.if_then(builder.icmp_signed(">", status.code, ir.IntType(32)(0))):
+                builder.store(status.excinfoptr, builder.function.args[1])
+                builder.ret(status.code)
+        return context.cast(builder, value, returned, called.return_type)
+
+    template = type("Call", (AbstractTemplate,), {"key": function, "generic": generic})
+    infer_global(name, types.Function(template))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+
+
+_declared: set[Any] = set()
+
+
+def declare_new_functions() -> None:
+    """Let kernels call every function that has been marked so far."""
+    for name in (*functions.INNER, *functions.KERNELS):
+        function = name.function if isinstance(name, functions.Kernel) else name
+        if name not in _declared:
+            _declared.add(name)
+            _declare(name, function)
+            function.__globals__.update(min=lanes.smaller, max=lanes.larger)
+    cpu_target.typing_context.refresh()
+    cpu_target.target_context.refresh()

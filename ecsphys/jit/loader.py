@@ -1,0 +1,98 @@
+"""Bring all the kernels into this process at once, so that nothing compiles during a game."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from ecsphys.errors import CompileError, InvalidValueError
+from ecsphys.jit import cache, targets
+
+_lock = threading.Lock()
+_engine: Any = None
+_shipped: list[Path] = []
+
+
+def use_kernels(folder: str | os.PathLike[str]) -> None:
+    """Also look in a folder written by `ecsphys compile --portable`. Call it before any physics."""
+    if not Path(folder).is_dir():
+        raise InvalidValueError(
+            f"{os.fspath(folder)!r} is not a folder; write it with `ecsphys compile --portable`."
+        )
+    _shipped.append(Path(folder).absolute())
+
+
+def load() -> None:
+    """Load the kernels, compiling those that no cache holds."""
+    global _engine
+    with _lock:
+        if _engine is None:
+            engine = llvm.create_mcjit_compiler(
+                llvm.parse_assembly(""), targets.machine(targets.host())
+            )
+            for code in _object_code():
+                engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            engine.finalize_object()
+            _engine = engine
+
+
+def address_of(symbol: str) -> int:
+    load()
+    address: int = _engine.get_function_address(symbol)
+    if not address:
+        raise CompileError(f"The kernel {symbol} was not compiled; did its source just change?")
+    return address
+
+
+def compile_into(folder: Path, wanted: list[targets.Target]) -> int:
+    """Compile what a folder lacks for these targets. Returns the number of files written."""
+    jobs = [
+        (unit, target)
+        for unit in cache.units()
+        for target in wanted
+        if cache.read(folder / cache.file_name(unit, target)) is None
+    ]
+    if jobs:
+        from ecsphys.jit.build import build
+
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            build(jobs, lambda job, code: cache.write(folder / cache.file_name(*job), code))
+        except OSError as error:
+            raise CompileError(f"Cannot write kernels to {folder}: {error.strerror}.") from error
+    return len(jobs)
+
+
+def _find(unit: str) -> bytes | None:
+    for target in targets.runnable():
+        for folder in (cache.folder(), *_shipped):
+            if code := cache.read(folder / cache.file_name(unit, target)):
+                return code
+    return None
+
+
+def _object_code() -> list[bytes]:
+    found = {unit: _find(unit) for unit in cache.units()}
+    failures: list[OSError] = []
+
+    def keep(job: tuple[str, targets.Target], code: bytes) -> None:
+        found[job[0]] = code
+        try:
+            cache.write(cache.folder() / cache.file_name(*job), code)
+        except OSError as error:
+            failures.append(error)
+
+    if missing := [(unit, targets.host()) for unit, code in found.items() if code is None]:
+        from ecsphys.jit.build import build
+
+        build(missing, keep)
+    if failures:
+        print(
+            f"ecsphys cannot keep its kernels in {cache.folder()} ({failures[0].strerror}), so the"
+            " next run compiles them again. Set ECSPHYS_CACHE_DIR to a writable folder.",
+            file=sys.stderr,
+        )
+    return [code for code in found.values() if code]

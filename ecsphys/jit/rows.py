@@ -1,0 +1,277 @@
+"""Records and tables, declared once and seen alike by kernels, ctypes and numpy."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterator
+from functools import cache
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Self,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+LANES = 8
+CACHE_LINE = 64
+
+
+class Vec(ctypes.Structure):
+    """A vector, or a rotation as (cosine, sine). The backend compiles these operators itself."""
+
+    _fields_ = (("x", ctypes.c_double), ("y", ctypes.c_double))
+    x: float
+    y: float
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y))
+
+    if TYPE_CHECKING:
+
+        def __add__(self, other: Vec) -> Vec: ...
+        def __sub__(self, other: Vec) -> Vec: ...
+        def __mul__(self, factor: float) -> Vec: ...
+        def __rmul__(self, factor: float) -> Vec: ...
+        def __truediv__(self, divisor: float) -> Vec: ...
+        def __neg__(self) -> Vec: ...
+        def __abs__(self) -> Vec: ...
+        def __lt__(self, other: Vec) -> bool: ...
+
+
+class _Vec32(ctypes.Structure):
+    _fields_ = (("x", ctypes.c_float), ("y", ctypes.c_float))
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y))
+
+
+i32: TypeAlias = Annotated[int, "i32"]
+f32: TypeAlias = Annotated[float, "f32"]
+Vec32: TypeAlias = Annotated[Vec, "f32"]
+Wide: TypeAlias = Annotated[float, "wide"]
+WideVec: TypeAlias = Annotated[Vec, "wide"]
+Lanes: TypeAlias = Annotated[T, "lanes"]
+"""Eight of a row side by side: each `f32` becomes a `Wide`, and each `i32` an array."""
+
+_PLAIN: dict[Any, tuple[Any, Any]] = {
+    int: (ctypes.c_int64, "i8"),
+    float: (ctypes.c_double, "f8"),
+    bool: (ctypes.c_bool, "?"),
+    i32: (ctypes.c_int32, "i4"),
+    f32: (ctypes.c_float, "f4"),
+    Vec: (Vec, ("f8", (2,))),
+    Vec32: (_Vec32, ("f4", (2,))),
+    Wide: (ctypes.c_float * LANES, ("f4", (LANES,))),
+    WideVec: (ctypes.c_float * LANES * 2, ("f4", (2, LANES))),
+}
+
+
+class Array(Generic[T]):
+    """A run of fixed length inside a row: `Annotated[Array[Vec], 8]`."""
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> T: ...
+        def __setitem__(self, index: int, value: T) -> None: ...
+
+
+# A type checker would let any attribute of a ctypes structure pass, misspelt or not.
+if TYPE_CHECKING:
+    _StructureType = type
+    _Structure = object
+else:
+    _StructureType, _Structure = type(ctypes.Structure), ctypes.Structure
+
+
+class RowType(_StructureType):
+    """Lays a row out from its annotations."""
+
+    FIELDS: dict[str, Any]
+
+    def __init__(cls, *args: Any) -> None:
+        super().__init__(*args)
+        hints = get_type_hints(cls, include_extras=True)
+        own = cls.__annotations__
+        fields = {name: hints[name] for name in own if get_origin(hints[name]) is not ClassVar}
+        if fields:
+            cls.FIELDS = fields
+            cls._fields_ = [(c_name(name, kind), c_type(kind)) for name, kind in fields.items()]
+
+
+class Row(_Structure, metaclass=RowType):
+    """A record. Making one in Python zeroes it and gives it its own empty tables."""
+
+    FIELDS: ClassVar[dict[str, Any]] = {}
+    PACKED: ClassVar[bool] = False
+    """Whether Python hands this row to kernels as `bytes`."""
+
+    def __init__(self) -> None:
+        for name, kind in self.FIELDS.items():
+            if get_origin(kind) is Table:
+                table: Table[Any] = Table(get_args(kind)[0])
+                setattr(self, name, table)
+                setattr(self, c_name(name, kind), ctypes.addressof(table))
+
+
+class Table(ctypes.Structure, Generic[T]):
+    """A growable run of rows. `count` says how many are in use; kernels may change it.
+
+    In Python `rows` (ctypes) and `array` (numpy) view all the reserved memory, and are replaced
+    when the table grows. `used` is the part of `array` below `count`.
+    """
+
+    _fields_ = (
+        ("address", ctypes.c_void_p),
+        ("capacity", ctypes.c_int64),
+        ("count", ctypes.c_int64),
+    )
+    capacity: int
+    count: int
+    rows: Array[T]
+    array: NDArray[Any]
+
+    def __init__(self, item: Any, capacity: int = 0) -> None:
+        self.item = item
+        self._adopt(_aligned_zeros(capacity * size_of(item)))
+
+    @classmethod
+    def wrap(cls, item: Any, array: NDArray[Any]) -> Self:
+        """Lend a contiguous array to a kernel, as a full table. Only the kernel can index it."""
+        table = cls.__new__(cls)
+        table.array = array
+        table.address = array.ctypes.data
+        table.capacity = table.count = array.nbytes // size_of(item)
+        return table
+
+    def _adopt(self, memory: NDArray[np.uint8]) -> None:
+        capacity = len(memory) // size_of(self.item)
+        self.memory = memory
+        self.array = np.frombuffer(memory, dtype_of(self.item))
+        self.rows = (c_type(self.item) * capacity).from_buffer(memory)
+        self.address, self.capacity = memory.ctypes.data, capacity
+
+    def reserve(self, capacity: int) -> None:
+        """Make room for `capacity` rows. New rows are zero."""
+        if capacity > self.capacity:
+            # Few distinct sizes, since ctypes makes a class for each.
+            step = 1 << max(capacity.bit_length() - 2, 4)
+            memory = _aligned_zeros((capacity // step + 1) * step * size_of(self.item))
+            memory[: len(self.memory)] = self.memory
+            self._adopt(memory)
+
+    def append(self, value: T) -> None:
+        """Add a value at the end. In a kernel the room must have been reserved."""
+        count = self.count
+        if count >= self.capacity:
+            self.reserve(count + 1)
+        self.rows[count] = value
+        self.count = count + 1
+
+    @property
+    def used(self) -> NDArray[Any]:
+        return self.array[: self.count]
+
+    def __getitem__(self, index: int) -> T:
+        return self.rows[index]
+
+    def __setitem__(self, index: int, value: T) -> None:
+        self.rows[index] = value
+
+
+def _aligned_zeros(size: int) -> NDArray[np.uint8]:
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size]
+
+
+def c_name(name: str, kind: Any) -> str:
+    """The ctypes field behind an attribute: a table's is only its address."""
+    return f"_{name}" if get_origin(kind) is Table else name
+
+
+def array_parts(kind: Any) -> tuple[Any, int] | None:
+    """The item and length of an array annotation."""
+    if get_origin(kind) is Annotated and get_origin(kind.__origin__) is Array:
+        return get_args(kind.__origin__)[0], kind.__metadata__[0]
+    return None
+
+
+def is_named_tuple(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, tuple)
+
+
+def lanes_of(row: Any) -> Any:
+    """The annotation `Lanes[row]`."""
+    return Annotated[row, "lanes"]
+
+
+@cache
+def row_of(kind: Any) -> Any:
+    """The row class that gives the layout of a row, a NamedTuple or `Lanes[row]`."""
+    if isinstance(kind, RowType):
+        return kind
+    if is_named_tuple(kind):
+        name, fields = kind.__name__, get_type_hints(kind, include_extras=True)
+    else:
+        narrow = kind.__origin__
+        name = f"{narrow.__name__}Lanes"
+        fields = {field: _widened(inside) for field, inside in narrow.FIELDS.items()}
+    return RowType(name, (Row,), {"__annotations__": fields, "IS_LANES": name.endswith("Lanes")})
+
+
+def _widened(kind: Any) -> Any:
+    if isinstance(kind, RowType):
+        return lanes_of(kind)
+    if parts := array_parts(kind):
+        return Annotated[Array[_widened(parts[0])], parts[1]]  # type: ignore[misc]
+    return {f32: Wide, Vec32: WideVec, i32: Annotated[Array[i32], LANES]}[kind]
+
+
+def c_type(kind: Any) -> Any:
+    if kind in _PLAIN:
+        return _PLAIN[kind][0]
+    if get_origin(kind) is Table:
+        return ctypes.c_void_p
+    if parts := array_parts(kind):
+        return c_type(parts[0]) * parts[1]
+    return row_of(kind)
+
+
+@cache
+def size_of(kind: Any) -> int:
+    return ctypes.sizeof(c_type(kind))
+
+
+def offset_of(row: Any, name: str) -> int:
+    return int(getattr(row, c_name(name, row.FIELDS[name])).offset)
+
+
+@cache
+def dtype_of(kind: Any) -> np.dtype[Any]:
+    if kind in _PLAIN:
+        spec: np.dtype[Any] = np.dtype(_PLAIN[kind][1])
+        return spec
+    if parts := array_parts(kind):
+        return np.dtype((dtype_of(parts[0]), (parts[1],)))
+    row = row_of(kind)
+    names = [name for name, inside in row.FIELDS.items() if get_origin(inside) is not Table]
+    return np.dtype(
+        {
+            "names": names,
+            "formats": [dtype_of(row.FIELDS[name]) for name in names],
+            "offsets": [offset_of(row, name) for name in names],
+            "itemsize": size_of(row),
+        }
+    )
