@@ -2,13 +2,31 @@
 
 from ecsphys import tiled
 from ecsphys.errors import EcsphysError, EcsphysWarning
+from ecsphys.geometry import units
+from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
+from ecsphys.geometry.base import ConvexShape, Shape
+from ecsphys.geometry.chain import Chain
+from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
 from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled.reader import load_map
 
 __all__ = [
+    "Box",
+    "Capsule",
+    "Chain",
+    "Circle",
+    "ConvexShape",
     "EcsphysError",
     "EcsphysWarning",
+    "Ellipse",
+    "HalfEllipse",
+    "Polygon",
+    "RegularPolygon",
+    "Segment",
+    "Shape",
+    "Slice",
     "Vec2",
     "load_map",
     "tiled",
+    "units",
 ]

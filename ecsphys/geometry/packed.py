@@ -19,7 +19,12 @@ class Vertex(Row):
 
 
 class Geometry(Row):
-    """A convex core inflated by `radius`. The header must be a whole number of vertices long."""
+    """A convex core inflated by `radius`. The header must be a whole number of vertices long.
+
+    Rarer data follows the vertices, in slots of the same size. An `ARC` has two: the arc's centre
+    and axis, then its side and the cosine of its spread (see `core.Arc`). A `LINK` has one: the
+    unit directions from its two ends to its neighbours' far ends, zero at a free end.
+    """
 
     PACKED: ClassVar[bool] = True
 
@@ -27,7 +32,7 @@ class Geometry(Row):
     count: i32
     radius: float
     centroid: Vec
-    area: float
+    area: float  # the mass at density 1, so a length for a bare segment or a link
     inertia: float  # about the centroid, at density 1
     thickness: float  # from the centroid to the nearest surface
     reach: float  # from the centroid to the farthest point of the core, `radius` not included
