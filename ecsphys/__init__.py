@@ -6,6 +6,10 @@ from ecsphys.geometry import units
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
 from ecsphys.geometry.base import ConvexShape, Shape
 from ecsphys.geometry.chain import Chain
+from ecsphys.geometry.outlines.decomposition import decompose
+from ecsphys.geometry.outlines.hull import convex_hull
+from ecsphys.geometry.outlines.simplification import simplify
+from ecsphys.geometry.outlines.tracing import Outline, trace_image
 from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
 from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled.reader import load_map
@@ -20,13 +24,18 @@ __all__ = [
     "EcsphysWarning",
     "Ellipse",
     "HalfEllipse",
+    "Outline",
     "Polygon",
     "RegularPolygon",
     "Segment",
     "Shape",
     "Slice",
     "Vec2",
+    "convex_hull",
+    "decompose",
     "load_map",
+    "simplify",
     "tiled",
+    "trace_image",
     "units",
 ]

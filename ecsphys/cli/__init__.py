@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from ecsphys.errors import EcsphysError
 
 COMMANDS = [
+    "map",
     "compile",
 ]
 

@@ -105,6 +105,7 @@ class Parts:
             image=image,
             tile_pixels=pixels,
             tile_size=self.size(*pixels),
+            pixel=1 / self.pixels_per_metre,
             margin=record.integer("margin", 0),
             spacing=record.integer("spacing", 0),
             offset=self.shift(record.child("tileoffset")),

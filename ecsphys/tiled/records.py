@@ -33,7 +33,7 @@ def inside(place: object) -> Iterator[None]:
 class Record:
     """One JSON object or XML element. A getter with no default requires its field."""
 
-    def __init__(self, fields: Any, folder: Path) -> None:
+    def __init__(self, fields: Any, folder: Path = Path()) -> None:
         if not isinstance(fields, dict):
             raise MapError(f"Expected named fields, not {brief(fields)}.")
         self.fields = {key: value for key, value in fields.items() if value is not None}

@@ -102,6 +102,8 @@ class Tileset:
     """None for a collection."""
     tile_pixels: tuple[int, int]
     tile_size: Vec2
+    pixel: float
+    """The size of a pixel in metres."""
     margin: int
     spacing: int
     offset: Vec2

@@ -1,0 +1,1 @@
+"""Hulls, decomposition, simplification and tracing. shapely is imported at first use."""
