@@ -77,7 +77,10 @@ def tile_footprint(tile: Tile, trace: bool) -> BaseGeometry:
         picture = tile.image.load().crop((x, y, x + width, y + height))
     traced = shapely.MultiPolygon(trace_image(picture, 1 / pixel, tolerance=0))
     # A slope's staircase of pixels ends one short of the corner, which would leave a lip.
-    return _snapped(traced, half, 1.01 * pixel, corners_only=True).normalize().simplify(pixel)
+    snapped = _snapped(traced, half, 1.01 * pixel, corners_only=True).normalize()
+    # The careful kind of simplifying keeps a step of the staircase; the other can lose thin parts.
+    smooth = snapped.simplify(pixel, preserve_topology=False)
+    return smooth if smooth.hausdorff_distance(snapped) <= pixel else snapped.simplify(pixel)
 
 
 def _drawn_shapes(tile: Tile) -> list[MapObject]:
