@@ -1,6 +1,17 @@
 """A pluggable entity-component-system framework for 2D games."""
 
 from ecsphys import tiled
+from ecsphys.collision.pairwise import (
+    Distance,
+    Impact,
+    Manifold,
+    ManifoldPoint,
+    Penetration,
+    distance,
+    manifold,
+    penetration,
+    time_of_impact,
+)
 from ecsphys.errors import EcsphysError, EcsphysWarning
 from ecsphys.geometry import units
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
@@ -20,11 +31,16 @@ __all__ = [
     "Chain",
     "Circle",
     "ConvexShape",
+    "Distance",
     "EcsphysError",
     "EcsphysWarning",
     "Ellipse",
     "HalfEllipse",
+    "Impact",
+    "Manifold",
+    "ManifoldPoint",
     "Outline",
+    "Penetration",
     "Polygon",
     "RegularPolygon",
     "Segment",
@@ -33,9 +49,13 @@ __all__ = [
     "Vec2",
     "convex_hull",
     "decompose",
+    "distance",
     "load_map",
+    "manifold",
+    "penetration",
     "simplify",
     "tiled",
+    "time_of_impact",
     "trace_image",
     "units",
 ]

@@ -1,0 +1,70 @@
+"""EPA, the expanding polytope algorithm (van den Bergen): the depth of two overlapping cores.
+
+Start from GJK's triangle inside the Minkowski difference, and keep pushing out the edge that is
+nearest to the origin. An edge that cannot be pushed lies on the boundary: the shortest way out.
+"""
+
+from typing import Annotated
+
+from ecsphys.collision.convex.difference import (
+    Corner,
+    Nearest,
+    lowest_corner,
+    nearest_fraction,
+    witness,
+)
+from ecsphys.collision.convex.records import Pose
+from ecsphys.geometry.packed import Geometry
+from ecsphys.jit import Array, Row, dot, inner, left, lerp, local, normalized, select
+
+# Only round shapes with nearly the same centre use them all, and then any way out is about as good.
+_MOST_EDGES = 260
+
+
+class _Edge(Row):
+    start: Corner
+    next: int
+    squared_distance: float
+
+
+class _Ring(Row):
+    edges: Annotated[Array[_Edge], _MOST_EDGES]
+
+
+@inner
+def _set_edge(edge: _Edge, start: Corner, end: Corner, following: int) -> None:
+    # The distance to the segment, not to its line, tells collinear edges apart.
+    nearest = lerp(start.point, end.point, nearest_fraction(start.point, end.point))
+    edge.start = start
+    edge.next = following
+    edge.squared_distance = dot(nearest, nearest)
+
+
+@inner
+def expand(
+    a: Geometry, b: Geometry, pose: Pose, p: Corner, q: Corner, r: Corner, tolerance: float
+) -> Nearest:
+    """Grow an anticlockwise triangle around the origin until it finds the nearest boundary."""
+    edges = local(_Ring).edges
+    _set_edge(edges[0], p, q, 1)
+    _set_edge(edges[1], q, r, 2)
+    _set_edge(edges[2], r, p, 0)
+    best = Nearest(-1e300, p.point, p.on_a)
+    for count in range(3, _MOST_EDGES):
+        index = 0
+        least = edges[0].squared_distance
+        for i in range(1, count):
+            index = select(edges[i].squared_distance < least, i, index)
+            least = min(least, edges[i].squared_distance)
+        edge = edges[index]
+        start, end = edge.start, edges[edge.next].start
+        normal = normalized(left(end.point - start.point))
+        corner = lowest_corner(a, b, pose, normal)
+        gap = dot(normal, corner.point)
+        if gap > best.distance - tolerance:
+            best = Nearest(gap, normal, witness(start, end))
+        if dot(normal, start.point) - gap <= tolerance:
+            break
+        _set_edge(edges[count], corner, end, edge.next)
+        _set_edge(edge, start, corner, count)
+    return best

@@ -1,0 +1,70 @@
+"""GJK (Gilbert, Johnson and Keerthi): the distance between any two convex shapes.
+
+Keep one or two corners of the Minkowski difference, and ask for the corner that reaches farthest
+from them towards the origin. If it is no nearer, they hold the nearest point. If it closes a
+triangle around the origin, the cores overlap and EPA takes over. Radii are subtracted at the end,
+so round shapes are exact, and shallow overlaps of them need no EPA.
+"""
+
+from ecsphys.collision.convex.difference import Nearest, lowest_corner, nearest_fraction, witness
+from ecsphys.collision.convex.epa import expand
+from ecsphys.collision.convex.records import TINY, Pose, Separation, to_world
+from ecsphys.geometry.packed import Geometry
+from ecsphys.jit import Vec, cross, dot, inner, length, normalized, right, select
+
+_MOST_STEPS = 64
+
+
+@inner
+def rounding_error(a: Geometry, b: Geometry, pose: Pose) -> float:
+    """A bound on the error that float64 alone leaves in a distance between these shapes."""
+    far = abs(pose.position) + abs(a.centroid) + abs(b.centroid)
+    return 2e-15 * (far.x + far.y + a.reach + b.reach)
+
+
+@inner
+def _nearest(a: Geometry, b: Geometry, pose: Pose) -> Nearest:
+    tolerance = 1e-11 * min(1.0, a.reach + b.reach) + rounding_error(a, b, pose)
+    apart = to_world(pose, b.centroid) - a.centroid
+    normal = select(dot(apart, apart) > TINY * TINY, normalized(apart), Vec(0.0, 1.0))
+    p = lowest_corner(a, b, pose, normal)
+    q = p
+    distance = 0.0
+    for step in range(_MOST_STEPS):
+        fraction = nearest_fraction(p.point, q.point)
+        on_edge = 0.0 < fraction < 1.0
+        if on_edge:
+            if cross(p.point, q.point) < 0.0:
+                p, q = q, p
+            # Taken from the edge, the normal stays precise however small the distance is.
+            normal = normalized(right(q.point - p.point))
+            distance = dot(normal, p.point)
+        else:
+            if fraction > 0.0:
+                p = q
+            q = p
+            distance = length(p.point)
+            if distance <= tolerance:
+                break
+            normal = p.point / distance
+        r = lowest_corner(a, b, pose, normal)
+        if distance - dot(normal, r.point) <= tolerance or step == _MOST_STEPS - 1:
+            break
+        # Keep the new edge that lies across the line from the origin along the normal.
+        replaces_p = dot(r.point, q.point - p.point) < 0.0
+        inward = select(replaces_p, cross(q.point, r.point), cross(r.point, p.point))
+        if on_edge and inward >= 0.0:
+            return expand(a, b, pose, p, q, r, tolerance)
+        if replaces_p:
+            p = r
+        else:
+            q = r
+    return Nearest(distance, normal, witness(p, q))
+
+
+@inner
+def separation(a: Geometry, b: Geometry, pose: Pose) -> Separation:
+    """The signed distance, the unit normal from A to B, and the point of each surface on it."""
+    distance, normal, on_a = _nearest(a, b, pose)
+    on_b = on_a + normal * (distance - b.radius)
+    return Separation(distance - a.radius - b.radius, normal, on_a + normal * a.radius, on_b)

@@ -1,0 +1,118 @@
+"""SAT, the separating axis test, for circles and small polygons.
+
+Two convex polygons are apart exactly when one has a face with all of the other beyond it. The face
+that comes nearest to that is the shortest way out of an overlap. A circle is tested by its centre.
+"""
+
+from ecsphys.collision.convex.clipping import clip
+from ecsphys.collision.convex.extremes import next_vertex
+from ecsphys.collision.convex.records import (
+    TINY,
+    Manifold,
+    Pose,
+    add_point,
+    clear,
+    inverse,
+    mirror,
+    to_local,
+    to_world,
+)
+from ecsphys.geometry.packed import ARC, CIRCLE, Geometry
+from ecsphys.jit import Vec, cross, dot, inner, length, select, unrotate
+
+# Beyond this, trying every face against every vertex is slower than GJK.
+_MOST_VERTICES = 16
+
+
+@inner
+def suits_sat(a: Geometry, b: Geometry) -> bool:
+    return (a.kind != ARC) & (b.kind != ARC) & (max(a.count, b.count) <= _MOST_VERTICES)
+
+
+@inner
+def face_towards(g: Geometry, point: Vec) -> tuple[float, int]:
+    """The greatest height of a point above a polygon's faces, and that face."""
+    best = 0
+    most = -1e300
+    for i in range(g.count):
+        height = dot(g.vertices[i].normal, point - g.vertices[i].point)
+        best = select(height > most, i, best)
+        most = max(height, most)
+    return most, best
+
+
+@inner
+def _collide_disc(a: Geometry, centre: Vec, radius: float, margin: float, out: Manifold) -> None:
+    radii = a.radius + radius
+    if a.kind == CIRCLE:
+        apart = centre - a.centroid
+        distance = length(apart)
+        normal = select(distance > TINY, apart / distance, Vec(0.0, 1.0))
+    else:
+        distance, face = face_towards(a, centre)
+        normal = a.vertices[face].normal
+        from_start = centre - a.vertices[face].point
+        from_end = centre - a.vertices[next_vertex(a, face)].point
+        before = cross(normal, from_start) < -TINY
+        if before | (cross(normal, from_end) > TINY):
+            apart = select(before, from_start, from_end)
+            distance = length(apart)
+            normal = apart / distance
+    gap = distance - radii
+    clear(out, gap)
+    if gap <= margin:
+        out.normal = normal
+        add_point(out, centre - normal * (radius + 0.5 * gap), gap, 0)
+
+
+@inner
+def _best_face(a: Geometry, b: Geometry, pose: Pose) -> tuple[float, int]:
+    """The widest gap between a face of A and B's core, and that face."""
+    # Four vertices stay in registers, so that boxes and triangles have no inner loop.
+    last = b.count - 1
+    p, q = b.vertices[0].point, b.vertices[1].point
+    r, s = b.vertices[min(2, last)].point, b.vertices[min(3, last)].point
+    best = 0
+    widest = -1e300
+    for i in range(a.count):
+        face = a.vertices[i]
+        axis = unrotate(pose.rotation, face.normal)
+        lowest = min(min(dot(axis, p), dot(axis, q)), min(dot(axis, r), dot(axis, s)))
+        for j in range(4, last + 1):
+            lowest = min(lowest, dot(axis, b.vertices[j].point))
+        gap = lowest + dot(face.normal, pose.position - face.point)
+        best = select(gap > widest, i, best)
+        widest = max(gap, widest)
+    return widest, best
+
+
+@inner
+def collide_by_sat(
+    a: Geometry, b: Geometry, pose: Pose, margin: float, preference: float, out: Manifold
+) -> None:
+    """The manifold. A face of B is the reference only if it beats A's by more than `preference`."""
+    if b.kind == CIRCLE:
+        _collide_disc(a, to_world(pose, b.centroid), b.radius, margin, out)
+        return
+    if a.kind == CIRCLE:
+        _collide_disc(b, to_local(pose, a.centroid), a.radius, margin, out)
+        mirror(out, pose)
+        return
+    radii = a.radius + b.radius
+    gap_a, face_a = _best_face(a, b, pose)
+    if gap_a - radii > margin:
+        clear(out, gap_a - radii)
+        return
+    back = inverse(pose)
+    gap_b, face_b = _best_face(b, a, back)
+    if gap_b - radii > margin:
+        clear(out, gap_b - radii)
+        return
+    if gap_b > gap_a + preference:
+        clip(b, a, back, face_b, margin, out)
+        mirror(out, pose)
+    else:
+        clip(a, b, pose, face_a, margin, out)
+    if out.count == 0:
+        # What was clipped away may be nearer than what was left.
+        out.gap = max(gap_a, gap_b) - radii
