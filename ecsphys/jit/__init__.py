@@ -9,8 +9,8 @@ and never imports numba, which is why it starts quickly.
   `float`, `bool`, a `Row` or a `Table`, returning a number or None. It runs without the GIL.
 - A `Row` subclass is a C struct, handled by reference, in Python too (through ctypes). Fields are
   `int`, `float`, `bool`, `i32`, `f32`, `Vec`, `Vec32`, `Wide`, `WideVec`, a NamedTuple of those,
-  another Row, `Annotated[Array[X], length]` or a `Table[X]`. Narrow fields widen when read, so a
-  kernel computes in int64 and float64 alone. Assigning a row to a field or an item copies it.
+  another Row, `Annotated[Array[X], length]`, a `Table[X]` or a `Ref[SomeRow]`. Narrow fields
+  widen when read, so a kernel computes in int64 and float64 alone. Assigning a row copies it.
 - `Vec` and NamedTuples are values. `Vec` has `+ - * /`, and `min`, `max` and `abs` by element.
 - `Wide` is eight float32 lanes, written like a float. Comparing gives a mask for `select`,
   `any_lane`, `&` and `|`. `gather` and `scatter` turn eight rows into lanes and back.
@@ -60,6 +60,7 @@ from ecsphys.jit.rows import (
     LANES,
     Array,
     Lanes,
+    Ref,
     Row,
     Table,
     Vec,
@@ -74,6 +75,7 @@ __all__ = [
     "LANES",
     "Array",
     "Lanes",
+    "Ref",
     "Row",
     "Table",
     "Vec",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import struct
 from collections.abc import Iterator
 from functools import cache
 from typing import (
@@ -64,6 +65,8 @@ Wide: TypeAlias = Annotated[float, "wide"]
 WideVec: TypeAlias = Annotated[Vec, "wide"]
 Lanes: TypeAlias = Annotated[T, "lanes"]
 """Eight of a row side by side: each `f32` becomes a `Wide`, and each `i32` an array."""
+Ref: TypeAlias = Annotated[T, "ref"]
+"""A row that another row owns and points to. Unlike a nested row, it may hold tables."""
 
 _PLAIN: dict[Any, tuple[Any, Any]] = {
     int: (ctypes.c_int64, "i8"),
@@ -119,10 +122,10 @@ class Row(_Structure, metaclass=RowType):
 
     def __init__(self) -> None:
         for name, kind in self.FIELDS.items():
-            if get_origin(kind) is Table:
-                table: Table[Any] = Table(get_args(kind)[0])
-                setattr(self, name, table)
-                setattr(self, c_name(name, kind), ctypes.addressof(table))
+            if is_pointer(kind):
+                owned = Table(get_args(kind)[0]) if get_origin(kind) is Table else row_of(kind)()
+                setattr(self, name, owned)
+                setattr(self, c_name(name, kind), ctypes.addressof(owned))
 
 
 class Table(ctypes.Structure, Generic[T]):
@@ -163,12 +166,13 @@ class Table(ctypes.Structure, Generic[T]):
         self.address, self.capacity = memory.ctypes.data, capacity
 
     def reserve(self, capacity: int) -> None:
-        """Make room for `capacity` rows. New rows are zero."""
+        """Make room for `capacity` rows. Growing keeps the rows in use, and zeroes the rest."""
         if capacity > self.capacity:
             # Few distinct sizes, since ctypes makes a class for each.
             step = 1 << max(capacity.bit_length() - 2, 4)
             memory = _aligned_zeros((capacity // step + 1) * step * size_of(self.item))
-            memory[: len(self.memory)] = self.memory
+            kept = min(self.count, self.capacity) * size_of(self.item)
+            memory[:kept] = self.memory[:kept]
             self._adopt(memory)
 
     def append(self, value: T) -> None:
@@ -196,9 +200,13 @@ def _aligned_zeros(size: int) -> NDArray[np.uint8]:
     return memory[start : start + size]
 
 
+def is_pointer(kind: Any) -> bool:
+    return get_origin(kind) is Table or getattr(kind, "__metadata__", None) == ("ref",)
+
+
 def c_name(name: str, kind: Any) -> str:
-    """The ctypes field behind an attribute: a table's is only its address."""
-    return f"_{name}" if get_origin(kind) is Table else name
+    """The ctypes field behind an attribute: for a table or a `Ref`, only its address."""
+    return f"_{name}" if is_pointer(kind) else name
 
 
 def array_parts(kind: Any) -> tuple[Any, int] | None:
@@ -222,6 +230,8 @@ def row_of(kind: Any) -> Any:
     """The row class that gives the layout of a row, a NamedTuple or `Lanes[row]`."""
     if isinstance(kind, RowType):
         return kind
+    if is_pointer(kind):
+        return kind.__origin__
     if is_named_tuple(kind):
         name, fields = kind.__name__, get_type_hints(kind, include_extras=True)
     else:
@@ -242,7 +252,7 @@ def _widened(kind: Any) -> Any:
 def c_type(kind: Any) -> Any:
     if kind in _PLAIN:
         return _PLAIN[kind][0]
-    if get_origin(kind) is Table:
+    if is_pointer(kind):
         return ctypes.c_void_p
     if parts := array_parts(kind):
         return c_type(parts[0]) * parts[1]
@@ -259,6 +269,27 @@ def offset_of(row: Any, name: str) -> int:
 
 
 @cache
+def layout_of(row: Any) -> struct.Struct:
+    """Packs and unpacks a whole row as one flat tuple, which is Python's quickest way in."""
+    code, end = "=", 0
+    for offset, letter in _leaves(c_type(row), 0):
+        code += f"{offset - end}x{letter}"
+        end = offset + struct.calcsize(f"={letter}")
+    return struct.Struct(f"{code}{size_of(row) - end}x")
+
+
+def _leaves(kind: Any, start: int) -> Iterator[tuple[int, str]]:
+    if issubclass(kind, ctypes.Array):
+        for index in range(kind._length_):
+            yield from _leaves(kind._type_, start + index * ctypes.sizeof(kind._type_))
+    elif issubclass(kind, ctypes.Structure):
+        for name, inside, *_ in kind._fields_:
+            yield from _leaves(inside, start + getattr(kind, name).offset)
+    else:
+        yield start, "q" if kind is ctypes.c_int64 else "i" if kind is ctypes.c_int32 else kind._type_
+
+
+@cache
 def dtype_of(kind: Any) -> np.dtype[Any]:
     if kind in _PLAIN:
         spec: np.dtype[Any] = np.dtype(_PLAIN[kind][1])
@@ -266,7 +297,7 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
     if parts := array_parts(kind):
         return np.dtype((dtype_of(parts[0]), (parts[1],)))
     row = row_of(kind)
-    names = [name for name, inside in row.FIELDS.items() if get_origin(inside) is not Table]
+    names = [name for name, inside in row.FIELDS.items() if not is_pointer(inside)]
     return np.dtype(
         {
             "names": names,

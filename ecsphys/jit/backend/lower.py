@@ -131,7 +131,7 @@ _declared: set[Any] = set()
 def declare_new_functions() -> None:
     """Let kernels call every function that has been marked so far."""
     for name in (*functions.INNER, *functions.KERNELS):
-        function = name.function if isinstance(name, functions.Kernel) else name
+        function: Any = name.function if isinstance(name, functions.Kernel) else name
         if name not in _declared:
             _declared.add(name)
             _declare(name, function)

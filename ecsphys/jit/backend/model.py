@@ -144,7 +144,7 @@ def load(context: Any, builder: Any, address: Any, kind: Any) -> Any:
     if parts := _parts(kind):
         values = [load(context, builder, at(builder, address, to), part) for to, part in parts]
         return pack(builder, context.get_value_type(type_of(kind)), values)
-    return read_fixed(builder, address, POINTER) if get_origin(kind) is rows.Table else address
+    return read_fixed(builder, address, POINTER) if rows.is_pointer(kind) else address
 
 
 def store(builder: Any, address: Any, kind: Any, value: Any) -> None:
