@@ -95,7 +95,8 @@ def _ray_at_polygon(g: Geometry, start: Vec, delta: Vec, limit: float) -> Impact
             height, closing = dot(normal, start - g.vertices[i].point), -dot(normal, delta)
             if height > TINY and closing > 0.0:
                 fraction = min(height / closing, limit)
-                return Impact(height / closing <= limit, fraction, start + delta * fraction, normal)
+                hit = height - TINY <= closing * limit
+                return Impact(hit, fraction, start + delta * fraction, normal)
         side = next_side
     if touches_line:
         return _cast_point(g, start, delta, limit)

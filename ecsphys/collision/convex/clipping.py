@@ -52,43 +52,42 @@ def clip(a: Geometry, b: Geometry, pose: Pose, face: int, margin: float, out: Ma
     tangent = left(normal)
     width = dot(end - start, tangent)
     low, high = dot(low_end - start, tangent), dot(high_end - start, tangent)
-    per_length = (high_end - low_end) / max(high - low, 1e-200)
-    first = low_end + per_length * max(-low, 0.0)
-    second = high_end - per_length * max(high - width, 0.0)
-    first_gap, second_gap = dot(first - start, normal), dot(second - start, normal)
+    # An edge that stands upright on the face is not cut, even if rounding puts it past the end.
+    per_length = (high_end - low_end) * select(high - low > TINY, 1.0 / (high - low), 0.0)
+    first = low_end + per_length * max(min(0.0, high) - low, 0.0)
+    second = high_end - per_length * max(high - max(width, low), 0.0)
     first_id, second_id = face << ID_BITS | low_vertex, face_end << ID_BITS | high_vertex
     span = min(high, width) - max(low, 0.0)
-    missed = high < 0.0 or low > width
+    missed = (high < -TINY) | (low > width + TINY)
 
     # Let the first point be the nearer, and `tip` the corner of the face at that side.
-    tip, outward = start, -tangent
-    if low > width or (high >= 0.0 and dot(high_end - low_end, normal) < 0.0):
-        tip, outward = end, tangent
-        low_end, high_end = high_end, low_end
-        first, first_gap, first_id, second, second_gap, second_id = (
-            second, second_gap, second_id, first, first_gap, first_id
-        )  # fmt: skip
-    radii = a.radius + b.radius
-    if missed or radii > 0.0:
-        fraction = nearest_fraction(low_end - tip, high_end - tip)
-        nearest = lerp(low_end, high_end, fraction)
-        past, above = dot(nearest - tip, outward), dot(nearest - tip, normal)
-        if past > TINY and (above > -past if missed else above > 0.0 and fraction == 0.0):
-            first, first_gap = nearest, length(nearest - tip)
-            normal = (nearest - tip) / first_gap
-        elif missed:
-            first, first_gap = nearest, above
+    swap = select(missed, low > width, dot(high_end - low_end, normal) < 0.0)
+    tip, outward = select(swap, end, start), select(swap, tangent, -tangent)
+    near_end, far_end = select(swap, high_end, low_end), select(swap, low_end, high_end)
+    near, far = select(swap, second, first), select(swap, first, second)
+    near_id, far_id = select(swap, second_id, first_id), select(swap, first_id, second_id)
+    near_gap, far_gap = dot(near - start, normal), dot(far - start, normal)
 
-    clear(out, first_gap - radii)
-    if first_gap - radii > margin:
+    # The nearest features may be two corners, of which clipping knows nothing.
+    push = normal
+    reach = near_end - tip
+    past, above = dot(reach, outward), dot(reach, normal)
+    if missed | ((past > TINY) & (above > 0.0) & (dot(reach, far_end - near_end) >= 0.0)):
+        near = lerp(near_end, far_end, nearest_fraction(reach, far_end - tip))
+        near_gap = dot(near - tip, normal)
+        if near_gap > -dot(near - tip, outward):
+            near_gap = length(near - tip)
+            push = (near - tip) / near_gap
+
+    radii, inset = a.radius + b.radius, b.radius - a.radius
+    clear(out, near_gap - radii)
+    if near_gap - radii > margin:
         return
-    out.normal = normal
-    inset = b.radius - a.radius
-    add_point(out, first - normal * (0.5 * (first_gap + inset)), first_gap - radii, first_id)
-    if span > TINY and second_gap - radii <= _SECOND_POINT_MARGINS * margin:
-        point = second - normal * (0.5 * (second_gap + inset))
-        add_point(out, point, second_gap - radii, second_id)
-    if span < SLOP and radii < SLOP:
+    out.normal = push
+    add_point(out, near - push * (0.5 * (near_gap + inset)), near_gap - radii, near_id)
+    add_point(out, far - normal * (0.5 * (far_gap + inset)), far_gap - radii, far_id)
+    out.count = select((span > TINY) & (far_gap - radii <= _SECOND_POINT_MARGINS * margin), 2, 1)
+    if max(span, radii) < SLOP:
         out.grazing = _only_corners_meet(a, b, pose, tangent)
 
 

@@ -314,3 +314,50 @@ def test_time_of_impact_matches_dense_sampling(d, kind_a, kind_b):
         touch = scene(impact.fraction)
         assert figure(*touch[:2]).distance(shapely.Point(impact.point)) <= 2 * SAG
         assert gap_along(*touch, impact.normal) == pytest.approx(0, abs=1e-5)
+
+
+def link_contacts(chain, shape, pose, method, link_first):
+    """Each link's normal (away from the chain) and least separation, where it has points."""
+    back = (*-ep.Vec2(*pose[:2]).rotated(-pose[2]), -pose[2])
+    for link in chain._parts:
+        q = question(pose if link_first else back)
+        parts = (link, *shape._parts) if link_first else (*shape._parts, link)
+        if entries.find_manifold(*parts, q, 0.02, method):
+            normal = ep.Vec2(*q.manifold.normal)
+            normal = normal if link_first else -normal.rotated(pose[2])
+            yield normal, q.manifold.points[0].separation, q.manifold.grazing
+
+
+@every_kind
+@seeded(10)
+@given(dice, st.sampled_from([SAT, GJK]), st.booleans())
+def test_straight_chain_pushes_only_along_its_face(kind, d, method, link_first):
+    shape, (x, _, angle) = d.shape(kind), d.pose(1)
+    chain = ep.Chain([(-20, 0), *((i * 0.25, 0) for i in range(-24, 25)), (20, 0)])
+    low, high = shape.bounds((0, 0, angle))
+    depth = min(d.choice([0, 0.002, 0.03]), (high.y - low.y) / 8) - 1e-6
+    side = d.choice([1, -1])
+    pose = (x, -low.y - depth if side > 0 else depth - high.y, angle)
+    contacts = list(link_contacts(chain, shape, pose, method, link_first))
+    for normal, _, _ in contacts:
+        assert normal == pytest.approx((0, side), abs=1e-6)
+    solved = [separation for _, separation, grazing in contacts if not grazing]
+    assert min(solved) == pytest.approx(-depth, abs=1e-5)
+
+
+@every_kind
+@seeded(10)
+@given(dice, st.sampled_from([SAT, GJK]), st.booleans())
+def test_bent_chain_has_no_holes_and_no_false_depths(kind, d, method, link_first):
+    points, heading, bend = [ep.Vec2(-2, 0)], 0, d.choice([0.01, 0.3, 2])
+    for _ in range(8):
+        points.append(points[-1] + ep.Vec2(d.size(), 0).rotated(heading))
+        heading += d.uniform(-bend, bend)
+    chain, shape, angle = ep.Chain(points), d.shape(kind), d.uniform(-4, 4)
+    aim = d.choice(points)
+    start = aim + ep.Vec2(40, 0).rotated(d.uniform(-4, 4))
+    impact = ep.time_of_impact(chain, ORIGIN, ORIGIN, shape, (*start, angle), (*aim, angle))
+    if impact:
+        pose = (*start.lerp(aim, impact.fraction) - impact.normal * 0.001, angle)
+        contacts = link_contacts(chain, shape, pose, method, link_first)
+        assert -2 * SLOP < min(separation for _, separation, _ in contacts) < 0
