@@ -8,7 +8,7 @@ contact to its neighbour.
 
 from ecsphys.collision.convex.clipping import manifold_along
 from ecsphys.collision.convex.extremes import extent
-from ecsphys.collision.convex.records import SLOP, TINY, Manifold, Pose, clear, to_world
+from ecsphys.collision.convex.records import SLOP, TINY, Manifold, Pose, add_point, clear, to_world
 from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import Vec, cross, dot, inner, left, select, unrotate
 
@@ -24,7 +24,8 @@ def _push_along(
     link: Geometry, b: Geometry, pose: Pose, face: Vec, margin: float, out: Manifold
 ) -> None:
     """Replace a manifold by the points that lie over the link, with one of its faces as normal."""
-    gap = max(out.points[0].separation, 0.0)
+    touch, overlap = out.points[0].point, -out.points[0].separation
+    gap = max(-overlap, 0.0)
     manifold_along(link, b, pose, face, margin, out)
     tangent = left(link.vertices[0].normal)
     found = out.count
@@ -38,6 +39,9 @@ def _push_along(
         if max(before, beyond) <= 2.0 * TINY and (gap == 0.0 or point.separation > -SLOP):
             out.points[out.count] = point
             out.count += 1
+    # A thin shape can pierce this link while its tip hangs clear under the next.
+    if out.count == 0 and overlap > 0.0 and _height(b, pose, link.centroid, face) < -SLOP:
+        add_point(out, touch, -overlap, 0)
 
 
 @inner
@@ -51,8 +55,8 @@ def smooth(link: Geometry, b: Geometry, pose: Pose, margin: float, out: Manifold
     joint = select(at_end, end, start)
     outward = select(at_end, left(face), -left(face))
     onward = select(at_end, link.vertices[2].normal, link.vertices[2].point)
-    if dot(onward, onward) == 0.0:
-        return
+    if dot(onward, onward) == 0.0 or (not upright and dot(normal, onward) <= 0.0):
+        return  # A free end, or within the cone of a convex joint.
     centre = to_world(pose, b.centroid) - joint
     own_side = select(dot(centre, face) >= 0.0, face, -face)
     if upright and dot(normal, own_side) > 0.0:
@@ -63,8 +67,6 @@ def smooth(link: Geometry, b: Geometry, pose: Pose, margin: float, out: Manifold
     outer = select(dot(onward, face) <= 0.0, face, -face)
     next_outer = left(onward) * cross(outward, outer)
     outside = dot(centre, outer) >= 0.0 or dot(centre, next_outer) > 0.0
-    if outside and not upright and dot(normal, onward) <= 0.0:
-        return
     side = select(outside and dot(normal, own_side) < 0.5, outer, own_side)
     if dot(side, outer) > 0.0 and (
         _height(b, pose, joint, next_outer) > _height(b, pose, joint, outer) + SLOP

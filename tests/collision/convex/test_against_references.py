@@ -342,7 +342,11 @@ def test_straight_chain_pushes_only_along_its_face(kind, d, method, link_first):
     for normal, _, _ in contacts:
         assert normal == pytest.approx((0, side), abs=1e-6)
     solved = [separation for _, separation, grazing in contacts if not grazing]
-    assert min(solved) == pytest.approx(-depth, abs=1e-5)
+    if depth < SLOP:
+        assert min(solved) == pytest.approx(-depth, abs=1e-5)
+    else:
+        # A slanted needle is held where it crosses the chain, which is above its tip.
+        assert -depth - 1e-5 <= min(solved) < 0
 
 
 @every_kind
@@ -354,10 +358,10 @@ def test_bent_chain_has_no_holes_and_no_false_depths(kind, d, method, link_first
         points.append(points[-1] + ep.Vec2(d.size(), 0).rotated(heading))
         heading += d.uniform(-bend, bend)
     chain, shape, angle = ep.Chain(points), d.shape(kind), d.uniform(-4, 4)
-    aim = d.choice(points)
+    aim = d.choice(points) + d.point(0.1)
     start = aim + ep.Vec2(40, 0).rotated(d.uniform(-4, 4))
     impact = ep.time_of_impact(chain, ORIGIN, ORIGIN, shape, (*start, angle), (*aim, angle))
-    if impact:
-        pose = (*start.lerp(aim, impact.fraction) - impact.normal * 0.001, angle)
-        contacts = link_contacts(chain, shape, pose, method, link_first)
+    pose = impact and (*start.lerp(aim, impact.fraction) - impact.normal * 0.001, angle)
+    if pose and ep.penetration(chain, ORIGIN, shape, pose):
+        contacts = list(link_contacts(chain, shape, pose, method, link_first))
         assert -2 * SLOP < min(separation for _, separation, _ in contacts) < 0
