@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self
 
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.base import vectors
-from ecsphys.geometry.core import ORIGIN, Core, Point, place
+from ecsphys.geometry.core import ORIGIN, Core, place
 from ecsphys.geometry.packed import MOST_VERTICES
-from ecsphys.geometry.packing import pack, pack_box, pack_circle
+from ecsphys.geometry.packing import pack_box, pack_circle
 from ecsphys.geometry.rings import SMALLEST, convex_ring, read_points
 from ecsphys.geometry.values import ConvexValue, Placed, read_placement, size
 from ecsphys.geometry.vector import Vec2, VecLike
@@ -94,7 +94,7 @@ class Box(Placed):
     @property
     def _parts(self) -> tuple[bytes, ...]:
         if self._radius or self._angle:
-            return _pack_any_box(self._width, self._height, self._radius, self._offset, self._angle)
+            return super()._parts
         return pack_box(self._width, self._height, self._offset)
 
 
@@ -222,10 +222,3 @@ def _box(width: float, height: float, radius: float) -> Core:
         # Rounded all the way, it is a capsule or a circle.
         return Core(((-x, -y), (x, y)) if max(x, y) >= SMALLEST else (ORIGIN,), radius)
     return Core(((-x, -y), (x, -y), (x, y), (-x, y)), radius)
-
-
-@lru_cache(maxsize=1024)
-def _pack_any_box(
-    width: float, height: float, radius: float, offset: Point, angle: float
-) -> tuple[bytes, ...]:
-    return (pack(_box(width, height, radius).placed(offset, angle)),)

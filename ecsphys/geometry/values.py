@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.base import ConvexShape, Shape
 from ecsphys.geometry.core import ORIGIN, Core, Point, place
+from ecsphys.geometry.packing import pack
 from ecsphys.geometry.rings import SMALLEST
 from ecsphys.geometry.vector import Vec2, VecLike
 
@@ -77,7 +78,9 @@ class Placed(ConvexValue):
     _angle: float = 0.0
 
     def _place(self, offset: Any, angle: Any, thickness: float) -> None:
-        self._offset, self._angle = read_placement(offset, angle)
+        (x, y), self._angle = read_placement(offset, angle)
+        # Equal shapes share their packed form, so -0.0 must not make it depend on which came first.
+        self._offset = x + 0.0, y + 0.0
         if thickness < 1e-13 * math.hypot(*self._offset):
             raise InvalidValueError(
                 f"{type(self).__name__} is too small to keep its form at offset {self._offset}; "
@@ -96,6 +99,10 @@ class Placed(ConvexValue):
         return self._unplaced().placed(self._offset, self._angle)
 
     @property
+    def _parts(self) -> tuple[bytes, ...]:
+        return _shared_parts(self)
+
+    @property
     def offset(self) -> Vec2:
         """Where the shape's own origin lies on its body."""
         return Vec2(*self._offset)
@@ -111,3 +118,8 @@ class Placed(ConvexValue):
         arguments, keywords = self._arguments()
         keywords.update(offset=place([self._offset], shift, angle)[0], angle=self._angle + angle)
         return type(self)(*arguments, **keywords)
+
+
+@lru_cache(maxsize=1024)
+def _shared_parts(shape: Placed) -> tuple[bytes, ...]:
+    return (pack(shape._core),)

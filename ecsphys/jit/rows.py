@@ -286,7 +286,10 @@ def _leaves(kind: Any, start: int) -> Iterator[tuple[int, str]]:
         for name, inside, *_ in kind._fields_:
             yield from _leaves(inside, start + getattr(kind, name).offset)
     else:
-        yield start, "q" if kind is ctypes.c_int64 else "i" if kind is ctypes.c_int32 else kind._type_
+        yield (
+            start,
+            "q" if kind is ctypes.c_int64 else "i" if kind is ctypes.c_int32 else kind._type_,
+        )
 
 
 @cache
