@@ -12,6 +12,7 @@ from ecsphys.collision.pairwise import (
     penetration,
     time_of_impact,
 )
+from ecsphys.components.appearance import Animation, Particles, Sprite, Style, Text
 from ecsphys.errors import EcsphysError, EcsphysWarning
 from ecsphys.geometry import units
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
@@ -26,6 +27,7 @@ from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled.reader import load_map
 
 __all__ = [
+    "Animation",
     "Box",
     "Capsule",
     "Chain",
@@ -40,12 +42,16 @@ __all__ = [
     "Manifold",
     "ManifoldPoint",
     "Outline",
+    "Particles",
     "Penetration",
     "Polygon",
     "RegularPolygon",
     "Segment",
     "Shape",
     "Slice",
+    "Sprite",
+    "Style",
+    "Text",
     "Vec2",
     "convex_hull",
     "decompose",

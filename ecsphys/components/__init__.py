@@ -1,0 +1,1 @@
+"""The components that the engine and the renderer understand."""

@@ -1,0 +1,258 @@
+"""Components that say how an entity looks. They are plain data, so they are saved with the world.
+
+Any field may be assigned at any time. Within a layer, shapes are drawn first, then sprites, text
+and particles; higher layers are in front.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+from weakref import WeakSet
+
+from ecsphys import checks
+from ecsphys.components.color import Color, rgba
+from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.geometry.base import Shape
+from ecsphys.geometry.vector import vector
+
+ANCHORS = {
+    "top left": (0.0, 1.0),
+    "top": (0.5, 1.0),
+    "top right": (1.0, 1.0),
+    "left": (0.0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1.0, 0.5),
+    "bottom left": (0.0, 0.0),
+    "bottom": (0.5, 0.0),
+    "bottom right": (1.0, 0.0),
+}
+
+
+class Edits:
+    """Collects the `id` of every appearance component that is edited while this object lives."""
+
+    def __init__(self) -> None:
+        self.ids: set[int] = set()
+        _listeners.add(self)
+
+
+_listeners: WeakSet[Edits] = WeakSet()
+
+
+class _Checked:
+    """Checks each assignment, and reports it so that the renderer never has to scan."""
+
+    def __setattr__(self, field: str, value: Any) -> None:
+        name = f"{type(self).__name__}.{field}"
+        check = _CHECKS.get(name) or _CHECKS.get(field)
+        if check is None or field not in self.__dataclass_fields__:  # type: ignore[attr-defined]
+            raise InvalidValueError(f"{type(self).__name__} has no field {field!r}.")
+        value = check(value, name)
+        if self.__dict__.get(field, value) != value:
+            for edits in _listeners:
+                edits.ids.add(id(self))
+        self.__dict__[field] = value
+
+
+@dataclass
+class Style(_Checked):
+    """Draws the shapes of the entity's `Collider`, or `shapes` if they are given.
+
+    A collider with neither a `Style` nor a `Sprite` gets a default look; `Style(visible=False)`
+    hides it. `fill` defaults to a colour for the kind of body and `outline` to a darker `fill`.
+    `texture` names an image that repeats every `texture_size` metres and is tinted by `fill`.
+    """
+
+    fill: Color | None = None
+    outline: Color | None = None
+    _: KW_ONLY
+    outline_width: float = 0.04
+    texture: str | None = None
+    texture_size: float = 1.0
+    shapes: Sequence[Shape] | None = None
+    opacity: float = 1.0
+    layer: float = 0.0
+    parallax: tuple[float, float] = (1.0, 1.0)
+    visible: bool = True
+
+
+@dataclass
+class Sprite(_Checked):
+    """Draws an image, centred `offset` from the entity's `Transform`.
+
+    `size` is (width, height) in metres, or the height alone. Without it the image covers the
+    entity's collider, or is a metre high. A `parallax` of 0 moves with the camera and 1 with the
+    world. `repeat_x` and `repeat_y` tile the image across the view.
+    """
+
+    image: str
+    size: tuple[float, float] | float | None = None
+    _: KW_ONLY
+    offset: tuple[float, float] = (0.0, 0.0)
+    angle: float = 0.0
+    scale: float = 1.0
+    tint: Color = (1.0, 1.0, 1.0, 1.0)
+    opacity: float = 1.0
+    flip_x: bool = False
+    flip_y: bool = False
+    layer: float = 0.0
+    parallax: tuple[float, float] = (1.0, 1.0)
+    repeat_x: bool = False
+    repeat_y: bool = False
+    additive: bool = False
+    visible: bool = True
+
+
+@dataclass
+class Animation(_Checked):
+    """Shows a sequence of images in the entity's `Sprite`."""
+
+    frames: Sequence[str]
+    fps: float = 10.0
+    loop: bool = True
+    time: float = 0.0
+
+    def play(self, frames: Sequence[str], fps: float = 10.0, loop: bool = True) -> None:
+        """Change to these frames. If they are showing already they carry on, so call it freely."""
+        wanted = Animation(frames, fps, loop)
+        if wanted.frames != self.frames:
+            self.frames, self.time = wanted.frames, 0.0
+        self.fps, self.loop = wanted.fps, wanted.loop
+
+    @property
+    def image(self) -> str:
+        """The frame to show now."""
+        index = int(self.time * self.fps + 1e-6)
+        count = len(self.frames)
+        return self.frames[index % count if self.loop else min(index, count - 1)]
+
+    @property
+    def finished(self) -> bool:
+        """Whether an animation that does not loop has shown its last frame in full."""
+        return not self.loop and self.time * self.fps + 1e-6 >= len(self.frames)
+
+
+@dataclass
+class Text(_Checked):
+    """Draws text in the world, `size` metres to the em. `font` names a font among the assets."""
+
+    text: str
+    size: float = 0.5
+    _: KW_ONLY
+    color: Color = (1.0, 1.0, 1.0, 1.0)
+    outline: Color | None = None
+    bold: bool = False
+    anchor: str = "center"
+    offset: tuple[float, float] = (0.0, 0.0)
+    font: str | None = None
+    opacity: float = 1.0
+    layer: float = 0.0
+    visible: bool = True
+
+
+@dataclass(kw_only=True)
+class Particles(_Checked):
+    """A kind of particle, for `scene.burst`. As a component it emits `rate` of them a second.
+
+    Particles are discs unless `image` is given. They start within `radius` of the source and leave
+    within `spread` radians around `direction`. `speed` and `life` are ranges. Colour and size move
+    to `end_color` (by default `color`, faded out) and `end_size`. They never touch the physics.
+    """
+
+    image: str | None = None
+    color: Color = (1.0, 1.0, 1.0, 1.0)
+    end_color: Color | None = None
+    size: float = 0.15
+    end_size: float | None = None
+    speed: tuple[float, float] = (1.0, 4.0)
+    direction: float = math.pi / 2
+    spread: float = math.tau
+    life: tuple[float, float] = (0.4, 0.8)
+    gravity: tuple[float, float] = (0.0, 0.0)
+    drag: float = 0.0
+    spin: float = 0.0
+    radius: float = 0.0
+    additive: bool = False
+    layer: float = 10.0
+    rate: float = 0.0
+    offset: tuple[float, float] = (0.0, 0.0)
+
+
+APPEARANCE = (Style, Sprite, Animation, Text, Particles)
+
+_Check = Callable[[Any, str], Any]
+
+
+def _optional(check: _Check) -> _Check:
+    return lambda value, name: None if value is None else check(value, name)
+
+
+def _string(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise InvalidTypeError(f"{name} must be a string, not {value!r}.")
+    return value
+
+
+def _frames(value: Any, name: str) -> tuple[str, ...]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise InvalidTypeError(f"{name} must be a list of image names, not {value!r}.")
+    frames = tuple(_string(frame, name) for frame in value)
+    if not frames:
+        raise InvalidValueError(f"{name} must hold at least one image name.")
+    return frames
+
+
+def _shapes(value: Any, name: str) -> tuple[Shape, ...]:
+    shapes = tuple(value) if isinstance(value, Iterable) else (None,)
+    if not all(isinstance(shape, Shape) for shape in shapes):
+        raise InvalidTypeError(f"{name} must be a list of shapes, not {value!r}.")
+    return shapes
+
+
+def extent(value: Any, name: str) -> tuple[float, float] | float:
+    """Check a (width, height), or a height alone."""
+    if isinstance(value, Real):
+        return checks.positive(value, name)
+    width, height = checks.pair(value, name)
+    return checks.positive(width, name), checks.positive(height, name)
+
+
+def _range(value: Any, name: str) -> tuple[float, float]:
+    low, high = checks.pair((value, value) if isinstance(value, Real) else value, name)
+    if not 0 <= low <= high:
+        raise InvalidValueError(f"{name} must be a range with 0 <= low <= high, not {value!r}.")
+    return low, high
+
+
+def _opacity(value: Any, name: str) -> float:
+    # Clamped, not refused: eases overshoot on purpose.
+    return min(max(checks.number(value, name), 0.0), 1.0)
+
+
+_CHECKS: dict[str, _Check] = {
+    **dict.fromkeys(("fill", "outline", "end_color"), _optional(rgba)),
+    **dict.fromkeys(("tint", "color"), rgba),
+    **dict.fromkeys(("texture", "font", "Particles.image"), _optional(_string)),
+    **dict.fromkeys(("image", "text"), _string),
+    **dict.fromkeys(("texture_size", "fps"), checks.positive),
+    **dict.fromkeys(
+        ("outline_width", "size", "time", "spread", "drag", "radius", "rate"), checks.non_negative
+    ),
+    **dict.fromkeys(("layer", "angle", "scale", "direction", "spin"), checks.number),
+    **dict.fromkeys(("offset", "parallax", "gravity"), vector),
+    **dict.fromkeys(
+        ("visible", "bold", "flip_x", "flip_y", "repeat_x", "repeat_y", "additive", "loop"),
+        checks.flag,
+    ),
+    **dict.fromkeys(("speed", "life"), _range),
+    "anchor": lambda value, name: checks.choice(value, name, ANCHORS),
+    "end_size": _optional(checks.non_negative),
+    "frames": _frames,
+    "opacity": _opacity,
+    "shapes": _optional(_shapes),
+    "Sprite.size": _optional(extent),
+}

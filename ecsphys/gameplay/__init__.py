@@ -1,0 +1,1 @@
+"""Game logic that needs no display: input, events, timers, tweens and scripts."""

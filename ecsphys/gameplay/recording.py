@@ -1,0 +1,56 @@
+"""A game's input, tick by tick, for replaying it exactly."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from ecsphys import checks
+from ecsphys.errors import InvalidValueError
+from ecsphys.gameplay.input import Change
+from ecsphys.gameplay.keys import KEYS
+
+FORMAT = "ecsphys recording 1"
+_CONTROLS = KEYS | {"mouse", "scroll"}
+
+
+@dataclass
+class Recording:
+    """Everything that a player did, with the seed, and a hash of the worlds at the end."""
+
+    title: str
+    seed: int
+    ticks: int = 0
+    changes: dict[int, list[Change]] = field(default_factory=dict)
+    state_hash: str = ""
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write it as JSON."""
+        try:
+            Path(path).write_text(json.dumps({"format": FORMAT, **vars(self)}), encoding="utf-8")
+        except OSError as error:
+            raise InvalidValueError(f"Cannot write the recording {path}: {error}.") from error
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Recording:
+        """Read what `save` wrote."""
+        try:
+            data = json.loads(Path(path).read_text(encoding="utf-8"))
+            if data["format"] != FORMAT:
+                raise ValueError(f"its format is {data['format']!r}, not {FORMAT!r}")
+            changes = {
+                int(tick): [
+                    Change(checks.choice(control, "key", _CONTROLS), *checks.pair(value, control))
+                    for control, *value in taken
+                ]
+                for tick, taken in data["changes"].items()
+            }
+            seed, ticks = (checks.integer(data[name], name) for name in ("seed", "ticks"))
+            return cls(str(data["title"]), seed, ticks, changes, str(data["state_hash"]))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InvalidValueError(
+                f"Cannot read {path} as a recording ({error}); "
+                "make one with `ecsphys play --record FILE`."
+            ) from error
