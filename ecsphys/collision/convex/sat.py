@@ -108,11 +108,14 @@ def collide_by_sat(
     if gap_b - radii > margin:
         clear(out, gap_b - radii)
         return
-    if gap_b > gap_a + preference:
+    on_b = gap_b > gap_a + preference
+    if not on_b:
+        clip(a, b, pose, face_a, margin, out)
+        # The preference is for faces that lie on each other, not for a tip just past A's face.
+        on_b = (gap_b > gap_a) & ((out.count < 2) | (out.gap > gap_b - radii + preference))
+    if on_b:
         clip(b, a, back, face_b, margin, out)
         mirror(out, pose)
-    else:
-        clip(a, b, pose, face_a, margin, out)
     if out.count == 0:
         # What was clipped away may be nearer than what was left.
         out.gap = max(gap_a, gap_b) - radii

@@ -186,10 +186,14 @@ def test_manifold_points_lie_midway_between_the_surfaces(kind, d, wanted):
             assert found.points[0].separation == pytest.approx(gap, abs=0.11 * SLOP)
             assert gap_along(*scene, found.normal) == pytest.approx(gap, abs=SLOP)
             assert len({point.id for point in found.points}) == len(found.points)
-            for point, separation, _ in found.points:
-                half = found.normal * (separation / 2)
-                assert figures[0].distance(shapely.Point(point - half)) < 0.2 * SLOP
-                assert figures[1].distance(shapely.Point(point + half)) < 0.2 * SLOP
+            point, separation, _ = found.points[0]
+            half = found.normal * (separation / 2)
+            assert figures[0].distance(shapely.Point(point - half)) < 0.2 * SLOP
+            assert figures[1].distance(shapely.Point(point + half)) < 0.2 * SLOP
+            # A second point is measured across the face, even beside a corner's normal.
+            for point, separation, _ in found.points[1:]:
+                away = shapely.distance(figures, shapely.Point(point))
+                assert away.max() < abs(separation) / 2 + 2 * SAG
 
 
 @every_kind
