@@ -1,6 +1,6 @@
 """A convex shape as kernels see it: one record, cut off after its last vertex."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NamedTuple
 
 from ecsphys.jit import Array, Row, Vec, i32
 
@@ -11,6 +11,11 @@ CIRCLE = 0
 POLYGON = 1
 ARC = 2
 LINK = 3
+
+
+class Aabb(NamedTuple):
+    low: Vec
+    high: Vec
 
 
 class Vertex(Row):

@@ -131,8 +131,8 @@ class Row(_Structure, metaclass=RowType):
 class Table(ctypes.Structure, Generic[T]):
     """A growable run of rows. `count` says how many are in use; kernels may change it.
 
-    In Python `rows` (ctypes) and `array` (numpy) view all the reserved memory, and are replaced
-    when the table grows. `used` is the part of `array` below `count`.
+    In Python `rows` (ctypes), `array` (numpy) and `buffer` view all the reserved memory, and are
+    replaced when the table grows. `used` is the part of `array` below `count`.
     """
 
     _fields_ = (
@@ -161,6 +161,7 @@ class Table(ctypes.Structure, Generic[T]):
     def _adopt(self, memory: NDArray[np.uint8]) -> None:
         capacity = len(memory) // size_of(self.item)
         self.memory = memory
+        self.buffer = memory.data
         self.array = np.frombuffer(memory, dtype_of(self.item))
         self.rows = (c_type(self.item) * capacity).from_buffer(memory)
         self.address, self.capacity = memory.ctypes.data, capacity

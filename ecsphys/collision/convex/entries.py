@@ -6,17 +6,9 @@ from ecsphys.collision.convex.clipping import manifold_along
 from ecsphys.collision.convex.contact import collide
 from ecsphys.collision.convex.extremes import bounds
 from ecsphys.collision.convex.gjk import separation
-from ecsphys.collision.convex.records import (
-    SAT,
-    Aabb,
-    Impact,
-    Manifold,
-    Pose,
-    Separation,
-    Sweep,
-)
+from ecsphys.collision.convex.records import SAT, Impact, Manifold, Pose, Separation, Sweep
 from ecsphys.collision.convex.sat import collide_by_sat, suits_sat
-from ecsphys.geometry.packed import Geometry
+from ecsphys.geometry.packed import Aabb, Geometry
 from ecsphys.jit import Row, Vec, kernel
 
 # With no frame to keep up with, a spinning near miss can be followed to its end.

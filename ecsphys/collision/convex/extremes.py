@@ -1,7 +1,7 @@
 """Support functions: the farthest point of a core along a direction, and what follows from it."""
 
-from ecsphys.collision.convex.records import Aabb, Pose
-from ecsphys.geometry.packed import ARC, Geometry
+from ecsphys.collision.convex.records import Pose
+from ecsphys.geometry.packed import ARC, Aabb, Geometry
 from ecsphys.jit import Vec, dot, inner, length, rotate, select
 
 

@@ -23,11 +23,6 @@ class Pose(NamedTuple):
     rotation: Vec
 
 
-class Aabb(NamedTuple):
-    low: Vec
-    high: Vec
-
-
 class Sweep(NamedTuple):
     """A body's motion over one step: its centre of mass and its angle both change evenly."""
 

@@ -4,8 +4,6 @@ import gc
 import os
 import sys
 
-from numba.core.errors import NumbaError
-
 from ecsphys.jit.backend.link import compile_unit
 from ecsphys.jit.targets import Target
 
@@ -14,9 +12,5 @@ gc.disable()
 answers, sys.stdout = sys.stdout, sys.stderr
 for line in sys.stdin:
     unit, *target = line.split()
-    try:
-        code = compile_unit(unit, Target(*target))
-    except NumbaError as error:
-        sys.exit(str(error)[:3500])
-    print(code.hex(), file=answers, flush=True)
+    print(compile_unit(unit, Target(*target)).hex(), file=answers, flush=True)
 os._exit(0)

@@ -13,6 +13,7 @@ from numba.core import cgutils, codegen, compiler, lowering, typed_passes
 from numba.core import untyped_passes as untyped
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import PassManager, register_pass
+from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
@@ -89,7 +90,11 @@ def lower(function: Any, arguments: tuple[Any, ...], result: Any = None) -> Lowe
     memory.compiling.append(function)
     with global_compiler_lock:
         pipeline = _Pipeline(typing, target, library, arguments, result, flags, {})
-        done = pipeline.compile_extra(function)
+        try:
+            done = pipeline.compile_extra(function)
+        except NumbaError as error:
+            # Each caller would otherwise try again, and wrap the message in its own.
+            raise SystemExit(str(error)[:3500]) from None
     memory.compiling.pop()
     return Lowered(library, done.fndesc, done.signature)
 

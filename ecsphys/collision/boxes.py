@@ -1,0 +1,40 @@
+"""Axis-aligned boxes."""
+
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import Vec, inner
+
+FAR = 1e30
+
+
+@inner
+def empty_box() -> Aabb:
+    """Inside out, so that it overlaps nothing and vanishes from a union."""
+    return Aabb(Vec(FAR, FAR), Vec(-FAR, -FAR))
+
+
+@inner
+def overlaps(a: Aabb, b: Aabb) -> bool:
+    shared = min(a.high, b.high) - max(a.low, b.low)
+    return min(shared.x, shared.y) >= 0.0
+
+
+@inner
+def clearance(outer: Aabb, box: Aabb) -> float:
+    """The least room between a box and the sides of another; negative if it sticks out."""
+    room = min(box.low - outer.low, outer.high - box.high)
+    return min(room.x, room.y)
+
+
+@inner
+def union(a: Aabb, b: Aabb) -> Aabb:
+    return Aabb(min(a.low, b.low), max(a.high, b.high))
+
+
+@inner
+def inflated(box: Aabb, margin: float) -> Aabb:
+    return Aabb(box.low - Vec(margin, margin), box.high + Vec(margin, margin))
+
+
+@inner
+def stretched(box: Aabb, motion: Vec) -> Aabb:
+    return Aabb(min(box.low, box.low + motion), max(box.high, box.high + motion))

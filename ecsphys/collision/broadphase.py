@@ -1,0 +1,134 @@
+"""The built-in broadphases, and the steps that every broadphase shares.
+
+A search only fills `keyed` with candidates. If they do not fit, Python makes room and retries.
+"""
+
+from ecsphys.collision import tree as trees
+from ecsphys.collision.boxes import overlaps
+from ecsphys.collision.convex import bounds
+from ecsphys.collision.pairs import ensure_contact, offer_pair
+from ecsphys.collision.proxies import fit_strayed_boxes, pose_of, settle_tree
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import Table, i32, inner, kernel
+from ecsphys.storage.bodies import DYNAMIC, FIRST_SLOT, NONE, STATIC
+from ecsphys.storage.sorting import sort_keyed
+from ecsphys.storage.state import State, geometry_of, tree_of
+from ecsphys.storage.trees import Tree
+
+
+@kernel
+def refit(s: State) -> int:
+    """Update the boxes of what has moved, and return how many fixtures need a search."""
+    if s.straying:
+        fit_strayed_boxes(s)
+    return s.moved.count
+
+
+@kernel
+def list_outside(s: State) -> int:
+    """Fill `found` with the awake bodies that have every fixture out of bounds."""
+    s.found.count = 0
+    for slot in range(FIRST_SLOT, s.awake.count):
+        body = s.bodies[s.awake[slot].body]
+        row = body.first_fixture
+        inside = row == NONE and overlaps(s.bounds, Aabb(body.center, body.center))
+        while row != NONE and not inside:
+            inside = overlaps(s.bounds, bounds(geometry_of(s, s.fixtures[row]), pose_of(body)))
+            row = s.fixtures[row].next
+        if not inside:
+            s.found.append(s.awake[slot].body)
+    return s.found.count
+
+
+@kernel
+def settle_trees(s: State) -> None:
+    """Make the trees hold every fixture where it is now, even in the middle of a step."""
+    if s.straying:
+        fit_strayed_boxes(s)
+    for kind in range(DYNAMIC + 1):
+        settle_tree(s, kind)
+
+
+@kernel
+def search_trees(s: State) -> int:
+    """Look up each moved box in the trees. Returns the number of new pairs."""
+    settle_trees(s)
+    s.keyed.count = 0
+    for index in range(s.moved.count):
+        row = s.moved[index]
+        kind = s.fixtures[row].tree
+        if kind == NONE:
+            continue
+        s.found.count = 0
+        for other in range(int(kind == STATIC), DYNAMIC + 1):
+            trees.find_overlaps(tree_of(s, other), s.boxes[row], s.found)
+        for hit in range(s.found.count):
+            other = s.found[hit]
+            # Two that both moved find each other.
+            if other > row or not s.fixtures[other].moved:
+                offer_pair(s, row, other)
+    return s.keyed.count
+
+
+@kernel
+def take_pairs(s: State, pairs: Table[int]) -> int:
+    """Sift another broadphase's pairs, given as rows two by two. Returns the number of new ones."""
+    s.keyed.count = 0
+    for index in range(0, pairs.count, 2):
+        offer_pair(s, pairs[index], pairs[index + 1])
+    return s.keyed.count
+
+
+@kernel
+def add_pairs(s: State) -> None:
+    """Make contacts for the pairs in `keyed`, oldest fixtures first, and finish the search."""
+    sort_keyed(s.keyed)
+    for index in range(s.keyed.count):
+        pair = s.keyed[index]
+        if index == 0 or pair.key != s.keyed[index - 1].key:
+            ensure_contact(s, pair.first, pair.second)
+    for index in range(s.moved.count):
+        row = s.moved[index]
+        s.fixtures[row].moved = False
+        s.old_boxes[row] = s.boxes[row]
+    s.moved.count = 0
+
+
+@inner
+def _emit(pairs: Table[int], first: int, second: int) -> None:
+    if pairs.count + 2 <= pairs.capacity:
+        pairs[pairs.count], pairs[pairs.count + 1] = first, second
+    pairs.count += 2
+
+
+@kernel
+def brute_pairs(boxes: Table[Aabb], pairs: Table[int]) -> None:
+    for first in range(boxes.count):
+        for second in range(first + 1, boxes.count):
+            if overlaps(boxes[first], boxes[second]):
+                _emit(pairs, first, second)
+
+
+@kernel
+def sweep_pairs(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> None:
+    """Sweep and prune. `boxes` are sorted by their left sides, and `order` gives their rows."""
+    for first in range(boxes.count):
+        box = boxes[first]
+        for second in range(first + 1, boxes.count):
+            other = boxes[second]
+            if other.low.x > box.high.x:
+                break
+            if min(box.high.y, other.high.y) >= max(box.low.y, other.low.y):
+                _emit(pairs, order[first], order[second])
+
+
+@kernel
+def tree_pairs(tree: Tree, boxes: Table[Aabb], found: Table[i32], pairs: Table[int]) -> None:
+    """Take in the tree's pending items, and find all its pairs."""
+    trees.settle(tree, boxes)
+    for first in range(boxes.count):
+        found.count = 0
+        trees.find_overlaps(tree, boxes[first], found)
+        for hit in range(found.count):
+            if first < found[hit] and overlaps(boxes[first], boxes[found[hit]]):
+                _emit(pairs, first, found[hit])

@@ -1,0 +1,146 @@
+"""The enlarged boxes that stand for fixtures in the broadphase.
+
+They belong to the engine, so every broadphase finds the same pairs. A box reaches ahead of its
+body, and is replaced only when the fixture leaves it.
+"""
+
+from ecsphys.collision import tree as trees
+from ecsphys.collision.boxes import clearance, empty_box, inflated, stretched, union
+from ecsphys.collision.convex import bounds
+from ecsphys.collision.convex.records import Pose, Sweep
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import inner, length
+from ecsphys.storage.bodies import DYNAMIC, FIRST_SLOT, NONE, STATIC, Body
+from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of, tree_of
+
+# A box has this much room, as a share of the shape's size and at most in metres.
+MARGIN_SHARE = 0.25
+MOST_MARGIN = 0.1
+STEPS_AHEAD = 3.0
+
+
+@inner
+def pose_of(body: Body) -> Pose:
+    return Pose(body.position, body.rotation)
+
+
+@inner
+def sweep_of(body: Body) -> Sweep:
+    return Sweep(
+        body.local_center, body.previous_center, body.center, body.previous_angle, body.angle
+    )
+
+
+@inner
+def swept_box(s: State, row: int) -> Aabb:
+    """A box around all that a fixture covered in this step."""
+    fixture = s.fixtures[row]
+    body = s.bodies[fixture.body]
+    geometry = geometry_of(s, fixture)
+    motion = body.previous_center - body.center
+    turned = inflated(
+        bounds(geometry, pose_of(body)), abs(body.angle - body.previous_angle) * fixture.reach
+    )
+    disc = inflated(Aabb(body.center, body.center), fixture.reach + geometry.radius)
+    return stretched(Aabb(max(turned.low, disc.low), min(turned.high, disc.high)), motion)
+
+
+@inner
+def set_box(s: State, row: int, box: Aabb) -> None:
+    fixture = s.fixtures[row]
+    s.boxes[row] = box
+    if not fixture.moved:
+        fixture.moved = True
+        s.moved.append(row)
+    if not fixture.queued[fixture.tree]:
+        fixture.queued[fixture.tree] = True
+        tree_of(s, fixture.tree).pending.append(row)
+
+
+@inner
+def fit_boxes(s: State, body: Body) -> None:
+    """Give a new box to each fixture that has left its own, or is lost in it."""
+    dt = s.tuning.dt
+    slack = 1e9
+    row = body.first_fixture
+    while row != NONE:
+        fixture = s.fixtures[row]
+        geometry = geometry_of(s, fixture)
+        needed = inflated(bounds(geometry, pose_of(body)), _halo(s))
+        if body.fast and s.tuning.ccd == CCD_SPECULATIVE:
+            turn = min(abs(body.spin) * dt, 2.0) * fixture.reach
+            needed = stretched(inflated(needed, turn), body.velocity * dt)
+            slack = -1.0
+        margin = min(MARGIN_SHARE * (geometry.reach + geometry.radius), MOST_MARGIN)
+        margin *= int(body.options.kind != STATIC)
+        # Looking far ahead of a bullet would only pair it with all that it might pass.
+        travel = length(body.velocity) * dt * STEPS_AHEAD
+        ahead = min(1.0, 10.0 * margin / max(travel, 1e-9)) * STEPS_AHEAD * dt
+        fresh = stretched(inflated(needed, margin), body.velocity * ahead)
+        box = s.boxes[row]
+        if clearance(box, needed) < 0.0 or clearance(inflated(fresh, 12.0 * margin), box) < 0.0:
+            box = fresh
+            set_box(s, row, box)
+        slack = min(slack, clearance(box, needed))
+        row = fixture.next
+    body.slack = slack
+
+
+@inner
+def _halo(s: State) -> float:
+    """Boxes must overlap while shapes can have points, which SAT measures across a corner."""
+    return 0.75 * max(s.tuning.speculative_distance, s.tuning.slop)
+
+
+@inner
+def fit_strayed_boxes(s: State) -> None:
+    s.straying = False
+    for slot in range(FIRST_SLOT, s.awake.count):
+        entry = s.awake[slot]
+        if entry.strayed:
+            entry.strayed = False
+            fit_boxes(s, s.bodies[entry.body])
+
+
+@inner
+def cover_sweep(s: State, body: Body) -> None:
+    """Stretch a body's boxes over its path, so that other sweeps can find it there."""
+    row = body.first_fixture
+    while row != NONE:
+        set_box(s, row, union(s.boxes[row], swept_box(s, row)))
+        row = s.fixtures[row].next
+
+
+@inner
+def enter_tree(s: State, row: int, kind: int) -> None:
+    """The fixture's box is left empty, for `fit_boxes` to fill."""
+    fixture = s.fixtures[row]
+    fixture.tree = kind
+    s.boxes[row] = s.old_boxes[row] = empty_box()
+    s.dynamic_sensors += int(kind == DYNAMIC and fixture.material.sensor)
+
+
+@inner
+def leave_tree(s: State, row: int) -> None:
+    fixture = s.fixtures[row]
+    if fixture.tree != NONE:
+        trees.remove(tree_of(s, fixture.tree), row)
+        s.dynamic_sensors -= int(fixture.tree == DYNAMIC and fixture.material.sensor)
+        fixture.tree = NONE
+    s.boxes[row] = s.old_boxes[row] = empty_box()
+
+
+@inner
+def settle_tree(s: State, kind: int) -> None:
+    """Bring a tree up to date. Trees are lazy, so one that nobody asks costs nothing."""
+    tree = tree_of(s, kind)
+    pending = tree.pending
+    kept = 0
+    for index in range(pending.count):
+        row = pending[index]
+        s.fixtures[row].queued[kind] = False
+        pending[kept] = row
+        kept += int(s.fixtures[row].tree == kind)
+    pending.count = kept
+    if kept > 0:
+        trees.settle(tree, s.boxes)

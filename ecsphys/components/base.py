@@ -1,0 +1,91 @@
+"""What the physics components share: each belongs to one entity, and is a view of table rows."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+
+from ecsphys.ecs.entity import Entity
+from ecsphys.errors import InvalidValueError, StateError
+
+if TYPE_CHECKING:
+    from ecsphys.components.physics import Physics
+
+T = TypeVar("T")
+
+
+class PhysicsComponent:
+    """Until it has a row, and after, a component keeps its values itself."""
+
+    __slots__ = ("_entity", "_physics", "_row")
+
+    _entity: Entity | None
+    _physics: Physics
+    _row: int
+
+    @property
+    def entity(self) -> Entity | None:
+        """The entity that has this component, or that had it when it was despawned."""
+        return self._entity
+
+    def _check(self, physics: Physics, entity: Entity | None) -> None:
+        """Raise if this cannot be added to the entity, which is None if it is being spawned."""
+        owner = self._entity
+        if owner is not None and owner is not entity and owner._components:
+            name = type(self).__name__
+            raise InvalidValueError(f"This {name} belongs to {owner!r}; give each entity its own.")
+
+    def _attach(self, physics: Physics, entity: Entity) -> None:
+        """Take effect. The body's three components are attached by `Physics` instead."""
+
+    def _detach(self, physics: Physics, entity: Entity, wake: bool) -> None:
+        """Stop having effect, keeping the last values."""
+
+    def _editable(self) -> bool:
+        """Whether an edit goes to the tables. Raises if the entity is long gone."""
+        if self._row >= 0:
+            return True
+        if self._entity is not None:
+            self._entity._usable()
+        return False
+
+    def _in_world(self, action: str) -> bool:
+        """Like `_editable`, for what means nothing outside a world."""
+        if self._entity is None:
+            raise StateError(f"Spawn this {type(self).__name__} before you {action}.")
+        return self._editable()
+
+
+class Option(Generic[T]):
+    """An attribute that lives in its owner's immutable `_options`, and is changed by `_edit`."""
+
+    def __init__(self, doc: str) -> None:
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Option[T]: ...
+    @overload
+    def __get__(self, instance: object, owner: type) -> T: ...
+    def __get__(self, instance: Any, owner: type) -> Any:
+        return self if instance is None else getattr(instance._options, self.name)
+
+    def __set__(self, instance: Any, value: T) -> None:
+        instance._edit(**{self.name: value})
+
+
+def remembering(build: Any) -> Any:
+    """Cache a function that checks options, since a game spawns the same few over and over."""
+    cached = lru_cache(maxsize=512, typed=True)(build)
+
+    def call(*values: Any) -> Any:
+        try:
+            return cached(*values)
+        except TypeError:
+            # Either a value is unhashable, or it is wrong and this raises again.
+            pass
+        return build(*values)
+
+    return call

@@ -1,0 +1,131 @@
+"""What makes an entity solid."""
+
+from copy import copy
+from typing import Any
+
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.filters import Filter
+from ecsphys.components.fixture import Fixture, Surface, check_surface
+from ecsphys.errors import InvalidValueError, NotFoundError
+from ecsphys.geometry.base import Shape
+from ecsphys.storage.contacts import CHANGED, REMOVED
+
+
+class _ForAll:
+    """A fixture's attribute, set on every fixture and read from the first."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, collider: Any, owner: type) -> Any:
+        if collider is None:
+            return self
+        fixtures = collider._fixtures
+        return getattr(fixtures[0] if fixtures else collider._options, self.name)
+
+    def __set__(self, collider: Any, value: Any) -> None:
+        options = check_surface(*collider._options._replace(**{self.name: value})[:-1])
+        collider._editable()
+        collider._options = options
+        for fixture in collider._fixtures:
+            setattr(fixture, self.name, value)
+
+
+class Collider(PhysicsComponent):
+    """One or more shapes. With no `RigidBody` beside it, the entity is static.
+
+    A bare shape takes the keywords, and a `Fixture` keeps its own. Assigning to one of the
+    keywords later sets it on every fixture. Mass and contacts follow each edit.
+    """
+
+    __slots__ = ("_fixtures", "_options", "_revision")
+
+    density = _ForAll()
+    friction = _ForAll()
+    restitution = _ForAll()
+    tangent_speed = _ForAll()
+    rolling_resistance = _ForAll()
+    sensor = _ForAll()
+    filter = _ForAll()
+
+    def __init__(
+        self,
+        *shapes: Shape | Fixture,
+        density: float = 1.0,
+        friction: float = 0.6,
+        restitution: float = 0.0,
+        tangent_speed: float = 0.0,
+        rolling_resistance: float = 0.0,
+        sensor: bool = False,
+        filter: Filter | None = None,
+    ) -> None:
+        self._options: Surface = check_surface(
+            density, friction, restitution, tangent_speed, rolling_resistance, sensor, filter, None
+        )
+        self._entity, self._row, self._revision = None, -1, 0
+        self._fixtures = fixtures = tuple(map(self._as_fixture, shapes))
+        if len(fixtures) > 1 and len(set(fixtures)) < len(fixtures):
+            raise InvalidValueError("The same Fixture was given twice.")
+        for fixture in fixtures:
+            fixture._collider = self
+
+    @property
+    def fixtures(self) -> tuple[Fixture, ...]:
+        return self._fixtures
+
+    @property
+    def revision(self) -> int:
+        """Goes up whenever a shape is added, removed or replaced."""
+        return self._revision
+
+    def add(self, shape: Shape | Fixture) -> Fixture:
+        """Add a fixture, or a shape with the collider's keywords."""
+        fixture = self._as_fixture(shape)
+        live = self._editable()
+        if live:
+            self._physics.store.fixtures.check_room(len(fixture._shape._parts))
+        fixture._collider = self
+        self._fixtures += (fixture,)
+        self._revision += 1
+        if live:
+            self._physics.add_fixtures(self, (fixture,), len(self._fixtures) == 1)
+        return fixture
+
+    def remove(self, fixture: Fixture) -> None:
+        if fixture not in self._fixtures:
+            raise NotFoundError(f"{fixture!r} is not one of this collider's `fixtures`.")
+        if self._editable():
+            self._physics.remove_fixtures(self, (fixture,), REMOVED)
+        self._fixtures = tuple(other for other in self._fixtures if other is not fixture)
+        self._revision += 1
+        fixture._collider = None
+
+    def __repr__(self) -> str:
+        return f"Collider({', '.join(repr(fixture._shape) for fixture in self._fixtures)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self._fixtures, self._options)
+
+    def _as_fixture(self, given: Shape | Fixture) -> Fixture:
+        if not isinstance(given, Fixture):
+            return Fixture.__new__(Fixture)._start(given, self._options, None)
+        owner = given._collider
+        if owner is not None and (owner._entity is None or owner._entity._components):
+            raise InvalidValueError(f"{given!r} is in a Collider already; make another.")
+        return given
+
+    def _reshape(self, fixture: Fixture, shape: Shape) -> None:
+        live = self._editable()
+        if live:
+            self._physics.store.fixtures.check_room(len(shape._parts))
+            self._physics.remove_fixtures(self, (fixture,), CHANGED)
+        fixture._shape = shape
+        self._revision += 1
+        if live:
+            self._physics.add_fixtures(self, (fixture,), False)
+
+
+def _rebuilt(fixtures: tuple[Fixture, ...], options: Surface) -> Collider:
+    collider = Collider(*map(copy, fixtures))
+    collider._options = options
+    return collider

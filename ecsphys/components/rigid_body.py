@@ -1,0 +1,243 @@
+"""What makes an entity move."""
+
+from functools import partial
+from typing import Any
+
+from ecsphys import checks
+from ecsphys.components.base import Option, PhysicsComponent
+from ecsphys.components.body_options import Options, check_options, edited
+from ecsphys.components.transform import BODY_SIZE, read_number, read_vector
+from ecsphys.dynamics.editing import add_force, set_velocity
+from ecsphys.dynamics.sleep import force_sleep, wake_body
+from ecsphys.errors import StateError
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.jit.rows import offset_of
+from ecsphys.storage.bodies import AT_REST, Body
+from ecsphys.storage.contacts import CHANGED, DISABLED
+
+_VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
+_STILL = (0.0, 0.0)
+
+
+class RigidBody(PhysicsComponent):
+    """A "dynamic" body obeys forces, a "kinematic" one only its velocity, and a "static" one stays.
+
+    Every argument is also an attribute that can be assigned at any time. Points and vectors are in
+    the world's frame, and `velocity` is that of the centre of mass.
+    """
+
+    __slots__ = ("_asleep", "_last", "_options", "_spin", "_velocity")
+
+    kind = Option[str]('"dynamic", "kinematic" or "static".')
+    bullet = Option[bool]("Whether CCD also sweeps it against dynamic bodies.")
+    can_sleep = Option[bool]("False keeps its whole island awake.")
+    fixed_rotation = Option[bool]("It never turns.")
+    fixed_translation = Option[bool]("It only turns.")
+    gravity_scale = Option[float]("Its share of the world's gravity.")
+    linear_damping = Option[float]("The rate, per second, at which its velocity decays.")
+    angular_damping = Option[float]("The rate, per second, at which its spin decays.")
+    enabled = Option[bool]("A disabled body stays put, meets nothing, and no query finds it.")
+    all_contacts = Option[bool]("A kinematic body also reports touching static and kinematic ones.")
+
+    def __init__(
+        self,
+        kind: str = "dynamic",
+        *,
+        velocity: VecLike = _STILL,
+        angular_velocity: float = 0.0,
+        bullet: bool = False,
+        fixed_rotation: bool = False,
+        fixed_translation: bool = False,
+        gravity_scale: float = 1.0,
+        linear_damping: float = 0.0,
+        angular_damping: float = 0.0,
+        can_sleep: bool = True,
+        asleep: bool = False,
+        enabled: bool = True,
+        all_contacts: bool = False,
+        mass: float | None = None,
+        inertia: float | None = None,
+        center_of_mass: VecLike | None = None,
+    ) -> None:
+        self._options: Options = check_options(
+            kind, bullet, can_sleep, fixed_rotation, fixed_translation, gravity_scale,
+            linear_damping, angular_damping, enabled, all_contacts, center_of_mass, mass, inertia,
+        )  # fmt: skip
+        self._velocity = _STILL if velocity is _STILL else checks.pair(velocity, "velocity")
+        self._spin = checks.number(angular_velocity, "angular_velocity")
+        self._asleep = asleep is not False and checks.flag(asleep, "asleep")
+        self._last: bytes | None = None
+        self._entity, self._row = None, -1
+
+    @property
+    def velocity(self) -> Vec2:
+        if self._row < 0:
+            return Vec2(*self._velocity)
+        buffer = self._physics.table.buffer
+        return tuple.__new__(Vec2, read_vector(buffer, self._row * BODY_SIZE + _VELOCITY))
+
+    @velocity.setter
+    def velocity(self, value: VecLike) -> None:
+        self._set_motion(checks.pair(value, "velocity"), self.angular_velocity)
+
+    @property
+    def angular_velocity(self) -> float:
+        if self._row < 0:
+            return self._spin
+        spin: float = read_number(self._physics.table.buffer, self._row * BODY_SIZE + _SPIN)[0]
+        return spin
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: float) -> None:
+        self._set_motion(self.velocity, checks.number(value, "angular_velocity"))
+
+    @property
+    def asleep(self) -> bool:
+        """Assigning True puts its whole island to sleep, and False wakes it."""
+        if self._row < 0:
+            return self._asleep
+        if self._data().slot != AT_REST or not self.enabled:
+            return False
+        return self.kind == "dynamic" or (self.kind == "kinematic" and self._physics.may_sleep)
+
+    @asleep.setter
+    def asleep(self, value: bool) -> None:
+        value = checks.flag(value, "asleep")
+        if self._editable():
+            (force_sleep if value else wake_body)(self._physics.state, self._row)
+        else:
+            self._asleep = value
+
+    @property
+    def mass(self) -> float:
+        """In kilograms, from its fixtures. Assign a number to override it, or None to undo that."""
+        return self._data().mass if self._row >= 0 else self._options.mass or self._outside().mass
+
+    @mass.setter
+    def mass(self, value: float | None) -> None:
+        self._edit(mass=value)
+
+    @property
+    def inertia(self) -> float:
+        """About the centre of mass. It can be overridden like `mass`."""
+        if self._row >= 0:
+            return self._data().inertia
+        return self._options.inertia or self._outside().inertia
+
+    @inertia.setter
+    def inertia(self, value: float | None) -> None:
+        self._edit(inertia=value)
+
+    @property
+    def center_of_mass(self) -> Vec2:
+        """In the entity's own frame. It can be overridden like `mass`."""
+        if self._row >= 0:
+            return Vec2(*self._data().local_center)
+        return self._options.center_of_mass or Vec2(*self._outside().local_center)
+
+    @center_of_mass.setter
+    def center_of_mass(self, value: VecLike | None) -> None:
+        self._edit(center_of_mass=value)
+
+    @property
+    def world_center(self) -> Vec2:
+        """The centre of mass in the world."""
+        return Vec2(*self._data().center)
+
+    @property
+    def rotation_radius(self) -> float:
+        """From the centre of mass to its farthest point."""
+        return self._data().reach
+
+    @property
+    def force(self) -> Vec2:
+        """The sum of the forces applied for the next step."""
+        return Vec2(*self._data().force)
+
+    @property
+    def torque(self) -> float:
+        return self._data().torque
+
+    @property
+    def last_force(self) -> Vec2:
+        """The sum of the forces that the last step applied, gravity aside."""
+        return Vec2(*self._data().last_force)
+
+    @property
+    def last_torque(self) -> float:
+        return self._data().last_torque
+
+    def velocity_at(self, point: VecLike) -> Vec2:
+        arm = vector(point, "point") - self._data().center
+        return self.velocity + arm.perpendicular() * self.angular_velocity
+
+    def apply_force(self, vector: VecLike, point: VecLike | None = None) -> None:
+        """Push for the next step, at a point or else through the centre of mass."""
+        force = checks.pair(vector, "force")
+        if self._in_world("apply a force"):
+            add_force(self._physics.state, self._row, *force, self._moment(force, point))
+
+    def apply_torque(self, torque: float) -> None:
+        """Twist anticlockwise for the next step."""
+        torque = checks.number(torque, "torque")
+        if self._in_world("apply a torque"):
+            add_force(self._physics.state, self._row, 0.0, 0.0, torque)
+
+    def apply_impulse(self, vector: VecLike, point: VecLike | None = None) -> None:
+        """Change its momentum now, at a point or else through the centre of mass."""
+        impulse = checks.pair(vector, "impulse")
+        if self._in_world("apply an impulse"):
+            self._kick(Vec2(*impulse), self._moment(impulse, point))
+
+    def apply_angular_impulse(self, impulse: float) -> None:
+        impulse = checks.number(impulse, "impulse")
+        if self._in_world("apply an impulse"):
+            self._kick(Vec2(0.0, 0.0), impulse)
+
+    def __repr__(self) -> str:
+        return f"RigidBody({self.kind!r}, velocity={tuple(self.velocity)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        keywords: dict[str, Any] = dict(zip(Options._fields[:-1], self._options, strict=False))
+        keywords |= {"velocity": tuple(self.velocity), "angular_velocity": self.angular_velocity}
+        return partial(RigidBody, **keywords, asleep=self.asleep), ()
+
+    def _data(self) -> Body:
+        return self._physics.table.rows[self._row] if self._row >= 0 else self._outside()
+
+    def _outside(self) -> Body:
+        """The row as it was left, for the events about a despawned body."""
+        if self._last is None:
+            raise StateError("A RigidBody has no mass or place until spawned with a Transform.")
+        return Body.from_buffer_copy(self._last)  # type: ignore[attr-defined, no-any-return]
+
+    def _moment(self, push: tuple[float, float], point: VecLike | None) -> float:
+        return 0.0 if point is None else (vector(point, "point") - self._data().center).cross(push)
+
+    def _kick(self, linear: Vec2, angular: float) -> None:
+        body = self._data()
+        velocity = self.velocity + (linear / body.mass if body.inverse_mass else _STILL)
+        spin = self.angular_velocity + (angular / body.inertia if body.inverse_inertia else 0.0)
+        self._set_motion(
+            checks.pair(velocity, "The velocity after this impulse"),
+            checks.number(spin, "The angular velocity after this impulse"),
+        )
+
+    def _set_motion(self, velocity: tuple[float, float], spin: float) -> None:
+        if self._editable():
+            set_velocity(self._physics.state, self._row, *velocity, spin)
+        else:
+            self._velocity, self._spin = velocity, spin
+
+    def _edit(self, reason: int | None = None, **changes: Any) -> None:
+        options = edited(self._options, **changes)
+        if self._editable() and options != self._options:
+            reason = reason or (CHANGED if options.enabled else DISABLED)
+            self._physics.set_options(self._row, options, reason)
+        self._options = options
+
+    def _release(self) -> None:
+        start = self._row * BODY_SIZE
+        self._last = last = self._physics.table.buffer[start : start + BODY_SIZE].tobytes()
+        self._velocity, (self._spin,) = read_vector(last, _VELOCITY), read_number(last, _SPIN)
+        self._asleep, self._row = False, -1

@@ -1,0 +1,107 @@
+"""Where an entity is."""
+
+import struct
+from typing import Any
+
+from ecsphys import checks
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.dynamics.editing import teleport
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.jit.rows import offset_of, size_of
+from ecsphys.storage.bodies import Body
+
+BODY_SIZE = size_of(Body)
+read_vector = struct.Struct("2d").unpack_from
+read_number = struct.Struct("d").unpack_from
+_POSITION, _ANGLE = offset_of(Body, "position"), offset_of(Body, "angle")
+_new = tuple.__new__
+
+
+class Transform(PhysicsComponent):
+    """A position in metres and an angle in radians. Assigning to either teleports and wakes.
+
+    The angle is never wrapped: after two turns it reads 4 pi.
+    """
+
+    __slots__ = ("_angle", "_position")
+
+    def __init__(self, position: VecLike = (0.0, 0.0), angle: float = 0.0) -> None:
+        self._position = checks.pair(position, "position")
+        self._angle = checks.number(angle, "angle")
+        self._entity, self._row = None, -1
+
+    @property
+    def position(self) -> Vec2:
+        if self._row < 0:
+            return _new(Vec2, self._position)
+        return _new(
+            Vec2, read_vector(self._physics.table.buffer, self._row * BODY_SIZE + _POSITION)
+        )
+
+    @position.setter
+    def position(self, value: VecLike) -> None:
+        self._move(checks.pair(value, "position"), self.angle)
+
+    @property
+    def angle(self) -> float:
+        if self._row < 0:
+            return self._angle
+        angle: float = read_number(self._physics.table.buffer, self._row * BODY_SIZE + _ANGLE)[0]
+        return angle
+
+    @angle.setter
+    def angle(self, value: float) -> None:
+        self._move(self.position, checks.number(value, "angle"))
+
+    @property
+    def pose(self) -> tuple[float, float, float]:
+        """(x, y, angle), as the queries take it."""
+        return (*self.position, self.angle)
+
+    @property
+    def previous(self) -> tuple[float, float, float]:
+        """The pose before the last step."""
+        return self._between(0.0)
+
+    @property
+    def interpolated(self) -> tuple[float, float, float]:
+        """The pose to draw: `world.alpha` of the way from `previous` to `pose`."""
+        return self._between(self._physics.alpha if self._row >= 0 else 1.0)
+
+    def to_world(self, point: VecLike) -> Vec2:
+        """A point of the entity, in the world."""
+        return self.position + vector(point, "point").rotated(self.angle)
+
+    def to_local(self, point: VecLike) -> Vec2:
+        """A point of the world, in the entity's frame."""
+        return (vector(point, "point") - self.position).rotated(-self.angle)
+
+    def vector_to_world(self, direction: VecLike) -> Vec2:
+        return vector(direction, "direction").rotated(self.angle)
+
+    def vector_to_local(self, direction: VecLike) -> Vec2:
+        return vector(direction, "direction").rotated(-self.angle)
+
+    def __repr__(self) -> str:
+        return f"Transform({tuple(self.position)}, angle={self.angle})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transform, (tuple(self.position), self.angle)
+
+    def _between(self, alpha: float) -> tuple[float, float, float]:
+        if self._row < 0 or alpha == 1.0:
+            return self.pose
+        body = self._physics.table.rows[self._row]
+        angle = body.previous_angle + (body.angle - body.previous_angle) * alpha
+        center = Vec2(*body.previous_center).lerp(body.center, alpha)
+        return (*(center - Vec2(*body.local_center).rotated(angle)), angle)
+
+    def _move(self, position: tuple[float, float], angle: float) -> None:
+        if self._editable():
+            teleport(self._physics.state, self._row, *position, angle)
+        else:
+            self._position, self._angle = position, angle
+
+    def _release(self) -> None:
+        self._position, self._angle = self.position, self.angle
+        self._row = -1

@@ -1,0 +1,1 @@
+"""Motion: the solver, islands and sleep. It knows nothing of esper or pluggy."""

@@ -1,0 +1,367 @@
+"""Edits to bodies and fixtures. Each applies at once, and leaves detection to the next step.
+
+Python reserves the rows. An edit that can end contacts needs room for an event for each.
+"""
+
+from ecsphys.collision.boxes import empty_box
+from ecsphys.collision.pairs import ask_again, may_collide, mix
+from ecsphys.collision.proxies import enter_tree, fit_boxes, leave_tree, set_box
+from ecsphys.collision.tree import WORN_OUT
+from ecsphys.dynamics.graph import destroy_contact, link_joint, unlink_joint
+from ecsphys.dynamics.integration import is_fast
+from ecsphys.dynamics.islands import found_island, leave_island
+from ecsphys.dynamics.mass import update_mass
+from ecsphys.dynamics.waking import delist, rouse, rouse_neighbours
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import Vec, inner, kernel, left, length, rotate, rotation_of
+from ecsphys.storage.active import revisit_contact
+from ecsphys.storage.bodies import (
+    AT_REST,
+    CONTACTS,
+    DYNAMIC,
+    JOINTS,
+    NONE,
+    STATIC,
+    Birth,
+    Body,
+    BodyOptions,
+    Material,
+)
+from ecsphys.storage.contacts import CHANGED, FILTERED
+from ecsphys.storage.edges import attach, detach, next_edge
+from ecsphys.storage.state import CCD_SPECULATIVE, State, tree_of
+
+LAST_SERIAL = 2**31 - 1
+
+
+@inner
+def _refresh(s: State, row: int) -> None:
+    """Have detection look at a body again, from scratch."""
+    body = s.bodies[row]
+    if not body.options.enabled or body.first_fixture == NONE:
+        return
+    fit_boxes(s, body)
+    edge = body.first_edge[CONTACTS]
+    while edge != NONE:
+        revisit_contact(s, edge >> 1)
+        edge = next_edge(s.contacts, edge)
+    s.edited = True
+
+
+@inner
+def _disturb(s: State, row: int) -> None:
+    rouse(s, row)
+    if s.bodies[row].island == NONE:
+        rouse_neighbours(s, s.bodies[row])
+    _refresh(s, row)
+
+
+@inner
+def _constrain_velocity(body: Body) -> None:
+    if body.options.kind == STATIC or body.options.fixed_translation:
+        body.velocity = Vec(0.0, 0.0)
+    if body.options.kind == STATIC or body.options.fixed_rotation:
+        body.spin = 0.0
+
+
+@inner
+def _join_world(s: State, row: int, asleep: bool) -> None:
+    body = s.bodies[row]
+    if not body.options.enabled:
+        return
+    fixture = body.first_fixture
+    while fixture != NONE:
+        enter_tree(s, fixture, body.options.kind)
+        fixture = s.fixtures[fixture].next
+    if body.options.kind == DYNAMIC:
+        found_island(s, row)
+    if asleep:
+        body.arrival = s.detections
+        body.velocity, body.spin = Vec(0.0, 0.0), 0.0
+    else:
+        rouse(s, row)
+    edge = body.first_edge[JOINTS]
+    while edge != NONE:
+        link_joint(s, edge >> 1)
+        edge = next_edge(s.joints, edge)
+
+
+@inner
+def _leave_world(s: State, row: int, reason: int, waking: bool) -> None:
+    body = s.bodies[row]
+    while body.first_edge[CONTACTS] != NONE:
+        destroy_contact(s, body.first_edge[CONTACTS] >> 1, reason, waking)
+    edge = body.first_edge[JOINTS]
+    while edge != NONE:
+        unlink_joint(s, edge >> 1, waking)
+        edge = next_edge(s.joints, edge)
+    fixture = body.first_fixture
+    while fixture != NONE:
+        leave_tree(s, fixture)
+        fixture = s.fixtures[fixture].next
+    delist(s, row)
+    leave_island(s, row)
+
+
+@inner
+def _place(body: Body, position: Vec, angle: float) -> None:
+    body.position, body.angle, body.rotation = position, angle, rotation_of(angle)
+    body.center = position + rotate(body.rotation, body.local_center)
+    body.previous_center, body.previous_angle = body.center, angle
+
+
+@kernel
+def create_body(s: State, row: int, birth: Birth) -> None:
+    """Fill in a free row. Call `finish_fixtures` next, with or without fixtures."""
+    body = s.bodies[row]
+    body.entity, body.options = birth.entity, birth.options
+    body.local_center = body.force = body.last_force = Vec(0.0, 0.0)
+    body.torque = body.last_torque = body.still_time = body.slack = 0.0
+    body.fast = body.loaded = body.broken = False
+    body.slot, body.arrival, body.announced_asleep = AT_REST, -1, birth.asleep
+    body.first_fixture = body.island = NONE
+    for which in range(2):
+        body.first_edge[which], body.edge_count[which], body.colours[which] = NONE, 0, 0
+    _place(body, birth.position, birth.angle)
+    body.velocity, body.spin = birth.velocity, birth.spin
+    _constrain_velocity(body)
+    _join_world(s, row, birth.asleep)
+
+
+@kernel
+def destroy_body(s: State, row: int, reason: int, waking: bool) -> None:
+    """Frees its fixtures too. Its joints must be gone already."""
+    _leave_world(s, row, reason, waking)
+    body = s.bodies[row]
+    fixture = body.first_fixture
+    while fixture != NONE:
+        s.fixtures[fixture].body = NONE
+        fixture = s.fixtures[fixture].next
+    body.entity = 0
+
+
+@kernel
+def set_options(s: State, row: int, options: BodyOptions, reason: int) -> None:
+    body = s.bodies[row]
+    reborn = options.kind != body.options.kind or options.enabled != body.options.enabled
+    if reborn:
+        _leave_world(s, row, reason, True)
+    body.options = options
+    _constrain_velocity(body)
+    update_mass(s, body)
+    if reborn:
+        _join_world(s, row, False)
+    _disturb(s, row)
+
+
+@kernel
+def teleport(s: State, row: int, x: float, y: float, angle: float) -> None:
+    _place(s.bodies[row], Vec(x, y), angle)
+    _disturb(s, row)
+
+
+@kernel
+def set_velocity(s: State, row: int, x: float, y: float, spin: float) -> None:
+    body = s.bodies[row]
+    body.velocity, body.spin = Vec(x, y), spin
+    _constrain_velocity(body)
+    # Code that zeroes a velocity in every frame should not keep a body awake.
+    if x != 0.0 or y != 0.0 or spin != 0.0:
+        rouse(s, row)
+    if s.tuning.ccd == CCD_SPECULATIVE and _look_ahead(s, body):
+        _refresh(s, row)
+
+
+@inner
+def _look_ahead(s: State, body: Body) -> bool:
+    """Speculative contacts are made before the motion, so speed must be judged before it too."""
+    motion = (length(body.velocity) + abs(body.spin) * body.reach) * s.tuning.dt
+    body.fast = body.slot != AT_REST and is_fast(body, motion)
+    return body.fast
+
+
+@kernel
+def add_force(s: State, row: int, x: float, y: float, torque: float) -> None:
+    body = s.bodies[row]
+    if body.island != NONE and (x != 0.0 or y != 0.0 or torque != 0.0):
+        body.force += Vec(x, y)
+        body.torque += torque
+        body.loaded = True
+        rouse(s, row)
+
+
+@kernel
+def add_fixture(
+    s: State, row: int, body_row: int, geometry: int, owner: int, marks: int, material: Material
+) -> None:
+    """A chain's links must be added one after another, its owner first."""
+    fixture, body = s.fixtures[row], s.bodies[body_row]
+    s.serial = s.serial % LAST_SERIAL + 1
+    fixture.body, fixture.geometry, fixture.owner = body_row, geometry, owner
+    fixture.serial, fixture.marks, fixture.material = s.serial, marks, material
+    fixture.one_way, fixture.tree = Vec(0.0, 0.0), NONE
+    if owner == row:
+        fixture.next, body.first_fixture = body.first_fixture, row
+    else:
+        fixture.next, s.fixtures[owner].next = s.fixtures[owner].next, row
+    s.boxes[row] = s.old_boxes[row] = empty_box()
+    if body.options.enabled:
+        enter_tree(s, row, body.options.kind)
+
+
+@kernel
+def remove_fixture(s: State, owner: int, reason: int) -> None:
+    """Remove every part of a fixture. Call `finish_fixtures` afterwards."""
+    body = s.bodies[s.fixtures[owner].body]
+    edge = body.first_edge[CONTACTS]
+    while edge != NONE:
+        following = next_edge(s.contacts, edge)
+        if s.fixtures[s.contacts[edge >> 1].fixtures[edge & 1]].owner == owner:
+            destroy_contact(s, edge >> 1, reason, True)
+        edge = following
+    before, row = NONE, body.first_fixture
+    while row != NONE:
+        fixture = s.fixtures[row]
+        if fixture.owner != owner:
+            before = row
+        else:
+            leave_tree(s, row)
+            fixture.body = NONE
+            if before == NONE:
+                body.first_fixture = fixture.next
+            else:
+                s.fixtures[before].next = fixture.next
+        row = fixture.next
+
+
+@kernel
+def finish_fixtures(s: State, row: int, is_new: bool) -> int:
+    """Follow a change of fixtures, and return the body's kind.
+
+    A body that had none keeps its velocity as it was given.
+    """
+    body = s.bodies[row]
+    before = body.center
+    update_mass(s, body)
+    if s.tuning.ccd == CCD_SPECULATIVE:
+        _look_ahead(s, body)
+    if not is_new:
+        body.velocity += body.spin * left(body.center - before)
+        _constrain_velocity(body)
+    if is_new and body.arrival >= s.detections:
+        _refresh(s, row)
+    else:
+        _disturb(s, row)
+    return body.options.kind
+
+
+@kernel
+def refilter_body(s: State, row: int) -> None:
+    """Drop the pairs that filters now forbid, and look again for those that they forbade."""
+    body = s.bodies[row]
+    edge = body.first_edge[CONTACTS]
+    while edge != NONE:
+        contact, following = s.contacts[edge >> 1], next_edge(s.contacts, edge)
+        if may_collide(s, s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]):
+            ask_again(s, contact)
+            mix(s, contact)
+            revisit_contact(s, edge >> 1)
+        else:
+            destroy_contact(s, edge >> 1, FILTERED, True)
+        edge = following
+    fixture = body.first_fixture if body.options.enabled else NONE
+    while fixture != NONE:
+        s.old_boxes[fixture] = empty_box()
+        set_box(s, fixture, s.boxes[fixture])
+        s.edited = True
+        fixture = s.fixtures[fixture].next
+
+
+@inner
+def _remix(s: State, row: int, owner: int, ends: bool) -> None:
+    edge = s.bodies[row].first_edge[CONTACTS]
+    while edge != NONE:
+        contact, following = s.contacts[edge >> 1], next_edge(s.contacts, edge)
+        if owner == NONE or s.fixtures[contact.fixtures[edge & 1]].owner == owner:
+            if ends:
+                destroy_contact(s, edge >> 1, CHANGED, True)
+            else:
+                mix(s, contact)
+                revisit_contact(s, edge >> 1)
+        edge = following
+
+
+@kernel
+def set_material(s: State, owner: int, material: Material) -> None:
+    """After a change of filter or of the sensor flag, call `refilter_body` too."""
+    body_row, old = s.fixtures[owner].body, s.fixtures[owner].material
+    # A begin and its end must be of one kind, so a contact cannot turn into an overlap.
+    toggled = old.sensor != material.sensor
+    if toggled:
+        _remix(s, body_row, owner, True)
+    row = owner
+    while row != NONE and s.fixtures[row].owner == owner:
+        fixture = s.fixtures[row]
+        if toggled and fixture.tree == DYNAMIC:
+            s.dynamic_sensors += 1 if material.sensor else -1
+        fixture.material = material
+        row = fixture.next
+    _remix(s, body_row, owner, False)
+    finish_fixtures(s, body_row, False)
+
+
+@kernel
+def set_one_way(s: State, row: int, x: float, y: float) -> None:
+    fixture = s.bodies[row].first_fixture
+    while fixture != NONE:
+        s.fixtures[fixture].one_way = Vec(x, y)
+        fixture = s.fixtures[fixture].next
+    _remix(s, row, NONE, False)
+    rouse_neighbours(s, s.bodies[row])
+
+
+@kernel
+def add_joint(s: State, row: int) -> None:
+    """Enter a row whose `bodies`, `kind` and `collide` are set. Call `refilter_body` afterwards."""
+    joint = s.joints[row]
+    s.serial = s.serial % LAST_SERIAL + 1
+    joint.serial, joint.colour, joint.entry = s.serial, NONE, NONE
+    attach(s.bodies, s.joints, JOINTS, row)
+    link_joint(s, row)
+
+
+@kernel
+def remove_joint(s: State, row: int, waking: bool) -> None:
+    unlink_joint(s, row, waking)
+    detach(s.bodies, s.joints, JOINTS, row)
+    s.joints[row].serial = 0
+
+
+@kernel
+def refresh_all(s: State, refilter: bool) -> None:
+    """Follow a change that reaches every pair, such as a new tolerance or a new filter."""
+    for row in range(s.bodies.count):
+        if s.bodies[row].entity != 0:
+            if s.tuning.ccd == CCD_SPECULATIVE:
+                _look_ahead(s, s.bodies[row])
+            _refresh(s, row)
+            if refilter:
+                refilter_body(s, row)
+
+
+@kernel
+def shift_origin(s: State, x: float, y: float) -> None:
+    """Move everything. Contacts hold only offsets, so they go on undisturbed."""
+    offset = Vec(x, y)
+    for row in range(s.bodies.count):
+        body = s.bodies[row]
+        body.position += offset
+        body.center += offset
+        body.previous_center += offset
+    for row in range(s.fixtures.count):
+        if s.fixtures[row].body != NONE and s.fixtures[row].tree != NONE:
+            box = s.boxes[row]
+            set_box(s, row, Aabb(box.low + offset, box.high + offset))
+            s.old_boxes[row] = empty_box()
+    for kind in range(DYNAMIC + 1):
+        tree_of(s, kind).wear = WORN_OUT

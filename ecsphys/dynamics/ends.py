@@ -1,0 +1,51 @@
+"""The bodies at the two ends of eight constraints: what contacts and joints share."""
+
+from ecsphys.jit import Lanes, Row, Wide, gather, inner, scatter, select
+from ecsphys.storage.bodies import AT_REST, DISCARD
+from ecsphys.storage.lanes import Ends, Velocity, Workspace
+from ecsphys.storage.state import State
+
+
+class Pair(Row):
+    """The velocities of eight pairs of bodies while a block works on them."""
+
+    a: Lanes[Velocity]
+    b: Lanes[Velocity]
+
+
+@inner
+def set_lane(s: State, ends: Ends, lane: int, first: int, second: int) -> None:
+    """Point a lane at two bodies."""
+    a, b = s.bodies[first].slot, s.bodies[second].slot
+    ends.read_a[lane], ends.read_b[lane] = a, b
+    ends.write_a[lane] = select((a == AT_REST) | s.awake[a].kinematic, DISCARD, a)
+    ends.write_b[lane] = select((b == AT_REST) | s.awake[b].kinematic, DISCARD, b)
+
+
+@inner
+def clear_lane(ends: Ends, lane: int) -> None:
+    ends.read_a[lane] = ends.read_b[lane] = AT_REST
+    ends.write_a[lane] = ends.write_b[lane] = DISCARD
+
+
+@inner
+def read_pair(work: Workspace, ends: Ends, pair: Pair) -> None:
+    pair.a, pair.b = gather(work.velocities, ends.read_a), gather(work.velocities, ends.read_b)
+
+
+@inner
+def write_pair(work: Workspace, ends: Ends, pair: Pair) -> None:
+    scatter(work.velocities, ends.write_a, pair.a)
+    scatter(work.velocities, ends.write_b, pair.b)
+
+
+@inner
+def load_masses(work: Workspace, ends: Ends, pair: Pair) -> None:
+    ends.inverse_mass_a, ends.inverse_mass_b = pair.a.inverse_mass, pair.b.inverse_mass
+    ends.inverse_inertia_a = gather(work.shifts, ends.read_a).inverse_inertia
+    ends.inverse_inertia_b = gather(work.shifts, ends.read_b).inverse_inertia
+
+
+@inner
+def inverse(value: Wide) -> Wide:
+    return select(value > 0.0, 1.0 / value, 0.0)

@@ -1,0 +1,162 @@
+"""Keep the constraint graph in line with the contacts: colours, islands, events and eviction.
+
+No two constraints of a colour share a dynamic body, so a colour can be solved eight at a time. A
+constraint keeps its colour for life. Changes are applied in the order of their fixtures' creation,
+so a body's colours depend only on the bodies that it meets.
+"""
+
+from ecsphys.dynamics.islands import merge_islands
+from ecsphys.dynamics.reports import announce
+from ecsphys.dynamics.waking import rouse, wake
+from ecsphys.jit import inner, kernel, lowest_bit
+from ecsphys.storage.active import activate_contact, deactivate_contact, is_resting, sync_joint
+from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Body
+from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
+from ecsphys.storage.edges import detach
+from ecsphys.storage.sorting import add_keyed, sort_keyed
+from ecsphys.storage.state import State
+
+
+@inner
+def _take_colour(a: Body, b: Body, which: int) -> int:
+    """Constraints against what cannot move take the last colours, and so have the last word."""
+    used = a.colours[which] | b.colours[which]
+    colour = min(lowest_bit(~used), OVERFLOW)
+    if colour == OVERFLOW:
+        return colour
+    if a.options.kind != DYNAMIC or b.options.kind != DYNAMIC:
+        colour = OVERFLOW - 1
+        while used >> colour & 1 != 0:
+            colour -= 1
+    a.colours[which] |= int(a.options.kind == DYNAMIC) << colour
+    b.colours[which] |= int(b.options.kind == DYNAMIC) << colour
+    return colour
+
+
+@inner
+def _give_back_colour(s: State, a: Body, b: Body, which: int, colour: int) -> None:
+    a.colours[which] &= ~(1 << colour)
+    b.colours[which] &= ~(1 << colour)
+    if a.island != NONE and b.island != NONE:
+        s.islands[a.island].cut = True
+
+
+@inner
+def _link(s: State, contact: Contact) -> None:
+    a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+    # A body that was spawned asleep settles in without waking anything.
+    quiet = is_resting(s, contact) and max(a.arrival, b.arrival) >= s.detections
+    if not quiet:
+        wake(s, contact.bodies[0])
+        wake(s, contact.bodies[1])
+    contact.colour = _take_colour(a, b, CONTACTS)
+    merge_islands(s, a.island, b.island)
+
+
+@inner
+def _unlink(s: State, contact: Contact) -> None:
+    if contact.colour != NONE:
+        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+        _give_back_colour(s, a, b, CONTACTS, contact.colour)
+        contact.colour = NONE
+
+
+@inner
+def _end(s: State, row: int, reason: int) -> None:
+    contact = s.contacts[row]
+    if contact.touching:
+        contact.touches = contact.touching = False
+        s.touching_count -= 1
+        announce(s, row, END, reason)
+
+
+@inner
+def destroy_contact(s: State, row: int, reason: int, waking: bool) -> None:
+    """Needs room for one event."""
+    contact = s.contacts[row]
+    if waking and contact.colour != NONE:
+        rouse(s, contact.bodies[0])
+        rouse(s, contact.bodies[1])
+    _end(s, row, reason)
+    _unlink(s, contact)
+    deactivate_contact(s, contact)
+    detach(s.bodies, s.contacts, CONTACTS, row)
+    contact.key = 0
+    contact.next[0], s.free_contact = s.free_contact, row
+    s.contact_count -= 1
+
+
+@inner
+def link_joint(s: State, row: int) -> None:
+    """Put a joint to work, if its bodies allow."""
+    joint = s.joints[row]
+    a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
+    usable = a.options.enabled and b.options.enabled and max(a.island, b.island) != NONE
+    if joint.colour == NONE and usable:
+        if a.slot != AT_REST or b.slot != AT_REST or max(a.arrival, b.arrival) < s.detections:
+            rouse(s, joint.bodies[0])
+            rouse(s, joint.bodies[1])
+        joint.colour = _take_colour(a, b, JOINTS)
+        merge_islands(s, a.island, b.island)
+        sync_joint(s, row)
+
+
+@inner
+def unlink_joint(s: State, row: int, waking: bool) -> None:
+    joint = s.joints[row]
+    if joint.colour != NONE:
+        if waking:
+            rouse(s, joint.bodies[0])
+            rouse(s, joint.bodies[1])
+        a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
+        _give_back_colour(s, a, b, JOINTS, joint.colour)
+        joint.colour = NONE
+        sync_joint(s, row)
+
+
+@kernel
+def list_changes(s: State) -> int:
+    """Fill `keyed` with the contacts that have changed. Returns how many there are or would be."""
+    s.keyed.count = recycled = 0
+    for index in range(s.active.count):
+        entry = s.active[index]
+        recycled += int(entry.recycled)
+        if entry.changed:
+            add_keyed(s.keyed, s.contacts[entry.contact].key, entry.contact, 0)
+    s.recycled_count = recycled
+    return s.keyed.count
+
+
+@kernel
+def apply_changes(s: State) -> None:
+    """Needs room for an event for each change."""
+    sort_keyed(s.keyed)
+    # Begins come first, so that a body handed from one link of a chain to the next never lets go.
+    for index in range(s.keyed.count):
+        row = s.keyed[index].first
+        contact = s.contacts[row]
+        if contact.colour != NONE and not contact.links:
+            if contact.load.total > 0.0:
+                # What a sleeper rested on has been taken away.
+                wake(s, contact.bodies[0])
+                wake(s, contact.bodies[1])
+            _unlink(s, contact)
+        if contact.touches and not contact.touching:
+            contact.touching, contact.began = True, s.step
+            s.touching_count += 1
+            announce(s, row, BEGIN, 0)
+    for index in range(s.keyed.count):
+        row = s.keyed[index].first
+        contact = s.contacts[row]
+        if contact.links and contact.colour == NONE:
+            _link(s, contact)
+        if not contact.touches:
+            _end(s, row, FILTERED if contact.rejected or contact.vetoed else PARTED)
+        activate_contact(s, row).changed = False
+        gap = min(contact.patch.separation[0], contact.patch.separation[1])
+        # A contact that touches only by having been pushed needs another step, to end.
+        lingers = contact.touching and gap > s.tuning.slop
+        if contact.apart and not lingers:
+            destroy_contact(s, row, PARTED, False)
+        elif is_resting(s, contact) and not lingers:
+            deactivate_contact(s, contact)

@@ -1,0 +1,109 @@
+"""Islands last from step to step: a new link merges two at once, and a lost one only marks its
+island as cut. Finding the pieces waits until part of the island could sleep.
+"""
+
+from ecsphys.jit import inner
+from ecsphys.storage.bodies import CONTACTS, JOINTS, NONE
+from ecsphys.storage.edges import far_body, next_edge
+from ecsphys.storage.state import State
+
+UNSORTED = -2
+STEPS_BETWEEN_SPLITS = 12
+
+
+@inner
+def found_island(s: State, row: int) -> int:
+    """Make an island of one body."""
+    index = s.free_island
+    if index != NONE:
+        s.free_island = s.islands[index].first
+    else:
+        index = s.islands.count
+        s.islands.count += 1
+    s.island_count += 1
+    island, body = s.islands[index], s.bodies[row]
+    island.first, island.size, island.cut, island.drowsy, island.next_split = row, 1, False, 0, 0
+    body.island, body.island_next, body.island_previous = index, row, row
+    return index
+
+
+@inner
+def _free_island(s: State, index: int) -> None:
+    s.islands[index].first, s.islands[index].size = s.free_island, 0
+    s.free_island = index
+    s.island_count -= 1
+
+
+@inner
+def _settle_on(s: State, index: int, row: int) -> None:
+    island, body = s.islands[index], s.bodies[row]
+    head = s.bodies[island.first]
+    body.island, body.island_next, body.island_previous = index, island.first, head.island_previous
+    s.bodies[head.island_previous].island_next = row
+    head.island_previous = row
+    island.size += 1
+
+
+@inner
+def leave_island(s: State, row: int) -> None:
+    body = s.bodies[row]
+    if body.island == NONE:
+        return
+    island = s.islands[body.island]
+    s.bodies[body.island_previous].island_next = body.island_next
+    s.bodies[body.island_next].island_previous = body.island_previous
+    island.first = body.island_next
+    island.size -= 1
+    if island.size == 0:
+        _free_island(s, body.island)
+    body.island = NONE
+
+
+@inner
+def merge_islands(s: State, first: int, second: int) -> None:
+    """Move the smaller island's bodies to the larger. Both must be awake, or both asleep."""
+    if first == second or first == NONE or second == NONE:
+        return
+    if s.islands[first].size < s.islands[second].size:
+        first, second = second, first
+    row = s.islands[second].first
+    for _ in range(s.islands[second].size):
+        following = s.bodies[row].island_next
+        _settle_on(s, first, row)
+        row = following
+    s.islands[first].cut |= s.islands[second].cut
+    _free_island(s, second)
+
+
+@inner
+def split_island(s: State, index: int) -> None:
+    """Replace an island by its connected pieces. Each piece's ring is its own search queue."""
+    members = s.found
+    members.count = 0
+    row = s.islands[index].first
+    for _ in range(s.islands[index].size):
+        members.append(row)
+        s.bodies[row].island = UNSORTED
+        row = s.bodies[row].island_next
+    _free_island(s, index)
+    for member in range(members.count):
+        seed = row = members[member]
+        if s.bodies[seed].island != UNSORTED:
+            continue
+        piece = found_island(s, seed)
+        s.islands[piece].next_split = s.step + STEPS_BETWEEN_SPLITS
+        while True:
+            edge = s.bodies[row].first_edge[CONTACTS]
+            while edge != NONE:
+                other = far_body(s.contacts, edge)
+                if s.contacts[edge >> 1].colour != NONE and s.bodies[other].island == UNSORTED:
+                    _settle_on(s, piece, other)
+                edge = next_edge(s.contacts, edge)
+            edge = s.bodies[row].first_edge[JOINTS]
+            while edge != NONE:
+                if s.bodies[far_body(s.joints, edge)].island == UNSORTED:
+                    _settle_on(s, piece, far_body(s.joints, edge))
+                edge = next_edge(s.joints, edge)
+            row = s.bodies[row].island_next
+            if row == seed:
+                break

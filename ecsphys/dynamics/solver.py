@@ -1,0 +1,155 @@
+"""One step of the soft solver: lay the constraints out in blocks, then run the sub-steps."""
+
+from typing import Annotated
+
+from ecsphys.dynamics import contacts, integration
+from ecsphys.dynamics.bounce import bounce
+from ecsphys.dynamics.waking import tend_kinematics
+from ecsphys.jit import LANES, Array, Row, Table, i32, inner, kernel, local
+from ecsphys.storage.bodies import FIRST_SLOT, NONE
+from ecsphys.storage.contacts import OVERFLOW
+from ecsphys.storage.lanes import Group, Softness
+from ecsphys.storage.sorting import add_keyed, can_sort, sort_keyed
+from ecsphys.storage.state import State
+
+TAU = 6.283185307179586
+
+# Tasks, each over a range of blocks.
+LOAD_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
+PREPARE_CONTACTS, WARM_START_CONTACTS, SOLVE_CONTACTS, RELAX_CONTACTS, STORE_CONTACTS = range(4, 9)
+
+
+class _Buckets(Row):
+    cursors: Annotated[Array[i32], 2 * OVERFLOW + 2]
+
+
+@inner
+def soften(softness: Softness, hertz: float, damping_ratio: float, h: float) -> None:
+    omega = TAU * hertz
+    stiffness = 2.0 * damping_ratio + h * omega
+    softness.bias_rate = omega / stiffness
+    softness.mass_scale = 1.0 - 1.0 / (1.0 + h * omega * stiffness)
+
+
+@inner
+def add_group(groups: Table[Group], begin: int, end: int) -> None:
+    if groups.count < groups.capacity:
+        groups[groups.count].begin, groups[groups.count].end = begin, end
+    groups.count += 1
+
+
+@inner
+def _lay_out_contacts(s: State) -> bool:
+    """Sort the solvable contacts into blocks by colour. Returns False if they do not fit."""
+    blocks, groups = s.work.contact_blocks, s.work.contact_groups
+    cursors = local(_Buckets).cursors
+    for bucket in range(2 * OVERFLOW + 2):
+        cursors[bucket] = 0
+    s.keyed.count = groups.count = blocks.count = 0
+    for index in range(s.active.count):
+        entry = s.active[index]
+        entry.solved = entry.bucket != NONE
+        if entry.bucket >= 2 * OVERFLOW:
+            add_keyed(s.keyed, s.contacts[entry.contact].key, entry.contact, 0)
+        elif entry.solved:
+            cursors[entry.bucket] += 1
+    for index in range(s.keyed.count):
+        add_group(groups, index, index + 1)
+    blocks.count = s.keyed.count
+    for colour in range(OVERFLOW):
+        doubles, singles = cursors[2 * colour], cursors[2 * colour + 1]
+        if doubles + singles > 0:
+            begin = blocks.count
+            cursors[2 * colour], cursors[2 * colour + 1] = LANES * begin, LANES * begin + doubles
+            blocks.count += (doubles + singles + LANES - 1) // LANES
+            add_group(groups, begin, blocks.count)
+    if blocks.count > blocks.capacity or groups.count > groups.capacity or not can_sort(s.keyed):
+        return False
+
+    for index in range(groups.count):
+        for lane in range(LANES):
+            blocks[groups[index].end - 1].contacts[lane] = 0
+    sort_keyed(s.keyed)
+    for index in range(s.keyed.count):
+        blocks[index].contacts[0] = s.keyed[index].first
+    for index in range(s.active.count):
+        entry = s.active[index]
+        if 0 <= entry.bucket < 2 * OVERFLOW:
+            lane = cursors[entry.bucket]
+            cursors[entry.bucket] = lane + 1
+            blocks[lane >> 3].contacts[lane & 7] = entry.contact
+    return True
+
+
+@kernel
+def perform(s: State, task: int, begin: int, end: int) -> None:
+    if task == SOLVE_CONTACTS:
+        contacts.solve_contacts(s, begin, end)
+    elif task == RELAX_CONTACTS:
+        contacts.relax_contacts(s, begin, end)
+    elif task == WARM_START_CONTACTS:
+        contacts.warm_start_contacts(s, begin, end)
+    elif task == PREPARE_CONTACTS:
+        contacts.prepare_contacts(s, begin, end)
+    elif task == STORE_CONTACTS:
+        contacts.store_contacts(s, begin, end)
+    elif task == LOAD_BODIES:
+        integration.load_bodies(s, begin, end)
+    elif task == INTEGRATE_VELOCITIES:
+        integration.integrate_velocities(s, begin, end)
+    elif task == INTEGRATE_POSITIONS:
+        integration.integrate_positions(s, begin, end)
+    elif task == STORE_BODIES:
+        integration.store_bodies(s, begin, end)
+
+
+@inner
+def _run(s: State, task: int, begin: int, end: int) -> None:
+    perform(s, task, begin, end)
+
+
+@inner
+def _by_colour(s: State, task: int, groups: Table[Group]) -> None:
+    for index in range(groups.count):
+        _run(s, task, groups[index].begin, groups[index].end)
+
+
+@kernel
+def tend(s: State) -> None:
+    """Wake whatever the coming solve will move, so that `pre_solve` sees all its contacts."""
+    tend_kinematics(s)
+
+
+@kernel
+def solve(s: State) -> bool:
+    """Returns False, having moved nothing, if the workspace needs the room that it now counts."""
+    work, tuning = s.work, s.tuning
+    tend_kinematics(s)
+    s.fast_count = 0
+    if not _lay_out_contacts(s):
+        return False
+    if s.awake.count == FIRST_SLOT:
+        return True
+    work.h = tuning.dt / tuning.substeps
+    hertz = 0.125 / work.h
+    soften(work.soft, hertz, tuning.contact_damping_ratio, work.h)
+    soften(work.stiff, 2.0 * hertz, tuning.contact_damping_ratio, work.h)
+    bodies = (s.awake.count + LANES - 1) // LANES
+
+    _run(s, LOAD_BODIES, 0, bodies)
+    _run(s, PREPARE_CONTACTS, 0, work.contact_blocks.count)
+    bounce(s)
+    for substep in range(tuning.substeps):
+        work.substep = substep
+        _run(s, INTEGRATE_VELOCITIES, 1, bodies)
+        if substep == 0:
+            _by_colour(s, WARM_START_CONTACTS, work.contact_groups)
+        _by_colour(s, SOLVE_CONTACTS, work.contact_groups)
+        _run(s, INTEGRATE_POSITIONS, 1, bodies)
+        _by_colour(s, RELAX_CONTACTS, work.contact_groups)
+    _run(s, STORE_CONTACTS, 0, work.contact_blocks.count)
+    _run(s, STORE_BODIES, 0, bodies)
+    s.straying = True
+    for slot in range(FIRST_SLOT, s.awake.count):
+        s.fast_count += int(s.awake[slot].fast)
+    return True

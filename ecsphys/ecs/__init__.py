@@ -1,0 +1,1 @@
+"""Entities, and the esper tables that hold their components."""

@@ -1,0 +1,175 @@
+"""A world's entities. Every change of structure passes through here, whoever made it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from ecsphys.ecs.context import Components, Context
+from ecsphys.ecs.entity import NOTHING, Entity, Key, name_of
+from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
+
+Callback = Callable[[Entity, Any], object]
+
+# Values that are far more likely a slip than a component.
+_NOT_COMPONENTS = frozenset({type, type(None), list, tuple, dict, set, int, float, bool, Entity})
+
+
+class Binding(Protocol):
+    """What keeps the physics in step with the entities."""
+
+    def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
+        """Raise if these cannot be added. Nothing has changed yet."""
+
+    def spawned(self, entity: Entity) -> None: ...
+    def added(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None: ...
+    def removed(self, entity: Entity, key: Key, component: Any) -> None: ...
+    def despawning(self, entity: Entity, wake: bool) -> bool:
+        """Returns whether an event may yet name the entity."""
+
+
+class Observer(NamedTuple):
+    added: Callback | None
+    removed: Callback | None
+
+
+class Database:
+    binding: Binding
+
+    def __init__(self, world: Any) -> None:
+        self.world = world
+        self.context = Context(self)
+        self.entities, self.index = self.context.entities, self.context.index
+        self.doomed = self.context.doomed
+        self.last_id = 0
+        self.observers: dict[Key, tuple[Observer, ...]] = {}
+        self.departed: list[Entity] = []  # despawned, and readable until the step ends
+        self.queries: dict[tuple[Key, ...], list[Any]] = {}
+        self.stepping = False
+        self.closed = False
+
+    def check_open(self) -> None:
+        if self.closed:
+            raise StateError("This world is closed.")
+
+    def new_handle(self) -> Entity:
+        self.last_id += 1
+        entity = Entity(self.last_id)
+        entity._database = self
+        return entity
+
+    def spawn(self, given: Sequence[object], entity: Entity | None = None) -> Entity:
+        self.check_open()
+        components = Components(_by_key(given))
+        self.binding.check(None, components)
+        components.entity = entity = self.new_handle() if entity is None else entity
+        entity._components = components
+        dict.__setitem__(self.entities, entity, components)
+        index = self.index
+        for key in components:
+            if key in index:
+                index[key].add(entity)
+            else:
+                index[key] = {entity}
+        self._changed()
+        self.binding.spawned(entity)
+        if self.observers:
+            for key, component in tuple(components.items()):
+                self._tell(entity, key, component, True)
+        return entity
+
+    def add_all(self, entity: Entity, given: Sequence[object], alias: Key | None = None) -> None:
+        components = _by_key(given) if alias is None else {alias: given[0]}
+        self.binding.check(entity, components)
+        for key, component in components.items():
+            replaced = entity._components.get(key)
+            if replaced is component or entity._components is NOTHING:
+                continue
+            dict.__setitem__(entity._components, key, component)
+            self.index.setdefault(key, set()).add(entity)
+            self._changed()
+            self.binding.added(entity, key, component, replaced)
+            if replaced is not None:
+                self._tell(entity, key, replaced, False)
+            self._tell(entity, key, component, True)
+
+    def remove(self, entity: Entity, key: Key) -> None:
+        component = dict.pop(entity._components, key)
+        self.context.unindex(entity, key)
+        self._changed()
+        self.binding.removed(entity, key, component)
+        self._tell(entity, key, component, False)
+
+    def despawn(self, entity: Entity, wake: bool) -> None:
+        components = entity._components
+        if self.binding.despawning(entity, wake) or self.stepping:
+            entity._remains = components
+            self.departed.append(entity)
+        entity._components = NOTHING
+        dict.__delitem__(self.entities, entity)
+        self.doomed.discard(entity)
+        for key in components:
+            self.context.unindex(entity, key)
+        self._changed()
+        if self.observers:
+            for key, component in components.items():
+                self._tell(entity, key, component, False)
+
+    def clear(self) -> None:
+        for components in tuple(self.entities.values()):
+            components.entity.despawn()
+
+    def flush_doomed(self) -> None:
+        for entity in self.doomed:
+            self.entities[entity].entity.despawn()
+
+    def bury(self) -> None:
+        """The events about the departed are over."""
+        for entity in self.departed:
+            entity._remains = None
+        self.departed.clear()
+
+    def query(self, keys: tuple[Key, ...]) -> list[Any]:
+        """Entities that have all the keys, oldest first, each followed by its components."""
+        if (rows := self.queries.get(keys)) is None:
+            groups = sorted((self.index.get(key, set()) for key in keys), key=len)
+            kinds = [key for key in keys if not isinstance(key, str)]
+            rows = self.queries[keys] = [
+                (entity, *map(entity._components.__getitem__, kinds))
+                for entity in sorted(groups[0].intersection(*groups[1:]))
+            ]
+        return rows.copy()
+
+    def _changed(self) -> None:
+        self.queries.clear()
+        self.context.forget_queries()
+
+    def _tell(self, entity: Entity, key: Key, component: Any, added: bool) -> None:
+        for observer in self.observers.get(key, ()):
+            if callback := observer.added if added else observer.removed:
+                callback(entity, component)
+
+
+def _by_key(given: Sequence[object]) -> dict[Key, Any]:
+    components: dict[Key, Any] = {}
+    for component in given:
+        key: Key = type(component)
+        if isinstance(component, str):
+            key = component
+        elif key in _NOT_COMPONENTS:
+            raise InvalidTypeError(_why_not(component))
+        elif key in components:
+            raise InvalidValueError(f"An entity has one {name_of(key)}, but two were given.")
+        components[key] = component
+    return components
+
+
+def _why_not(value: object) -> str:
+    if isinstance(value, type):
+        return f"{value.__name__} is a class; pass an instance, {value.__name__}(...)."
+    return f"{value!r} is not a component; pass instances of your own classes, or string tags."
+
+
+def check_key(key: object, what: str) -> None:
+    if not isinstance(key, type | str):
+        raise InvalidTypeError(f"{what} takes component types and tags, not {key!r}.")

@@ -1,0 +1,136 @@
+"""The handle of an entity."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from ecsphys.errors import DespawnedError, NotFoundError, StateError
+
+if TYPE_CHECKING:
+    from ecsphys.ecs.database import Database
+    from ecsphys.world.world import World
+
+C = TypeVar("C")
+
+Key = type | str
+"""What an entity's components are filed under: a component's type, or a tag."""
+
+NOTHING: dict[Key, Any] = {}
+
+
+def name_of(key: object) -> str:
+    return key.__name__ if isinstance(key, type) else repr(key)
+
+
+class Entity(int):
+    """An id that esper accepts, and a handle on its components. Get one from `World.spawn`.
+
+    `entity[Health]` reads a component, and `Health in entity` or `"coin" in entity` tests for a
+    component or a tag. A despawned entity can be read only in the events about its removal.
+    """
+
+    _database: Database
+    _components: dict[Key, Any] = NOTHING  # empty once despawned
+    _remains: dict[Key, Any] | None = None
+    _row = -1  # in the body table
+    _subscriptions: tuple[Any, ...] = ()
+
+    def __getitem__(self, kind: type[C]) -> C:
+        try:
+            component: C = self._components[kind]
+        except KeyError:
+            readable = self._readable()
+            if kind not in readable:
+                raise NotFoundError(f"{self!r} has no {name_of(kind)}.") from None
+            component = readable[kind]
+        return component
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._components or key in self._visible()
+
+    # Without this, Python would iterate by asking for components 0, 1, 2 and so on.
+    __iter__ = None
+
+    def __eq__(self, other: object) -> bool:
+        # After a restore an id can come round again, but a handle on the old entity stays apart.
+        if type(other) is Entity and other._database is self._database:
+            return self is other
+        return int.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = int.__hash__
+
+    def __repr__(self) -> str:
+        tags = "".join(f" {key!r}" for key in self._visible() if isinstance(key, str))
+        return f"<Entity {int(self)}{tags}{'' if self.alive else ', despawned'}>"
+
+    def __str__(self) -> str:
+        return int.__repr__(self)
+
+    def __copy__(self) -> Entity:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Entity:
+        return self
+
+    @overload
+    def get(self, kind: type[C]) -> C | None: ...
+    @overload
+    def get(self, kind: type[C], default: C) -> C: ...
+    def get(self, kind: type[C], default: C | None = None) -> C | None:
+        """A component, or `default` if the entity lacks it."""
+        component: C | None = (self._components or self._readable()).get(kind, default)
+        return component
+
+    def add(self, *components: object) -> None:
+        """Add components and tags. A component replaces the one of its type."""
+        if self._usable():
+            self._database.add_all(self, components)
+
+    def remove(self, key: type[C] | str) -> C:
+        """Remove a tag, or the component of a type, and return it."""
+        component = self[key]  # type: ignore[index]
+        if self._usable():
+            self._database.remove(self, key)
+        return component
+
+    def despawn(self, *, wake: bool = True) -> None:
+        """Remove the entity; doing so twice is safe. With `wake=False` its neighbours sleep on."""
+        if self._components is not NOTHING:
+            self._database.despawn(self, wake)
+
+    @property
+    def alive(self) -> bool:
+        return self._components is not NOTHING and self not in self._database.doomed
+
+    @property
+    def world(self) -> World:
+        world: World = self._database.world
+        return world
+
+    @property
+    def tags(self) -> frozenset[str]:
+        return frozenset(key for key in self._readable() if isinstance(key, str))
+
+    @property
+    def components(self) -> tuple[Any, ...]:
+        return tuple(value for key, value in self._readable().items() if not isinstance(key, str))
+
+    def _visible(self) -> dict[Key, Any]:
+        if self._remains is not None and self._database.stepping:
+            return self._remains
+        return self._components
+
+    def _readable(self) -> dict[Key, Any]:
+        visible = self._visible()
+        if visible is NOTHING:
+            if self._database.closed:
+                raise StateError(f"Entity {int(self)} belongs to a world that is closed.")
+            raise DespawnedError(f"Entity {int(self)} was despawned; check `entity.alive` first.")
+        return visible
+
+    def _usable(self) -> bool:
+        """Whether an edit should go ahead. In the events about its removal one is ignored."""
+        return self._readable() is self._components

@@ -1,0 +1,195 @@
+"""Filtered listeners.
+
+Each type or tag in a filter gets a bit, each fixture carries the bits that it matches, and the
+kernels report only pairs whose bits fit. Python then checks the filters exactly, so bits may be
+shared once they run out.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+
+from ecsphys.components.fixture import Fixture
+from ecsphys.components.physics import WATCHED, Physics
+from ecsphys.dynamics.reports import rewatch
+from ecsphys.ecs.entity import Entity
+from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.hooks.events import Contact
+from ecsphys.storage.contacts import HIT, TOPICS
+from ecsphys.storage.state import MARKS
+
+Pattern = type | str | Entity
+Handler = Callable[[Entity, Entity, Contact], Any]
+
+ANYTHING = 1
+
+
+class Subscription:
+    """Something that a world calls until `cancel()`. Calling it calls the handler."""
+
+    def __init__(self, handler: Callable[..., Any] | None, cancel: Callable[[Any], None]) -> None:
+        self.__wrapped__, self._cancel = handler, cancel
+        self.active = True
+
+    def cancel(self) -> None:
+        """Stop listening. Safe twice, and inside the handler."""
+        if self.active:
+            self.active = False
+            self._cancel(self)
+
+    def __call__(self, *args: Any) -> Any:
+        return self.__wrapped__ and self.__wrapped__(*args)
+
+
+class Listener(Subscription):
+    topic: int
+    filters: tuple[Pattern | None, ...]
+    once: bool
+    min_speed: float
+    order: int
+
+
+def _matches(pattern: Pattern | None, entity: Entity, fixture: Fixture) -> bool:
+    if pattern is None or pattern is entity:
+        return True
+    if isinstance(pattern, Entity):
+        return False
+    return pattern in entity or pattern == fixture._options.tag
+
+
+class Listeners:
+    def __init__(self, physics: Physics) -> None:
+        self.physics = physics
+        # One that filters on an entity is kept on that entity, and so goes when it does.
+        self.general: list[tuple[Listener, ...]] = [()] * TOPICS
+        self._pairs: list[dict[tuple[int, int], int]] = [{} for _ in range(TOPICS)]
+        self._hit_speeds: dict[float, int] = {}
+        self._unfiltered: set[int] = set()
+        self._orders = count()
+
+    def check(self, filters: tuple[Any, ...]) -> None:
+        if len(filters) > 2:
+            raise InvalidValueError(
+                f"A contact has two sides, but {len(filters)} filters were given."
+            )
+        for pattern in filters:
+            if isinstance(pattern, Entity):
+                pattern._readable()
+                if pattern._database is not self.physics.database:
+                    raise InvalidValueError(f"{pattern!r} belongs to another world.")
+            elif not isinstance(pattern, type | str | None):
+                hint = " Write the decorator with brackets." if callable(pattern) else ""
+                raise InvalidTypeError(
+                    f"A filter is a component type, a tag or an entity, not {pattern!r}.{hint}"
+                )
+
+    def add(
+        self, topic: int, filters: tuple[Any, ...], handler: Handler, once: bool, min_speed: float
+    ) -> Subscription:
+        _check_handler(handler)
+        listener = Listener(handler, self._remove)
+        listener.topic, listener.once, listener.min_speed = topic, once, min_speed
+        listener.filters, listener.order = (*filters, None, None)[:2], next(self._orders)
+        entities = {pattern for pattern in filters if isinstance(pattern, Entity)}
+        for entity in entities:
+            entity._subscriptions += (listener,)
+            self.physics.remark(entity)
+        if not entities:
+            self.general[topic] += (listener,)
+        self._count(listener, 1)
+        return listener
+
+    def hear_everything(self, topics: set[int]) -> None:
+        """Say which topics plugins listen to. They have no filters."""
+        self._unfiltered = topics
+        self.publish()
+
+    def matching(self, topic: int, contact: Contact) -> Iterator[tuple[Listener, Contact]]:
+        """The listeners that match, oldest first, each with the contact turned to fit."""
+        a, b = contact.a, contact.b
+        listeners = self.general[topic]
+        if a._subscriptions or b._subscriptions:
+            own = (each for each in (*a._subscriptions, *b._subscriptions) if each.topic == topic)
+            listeners = tuple(sorted({*listeners, *own}, key=lambda each: each.order))
+        for listener in listeners:
+            if not listener.active or contact._record.approach_speed < listener.min_speed:
+                continue
+            first, second = listener.filters
+            if _matches(first, a, contact.fixture_a) and _matches(second, b, contact.fixture_b):
+                turned = contact
+            elif _matches(first, b, contact.fixture_b) and _matches(second, a, contact.fixture_a):
+                turned = contact.flipped()
+            else:
+                continue
+            if listener.once:
+                listener.cancel()
+            yield listener, turned
+
+    def publish(self) -> None:
+        """Tell the kernels what is listened to."""
+        audience = self.physics.state.audience
+        for topic, pairs in enumerate(self._pairs):
+            partners = [0] * MARKS
+            partners[0] = ANYTHING if topic in self._unfiltered else 0
+            for first, second in pairs:
+                partners[first.bit_length() - 1] |= second
+                partners[second.bit_length() - 1] |= first
+            audience.partners[topic * MARKS : (topic + 1) * MARKS] = partners  # type: ignore
+            audience.wants[topic] = any(partners)
+        audience.hit_speed = min(self._hit_speeds, default=0.0)
+        rewatch(self.physics.state)
+
+    def _remove(self, listener: Listener) -> None:
+        topic = listener.topic
+        self.general[topic] = tuple(each for each in self.general[topic] if each is not listener)
+        for entity in listener.filters:
+            if isinstance(entity, Entity):
+                kept = tuple(each for each in entity._subscriptions if each is not listener)
+                entity._subscriptions = kept
+                self.physics.remark(entity)
+        self._count(listener, -1)
+
+    def _count(self, listener: Listener, change: int) -> None:
+        first, second = listener.filters
+        news = _tally(self._pairs[listener.topic], (self._mark(first), self._mark(second)), change)
+        if listener.topic == HIT:
+            news |= _tally(self._hit_speeds, listener.min_speed, change)
+        if news:
+            self.publish()
+
+    def _mark(self, pattern: Pattern | None) -> int:
+        if pattern is None:
+            return ANYTHING
+        if isinstance(pattern, Entity):
+            return WATCHED
+        physics = self.physics
+        if pattern not in physics.marks:
+            physics.marks[pattern] = 4 << len(physics.marks) % (MARKS - 2)
+            marked = set(physics.database.index.get(pattern, ()))
+            if isinstance(pattern, str):
+                owners = filter(None, physics.store.fixtures.owners)
+                marked.update(entity for fixture, entity in owners if fixture.tag == pattern)
+            for entity in marked:
+                physics.remark(entity)
+        return physics.marks[pattern]
+
+
+def _tally(counts: dict[Any, int], key: Any, change: int) -> bool:
+    """Returns whether the key has just appeared or disappeared."""
+    counts[key] = total = counts.get(key, 0) + change
+    if not total:
+        del counts[key]
+    return total in (0, change)
+
+
+def _check_handler(handler: Any) -> None:
+    try:
+        inspect.signature(handler).bind(None, None, None)
+    except ValueError:
+        pass  # A built-in with no signature to check.
+    except TypeError:
+        name = getattr(handler, "__name__", repr(handler))
+        raise InvalidTypeError(f"The handler {name} must take (first, second, contact).") from None

@@ -1,0 +1,79 @@
+"""The knobs of a world."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ecsphys import checks
+from ecsphys.errors import InvalidValueError, unknown_name
+
+CCD_MODES = ("off", "speculative", "bullets", "static", "all")
+
+
+def _within(value: Any, name: str, low: float, high: float) -> float:
+    result = checks.number(value, name)
+    if not low <= result <= high:
+        raise InvalidValueError(f"{name} must be from {low:g} to {high:g}, not {value}.")
+    return result
+
+
+@dataclass(kw_only=True)
+class Settings:
+    """How a world steps. Edit any field at any time, as `world.settings.substeps = 8`."""
+
+    dt: float = 1 / 60
+    """Seconds in a step."""
+    substeps: int = 4
+    """The one quality knob: contacts stiffen with it, and the solver's time grows with it."""
+    sleep: bool = True
+    ccd: str = "static"
+    """"off", "speculative", "bullets", "static" or "all"."""
+    recycle_distance: float = 0.05
+    """How far two shapes may move against each other before their manifold is computed again."""
+    threads: int = 1
+    max_catch_up: int = 8
+    """The most steps that one `update()` takes; time beyond them is dropped."""
+    slop: float = 0.005
+    """Shapes this close are touching."""
+    speculative_distance: float = 0.02
+    """Shapes this close get contact points, so that the solver can stop them in time."""
+    contact_damping_ratio: float = 10.0
+    push_speed: float = 3.0
+    """The fastest that overlapping shapes are pushed apart."""
+    joint_hertz: float = 60.0
+    joint_damping_ratio: float = 2.0
+    restitution_threshold: float = 1.0
+    """Slower impacts do not bounce."""
+    sleep_speed: float = 0.05
+    sleep_time: float = 0.5
+    max_speed: float = 2000.0
+    max_spin: float = 200.0
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in _CHECKS:
+            raise unknown_name("setting", name, _CHECKS)
+        # A world looks for this mark before each step.
+        vars(self).update({name: _CHECKS[name](value, name), "_edited": True})
+
+
+_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    "dt": partial(_within, low=1e-6, high=10.0),
+    "substeps": partial(checks.integer, low=1, high=1024),
+    "sleep": checks.flag,
+    "ccd": lambda value, name: checks.choice(value, "ccd mode", CCD_MODES),
+    "recycle_distance": checks.non_negative,
+    "threads": partial(checks.integer, low=1, high=64),
+    "max_catch_up": partial(checks.integer, low=1),
+    "slop": partial(_within, low=1e-6, high=10.0),
+    "speculative_distance": partial(_within, low=0.0, high=100.0),
+    "contact_damping_ratio": partial(_within, low=0.0, high=1e3),
+    "push_speed": checks.non_negative,
+    "joint_hertz": partial(_within, low=1e-3, high=1e6),
+    "joint_damping_ratio": partial(_within, low=0.0, high=1e3),
+    "restitution_threshold": checks.non_negative,
+    "sleep_speed": checks.non_negative,
+    "sleep_time": checks.non_negative,
+    "max_speed": partial(_within, low=1e-3, high=1e9),
+    "max_spin": partial(_within, low=1e-3, high=1e6),
+}

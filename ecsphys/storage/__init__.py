@@ -1,0 +1,1 @@
+"""The tables that hold a world. Kernels and components share them; none of it is public."""

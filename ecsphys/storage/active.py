@@ -1,0 +1,94 @@
+"""The lists of contacts and joints that a step works on."""
+
+from ecsphys.jit import inner, lowest_bit
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, NONE
+from ecsphys.storage.contacts import HIT, PRE_SOLVE, Active, Contact
+from ecsphys.storage.state import MARKS, State
+
+
+@inner
+def is_wanted(s: State, topic: int, contact: Contact) -> bool:
+    """Whether some listener's filters may match this pair."""
+    if not s.audience.wants[topic]:
+        return False
+    marks = s.fixtures[contact.fixtures[0]].marks | 1
+    others = s.fixtures[contact.fixtures[1]].marks | 1
+    while marks != 0:
+        if s.audience.partners[topic * MARKS + lowest_bit(marks)] & others != 0:
+            return True
+        marks &= marks - 1
+    return False
+
+
+@inner
+def is_watched(s: State, contact: Contact) -> bool:
+    return is_wanted(s, PRE_SOLVE, contact) or is_wanted(s, HIT, contact)
+
+
+@inner
+def is_resting(s: State, contact: Contact) -> bool:
+    return s.bodies[contact.bodies[0]].slot == AT_REST == s.bodies[contact.bodies[1]].slot
+
+
+@inner
+def bucket_of(s: State, contact: Contact) -> int:
+    if contact.solid and contact.colour != NONE and not is_resting(s, contact):
+        return 2 * contact.colour + 2 - contact.count
+    return NONE
+
+
+@inner
+def activate_contact(s: State, row: int) -> Active:
+    """List a contact, if it is not listed yet."""
+    contact = s.contacts[row]
+    if contact.entry == NONE:
+        contact.entry = s.active.count
+        s.active.count += 1
+        entry = s.active[contact.entry]
+        entry.contact = row
+        entry.edited = entry.seen = entry.changed = entry.recycled = entry.wanted = False
+        # It keeps the impulses that it went to sleep with.
+        entry.solved = True
+        entry.watched = is_watched(s, contact)
+    entry = s.active[contact.entry]
+    entry.bucket = bucket_of(s, contact)
+    return entry
+
+
+@inner
+def deactivate_contact(s: State, contact: Contact) -> None:
+    if contact.entry != NONE:
+        s.active.count -= 1
+        last = s.active[s.active.count]
+        s.contacts[last.contact].entry = contact.entry
+        s.active[contact.entry] = last
+        contact.entry = NONE
+
+
+@inner
+def revisit_contact(s: State, row: int) -> None:
+    """Have a contact's manifold computed afresh before the next solve."""
+    s.contacts[row].tolerance = -1.0
+    activate_contact(s, row).edited = True
+    s.edited = True
+
+
+@inner
+def sync_joint(s: State, row: int) -> None:
+    """List a joint exactly if it has a colour and an awake dynamic body."""
+    joint = s.joints[row]
+    needed = False
+    for side in range(2):
+        body = s.bodies[joint.bodies[side]]
+        needed |= joint.colour != NONE and body.slot != AT_REST and body.options.kind == DYNAMIC
+    if needed and joint.entry == NONE:
+        joint.entry = s.active_joints.count
+        s.active_joints.count += 1
+        entry = s.active_joints[joint.entry]
+        entry.joint, entry.colour, entry.kind = row, joint.colour, joint.kind
+    elif not needed and joint.entry != NONE:
+        s.active_joints.count -= 1
+        last = s.active_joints[s.active_joints.count]
+        s.joints[last.joint].entry = joint.entry
+        s.active_joints[joint.entry] = last
+        joint.entry = NONE

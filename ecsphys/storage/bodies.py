@@ -1,0 +1,159 @@
+"""Bodies, their fixtures and their islands. Rows keep their place for life."""
+
+from typing import Annotated, ClassVar
+
+from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
+
+NONE = -1
+"""No row."""
+
+# Kinds of body.
+STATIC = 0
+KINEMATIC = 1
+DYNAMIC = 2
+
+# A body's two lists of edges.
+CONTACTS = 0
+JOINTS = 1
+
+# The solver's first slots belong to no body. Every body that is not awake reads from the first,
+# which stays zero, and bodies that constraints cannot move write to the other.
+AT_REST = 0
+DISCARD = 4
+FIRST_SLOT = 8
+
+
+class BodyOptions(Row):
+    """What a `RigidBody` asks for."""
+
+    PACKED: ClassVar[bool] = True
+
+    kind: i32
+    bullet: bool
+    can_sleep: bool
+    fixed_rotation: bool
+    fixed_translation: bool
+    gravity_scale: f32
+    linear_damping: f32
+    angular_damping: f32
+    enabled: bool
+    all_contacts: bool
+    has_center: bool
+    center: Vec
+    mass: float  # 0 to take it from the fixtures, like the inertia
+    inertia: float
+
+
+class Birth(Row):
+    """How a body starts."""
+
+    PACKED: ClassVar[bool] = True
+
+    entity: int
+    position: Vec
+    angle: float
+    velocity: Vec
+    spin: float
+    asleep: bool
+    options: BodyOptions
+
+
+class Body(Row):
+    # The first cache line is all that recycling a contact needs.
+    center: Vec
+    angle: float  # never wrapped
+    rotation: Vec
+    slot: i32  # in the awake list and the solver's tables
+    fast: bool
+    loaded: bool  # whether `force` or `last_force` may be other than zero
+    velocity: Vec
+
+    spin: float
+    position: Vec  # of the origin
+    previous_center: Vec
+    previous_angle: float
+    inverse_mass: f32
+    inverse_inertia: f32
+    reach: f32  # from the centre of mass to the farthest point
+    thickness: f32  # of the thinnest fixture, from its centroid
+
+    local_center: Vec
+    still_time: f32
+    slack: f32  # how far it can move before a fixture might leave its enlarged box
+    first_fixture: i32
+    island: i32
+    options: BodyOptions
+
+    colours: Annotated[Array[int], 2]  # a bit for each that its contacts, or joints, have taken
+    first_edge: Annotated[Array[i32], 2]
+    edge_count: Annotated[Array[i32], 2]
+    island_next: i32  # a ring
+    island_previous: i32
+
+    force: Vec
+    torque: float
+    last_force: Vec32
+    last_torque: f32
+    stop: float  # CCD's scratch: the fraction of this step that it may keep
+    mass: float
+    inertia: float
+    entity: int  # 0 in a free row
+    arrival: int  # the detection pass for which it was spawned asleep
+    broken: bool  # its numbers blew up
+    announced_asleep: bool
+    stirred: bool  # listed in `State.stirred`, which may outlast the body
+
+
+class Awake(Row):
+    """An entry in the awake list, with what later stages want to know without reading the body."""
+
+    body: i32
+    kinematic: bool
+    drowsy: bool
+    fast: bool
+    strayed: bool  # its slack is used up
+
+
+class Material(Row):
+    """What a `Fixture` asks for."""
+
+    PACKED: ClassVar[bool] = True
+
+    category: int
+    mask: int
+    group: i32
+    sensor: bool
+    asks: bool  # its filter has a part that only Python can answer
+    density: float
+    friction: f32
+    restitution: f32
+    tangent_speed: f32
+    rolling_resistance: f32
+
+
+class Fixture(Row):
+    """One convex part. A chain has a row for each link, all with the same `owner`."""
+
+    body: i32  # NONE in a free row
+    geometry: i32  # its first cell in `State.geometry`
+    next: i32
+    owner: i32
+    serial: int  # the order of creation, which orders pairs
+    marks: int  # a bit for each listener's filter that it matches
+    reach: f32  # from the body's centre of mass to the farthest point of the core
+    tree: i32  # the kind of body in whose tree it belongs; NONE while disabled
+    one_way: Vec32  # in the body's frame; zero if solid from all sides
+    material: Material
+    # These lists may outlast the fixture, so the next one in the row inherits the flags.
+    moved: bool
+    queued: Annotated[Array[bool], 3]  # in each tree's pending list
+
+
+class Island(Row):
+    """Dynamic bodies that touch or are joined, and so sleep together."""
+
+    first: i32  # in a free row, the next free row
+    size: i32
+    cut: bool  # it has lost a link, so it may really be several
+    drowsy: i32  # scratch: how many of its bodies are ready to sleep
+    next_split: int  # the step before which it is not worth searching again

@@ -1,0 +1,153 @@
+"""The pair table: a contact for every two fixtures whose enlarged boxes overlap."""
+
+from typing import Annotated
+
+from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
+
+NO_POINT = 1e30
+"""The separation of a point that is not there."""
+
+OVERFLOW = 63
+"""The colour of constraints on a body that has used all the others. They are solved one by one."""
+
+# What listeners can ask to be told.
+BEGIN = 0
+END = 1
+HIT = 2
+PRE_SOLVE = 3
+POST_SOLVE = 4
+PERSIST = 5
+TOPICS = 6
+
+# Why a contact ended.
+REASONS = ("parted", "despawned", "removed", "filtered", "disabled", "outside", "changed")
+PARTED, DESPAWNED, REMOVED, FILTERED, DISABLED, OUTSIDE, CHANGED = range(len(REASONS))
+
+
+class Patch(Row):
+    """What the solver reads. Anchors go from each centre of mass, and keep their direction."""
+
+    normal: Vec32
+    friction: f32
+    tangent_speed: f32
+    anchor_a: Annotated[Array[Vec32], 2]
+    anchor_b: Annotated[Array[Vec32], 2]
+    separation: Annotated[Array[f32], 2]
+    restitution: f32
+    rolling_resistance: f32
+
+
+class Load(Row):
+    """What the solver writes. The first four are one sub-step's impulses, for warm starting."""
+
+    normal: Annotated[Array[f32], 2]
+    tangent: f32
+    rolling: f32
+    total: f32
+    total_tangent: f32
+    approach: f32
+    owed: f32  # the speed of an impact that was stopped from afar and has yet to bounce
+
+
+class Contact(Row):
+    # The poses at which the manifold was computed.
+    bodies: Annotated[Array[i32], 2]
+    tolerance: f32  # how far the shapes may move from there; negative if there is no manifold
+    reach: f32
+    offset: Vec
+    angles: Annotated[Array[float], 2]
+    base_separation: Annotated[Array[f32], 2]
+    radii: Annotated[Array[f32], 2]
+
+    patch: Patch
+    load: Load
+
+    count: i32
+    colour: i32  # NONE unless it links its bodies
+    frame: i32  # the side with the greater reach, in whose frame motion is measured
+    entry: i32  # in the active list
+    touching: bool  # as last announced
+    touches: bool  # as the narrowphase now finds
+    links: bool  # it has points that hold the bodies apart
+    solid: bool  # the solver should take it
+    sensor: bool
+    unresolved: bool  # two segments
+    grazing: bool
+    one_way: bool
+    passing: bool  # through a one-way fixture
+    crossed: bool  # swept over a sensor in this step
+    rejected: bool  # by a pair filter
+    vetoed: bool  # by a penetration or manifold filter
+    overridden: bool  # by pre_solve
+    unasked: bool
+    unmixed: bool
+    apart: bool  # its boxes no longer overlap
+
+    key: int  # both fixtures' serials; 0 in a free row
+    fixtures: Annotated[Array[i32], 2]
+    ids: Annotated[Array[i32], 2]
+    next: Annotated[Array[i32], 2]  # an edge is twice the row, plus the side
+    previous: Annotated[Array[i32], 2]
+    friction: f32  # as mixed, before pre_solve
+    restitution: f32
+    tangent_speed: f32
+    padding: i32
+    began: int  # the step in which it began to touch
+
+
+class Active(Row):
+    """An entry in the list of contacts that need work, so that most passes skip the big table."""
+
+    contact: i32
+    bucket: i32  # twice its colour, plus one for a single point; NONE if it is not to be solved
+    edited: bool  # it must be looked at before the next solve
+    seen: bool  # by the latest narrowphase pass
+    changed: bool  # the graph has yet to follow
+    recycled: bool
+    wanted: bool  # by a plugin's narrowphase
+    solved: bool
+    watched: bool  # by a listener, for a hit or pre_solve
+
+
+class Keyed(Row):
+    """Something to sort."""
+
+    key: int
+    first: i32
+    second: i32
+
+
+class Report(Row):
+    """A contact as listeners see it: a copy, so that it stays valid."""
+
+    topic: i32
+    reason: i32
+    a: i32
+    b: i32
+    contact: i32
+    count: i32
+    touching: bool
+    sensor: bool
+    recycled: bool
+    normal: Vec32
+    points: Annotated[Array[Vec], 2]
+    separations: Annotated[Array[f32], 2]
+    normal_impulse: f32
+    tangent_impulse: f32
+    approach_speed: f32
+    friction: f32
+    restitution: f32
+    tangent_speed: f32
+    key: int
+
+
+class Strike(Row):
+    """Two fixtures whose sweeps may meet, with the older one first."""
+
+    a: i32
+    b: i32
+    hit: bool
+    sensor: bool
+    fraction: float
+    point: Vec
+    normal: Vec

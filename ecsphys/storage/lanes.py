@@ -1,0 +1,121 @@
+"""The solver's working memory. It is rebuilt in every step, so it is never saved."""
+
+from typing import Annotated
+
+from ecsphys.jit import LANES, Array, Row, Table, Vec32, Wide, WideVec, f32, i32
+
+
+class Velocity(Row):
+    linear: Vec32
+    spin: f32
+    inverse_mass: f32
+
+
+class Shift(Row):
+    """How far a body has come since the step began."""
+
+    offset: Vec32
+    turn: f32
+    inverse_inertia: f32
+
+
+class Pull(Row):
+    """The acceleration from gravity and forces."""
+
+    linear: Vec32
+    spin: f32
+    unused: f32
+
+
+class BodyBlock(Row):
+    """Eight awake bodies."""
+
+    slots: Annotated[Array[i32], LANES]
+    linear_damping: Annotated[Array[f32], LANES]
+    angular_damping: Annotated[Array[f32], LANES]
+    free_velocity: WideVec  # in this sub-step, before any constraint
+    free_spin: Wide
+
+
+class Ends(Row):
+    """The bodies of eight constraints. No dynamic body is there twice."""
+
+    read_a: Annotated[Array[i32], LANES]
+    read_b: Annotated[Array[i32], LANES]
+    write_a: Annotated[Array[i32], LANES]
+    write_b: Annotated[Array[i32], LANES]
+    inverse_mass_a: Wide
+    inverse_mass_b: Wide
+    inverse_inertia_a: Wide
+    inverse_inertia_b: Wide
+
+
+class Axis(Row):
+    """One direction in which eight contacts push. An arm is the anchor crossed with it."""
+
+    arm_a: Wide
+    arm_b: Wide
+    mass: Wide
+    impulse: Wide
+
+
+class PointLanes(Row):
+    axis: Axis
+    base_separation: Wide
+    separation: Wide
+
+
+class ContactBlock(Row):
+    """Eight contacts of one colour. The fields of every pass come first."""
+
+    point_count: i32
+    bounces: bool
+    rolls: bool
+    slides: bool
+    padding: Annotated[Array[i32], 6]
+    normal: WideVec
+    stiff: Wide  # 1 against a body that cannot move, else 0
+    ends: Ends
+    points: Annotated[Array[PointLanes], 2]
+
+    tangent: Axis
+    friction: Wide
+    total: Wide
+    total_tangent: Wide
+
+    contacts: Annotated[Array[i32], LANES]
+    approach: Wide
+    tangent_speed: Wide
+    rolling_resistance: Wide
+    rolling_impulse: Wide
+    restitution: Wide
+    owed: Wide
+    closing: Wide  # the acceleration that brings the bodies together
+    rebound: Annotated[Array[Wide], 2]  # the least speed at which each point must part
+
+
+class Softness(Row):
+    """A damped spring as a constraint sees it (Erin Catto's soft step)."""
+
+    bias_rate: float
+    mass_scale: float
+
+
+class Group(Row):
+    """Blocks that share no dynamic body, and so may be solved in any order."""
+
+    begin: i32
+    end: i32
+
+
+class Workspace(Row):
+    velocities: Table[Velocity]
+    shifts: Table[Shift]
+    pulls: Table[Pull]
+    body_blocks: Table[BodyBlock]
+    contact_blocks: Table[ContactBlock]
+    contact_groups: Table[Group]
+    soft: Softness
+    stiff: Softness
+    h: float  # the sub-step
+    substep: int

@@ -1,0 +1,115 @@
+"""Everything that the kernels know about one world, behind one pointer."""
+
+from typing import Annotated
+
+from ecsphys.geometry.packed import Aabb, Geometry, Vertex
+from ecsphys.jit import Array, Ref, Row, Table, Vec, i32, inner, view
+from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island
+from ecsphys.storage.contacts import TOPICS, Active, Contact, Keyed, Report, Strike
+from ecsphys.storage.joints import ActiveJoint, Joint
+from ecsphys.storage.lanes import Workspace
+from ecsphys.storage.trees import Tree
+
+CCD_OFF, CCD_SPECULATIVE, CCD_BULLETS, CCD_STATIC, CCD_ALL = range(5)
+MARKS = 63
+
+
+class Tuning(Row):
+    """The world's `Settings`, by the same names."""
+
+    dt: float
+    substeps: int
+    sleep: bool
+    ccd: int
+    recycle_distance: float
+    slop: float
+    speculative_distance: float
+    contact_damping_ratio: float
+    push_speed: float
+    joint_hertz: float
+    joint_damping_ratio: float
+    restitution_threshold: float
+    sleep_speed: float
+    sleep_time: float
+    max_speed: float
+    max_spin: float
+
+
+class Audience(Row):
+    """What Python wants to hear or decide."""
+
+    # For each topic and mark, the marks that the other fixture must have one of. All have mark 0.
+    partners: Annotated[Array[int], TOPICS * MARKS]
+    wants: Annotated[Array[bool], TOPICS]
+    hit_speed: float
+    asks_pairs: bool
+    mixes: bool
+    tracks_sleep: bool
+
+
+class State(Row):
+    bodies: Table[Body]
+    fixtures: Table[Fixture]
+    boxes: Table[Aabb]  # enlarged, by fixture
+    old_boxes: Table[Aabb]  # as the last pair search saw them
+    geometry: Table[Vertex]  # `Geometry` records, end to end
+    contacts: Table[Contact]  # row 0 has no points, and fills empty lanes
+    joints: Table[Joint]
+    islands: Table[Island]
+    static_tree: Ref[Tree]
+    kinematic_tree: Ref[Tree]
+    dynamic_tree: Ref[Tree]
+
+    # Only these lists are walked in a step.
+    awake: Table[Awake]
+    active: Table[Active]
+    active_joints: Table[ActiveJoint]
+    moved: Table[i32]  # fixtures with a new box
+    stirred: Table[i32]  # bodies that slept or woke
+    events: Table[Report]
+
+    # Scratch, empty of meaning between calls.
+    found: Table[i32]
+    keyed: Table[Keyed]
+    strikes: Table[Strike]
+    reports: Table[Report]
+    work: Ref[Workspace]
+
+    tuning: Tuning
+    audience: Audience
+    gravity: Vec
+    bounds: Aabb
+    bounded: bool
+    detect_only: bool
+
+    step: int
+    detections: int
+    serial: int
+    free_contact: int  # 0 if there is none
+    free_island: int
+    contact_count: int
+    touching_count: int
+    island_count: int
+    dynamic_sensors: int
+
+    # Messages from the kernels to the systems.
+    edited: bool  # game code changed something that detection must see
+    straying: bool  # bodies have moved, and their boxes have yet to follow
+    unasked: bool
+    unmixed: bool
+    fast_count: int
+    recycled_count: int
+    speeding: int  # an entity that reached the speed limit
+    broken: bool  # some body blew up
+
+
+@inner
+def geometry_of(s: State, fixture: Fixture) -> Geometry:
+    return view(Geometry, s.geometry[fixture.geometry])
+
+
+@inner
+def tree_of(s: State, kind: int) -> Tree:
+    if kind == DYNAMIC:
+        return s.dynamic_tree
+    return s.kinematic_tree if kind == KINEMATIC else s.static_tree

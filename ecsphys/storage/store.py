@@ -1,0 +1,141 @@
+"""Python's side of the tables: it hands out rows, and makes the room that kernels count on."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ecsphys.errors import LimitError
+from ecsphys.jit import LANES, Table
+from ecsphys.storage.bodies import FIRST_SLOT, NONE
+from ecsphys.storage.contacts import NO_POINT
+from ecsphys.storage.shapes import ShapePool
+from ecsphys.storage.state import State
+
+MOST_BODIES = 1_000_000
+MOST_FIXTURES = 2_000_000
+MOST_JOINTS = 1_000_000
+MOST_CONTACTS = 4_000_000
+
+
+class Rows:
+    """The rows of a table that are free, and the Python object that owns each of the others."""
+
+    def __init__(self, table: Table[Any], name: str, limit: int, grown: Callable[[], None]) -> None:
+        self.table, self.name, self.limit, self.grown = table, name, limit, grown
+        self.owners: list[Any] = []
+        self.free: list[int] = []
+        # Rows that an event may still name, and so cannot be given out yet.
+        self.retired: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self.owners) - len(self.free) - len(self.retired)
+
+    def check_room(self, wanted: int) -> None:
+        if len(self.owners) - len(self.free) + wanted > self.limit:
+            raise LimitError(f"A world holds at most {self.limit:,} {self.name}.")
+
+    def take(self, owner: Any) -> int:
+        if self.free:
+            row = self.free.pop()
+            self.owners[row] = owner
+            return row
+        row, table = len(self.owners), self.table
+        if row == table.capacity:
+            table.reserve(row + 1)
+            self.grown()
+        self.owners.append(owner)
+        table.count = row + 1
+        return row
+
+    def release_retired(self) -> None:
+        for row in self.retired:
+            self.owners[row] = None
+        self.free += self.retired
+        self.retired.clear()
+
+
+class Store:
+    """One world's tables."""
+
+    def __init__(self) -> None:
+        self.state = state = State()
+        self.bodies = Rows(state.bodies, "bodies", MOST_BODIES, self.fit_bodies)
+        self.fixtures = Rows(state.fixtures, "fixtures", MOST_FIXTURES, self.fit_fixtures)
+        self.joints = Rows(state.joints, "joints", MOST_JOINTS, self.fit_joints)
+        self.shapes = ShapePool(state.geometry)
+        self.trees = (state.static_tree, state.kinematic_tree, state.dynamic_tree)
+        self.fit_bodies()
+        self.fit_fixtures()
+        state.awake.count = FIRST_SLOT
+        state.free_island = NONE
+        self.reserve_contacts(1)
+        state.contacts.count = 1
+        blank = state.contacts.array[:1]
+        blank["patch"]["separation"] = blank["base_separation"] = NO_POINT
+        blank["colour"] = blank["entry"] = blank["ids"] = NONE
+
+    def fit_bodies(self) -> None:
+        """Size the tables that follow the body table."""
+        state, work = self.state, self.state.work
+        slots = state.bodies.capacity + FIRST_SLOT + LANES
+        lists: tuple[Table[Any], ...] = (state.awake, state.stirred, state.islands, state.found)
+        for table in (*lists, state.keyed, work.velocities, work.shifts, work.pulls):
+            table.reserve(slots)
+        work.body_blocks.reserve(slots // LANES + 1)
+
+    def fit_fixtures(self) -> None:
+        state = self.state
+        rows = state.fixtures.capacity
+        by_fixture: list[Table[Any]] = [state.boxes, state.old_boxes]
+        for table in by_fixture + [tree.places for tree in self.trees]:
+            table.reserve(rows)
+            table.count = rows
+        for listed in (state.moved, state.found, *(tree.pending for tree in self.trees)):
+            listed.reserve(rows + 1)
+
+    def fit_joints(self) -> None:
+        self.state.active_joints.reserve(self.state.joints.capacity)
+
+    def fit_tree(self, kind: int) -> None:
+        """Call after adding fixtures to a tree, so that it can be rebuilt with them."""
+        tree = self.trees[kind]
+        items = tree.size + tree.pending.count
+        if items > tree.seeds.capacity:
+            tree.seeds.reserve(items)
+            # A rebuilt node holds two items or more, and a node of nodes nine or more.
+            tree.nodes.reserve(tree.seeds.capacity * 3 // 4 + LANES)
+
+    def reserve_contacts(self, more: int) -> None:
+        state = self.state
+        rows = state.contact_count + 1 + more
+        if rows > state.contacts.capacity:
+            check_contacts(rows - 1)
+            state.contacts.reserve(rows)
+            state.active.reserve(state.contacts.capacity)
+
+    def reserve_events(self, more: int) -> None:
+        events = self.state.events
+        if events.count + more > events.capacity:
+            events.reserve(events.count + more)
+
+    def reserve_ends(self, body: int) -> None:
+        """Make room for the end of each of a body's contacts."""
+        self.reserve_events(self.state.bodies.rows[body].edge_count[0])
+
+    def fill_keyed(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        """Run a kernel that lists into `keyed`, again if it needs more room to sort in."""
+        keyed = self.state.keyed
+        count = kernel(self.state, *arguments)
+        while 2 * count > keyed.capacity:
+            keyed.count = 0
+            check_contacts(count)
+            keyed.reserve(2 * count)
+            count = kernel(self.state, *arguments)
+        return count
+
+
+def check_contacts(count: int) -> None:
+    if count > MOST_CONTACTS:
+        raise LimitError(
+            f"{count:,} pairs of fixtures overlap, and a world holds at most {MOST_CONTACTS:,}."
+            " Spread the bodies out, or give them a Filter that keeps them from colliding."
+        )

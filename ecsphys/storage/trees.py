@@ -1,0 +1,43 @@
+"""The nodes of the bounding volume trees."""
+
+from typing import Annotated
+
+from ecsphys.jit import LANES, Array, Row, Table, Vec32, WideVec, f32, i32
+
+
+class Node(Row):
+    """Up to eight boxes, tested at once. An empty lane's box is inside out."""
+
+    low_x: Annotated[Array[f32], LANES]
+    low_y: Annotated[Array[f32], LANES]
+    high_x: Annotated[Array[f32], LANES]
+    high_y: Annotated[Array[f32], LANES]
+    children: Annotated[Array[i32], LANES]  # an item, or the bitwise complement of a node
+    place: i32  # eight times its parent, plus its lane there; in a free row, the next free row
+    padding: Annotated[Array[i32], 7]
+
+
+class NodeBoxes(Row):
+    """A node's boxes, seen as lanes."""
+
+    low: WideVec
+    high: WideVec
+
+
+class Seed(Row):
+    """An item while the tree is being rebuilt."""
+
+    center: Vec32
+    item: i32
+
+
+class Tree(Row):
+    """The root is node 0."""
+
+    nodes: Table[Node]
+    places: Table[i32]  # for each item, one more than where it hangs; 0 if it is not in the tree
+    pending: Table[i32]  # items whose box has changed since the tree last saw it
+    seeds: Table[Seed]
+    size: int
+    free: int  # 0 if there is no free node
+    wear: int  # grows with each edit that leaves the tree worse than a fresh one

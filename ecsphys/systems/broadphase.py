@@ -1,0 +1,49 @@
+"""The broadphase stage."""
+
+import numpy as np
+
+from ecsphys.collision import broadphase
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.dynamics.reports import UNASKED
+from ecsphys.hooks.builtin import TreeBroadphase
+from ecsphys.jit import Table
+from ecsphys.storage.bodies import NONE
+from ecsphys.storage.contacts import OUTSIDE
+from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.vetoes import ask_pair
+
+
+class BroadphaseSystem(PhysicsSystem):
+    """Disables what has left the bounds, and pairs fixtures whose boxes have come to overlap."""
+
+    name = "broadphase"
+
+    def process(self, step: Step) -> None:
+        state = self._state
+        if state.bounded and broadphase.list_outside(state):
+            self._disable_outsiders()
+        if broadphase.refit(state):
+            self._store.reserve_contacts(self._search())
+            broadphase.add_pairs(state)
+        if state.unasked:
+            state.unasked = False
+            for contact in self._pipeline.select(UNASKED):
+                if self._pipeline.still_exists(contact):
+                    ask_pair(self._pipeline, contact._record.row)
+
+    def _search(self) -> int:
+        algorithm = self._pipeline.algorithms["broadphase"]
+        if type(algorithm) is TreeBroadphase:
+            return self._store.fill_keyed(broadphase.search_trees)
+        rows = np.flatnonzero(self._state.fixtures.used["tree"] != NONE)
+        boxes = self._state.boxes.array.view(np.float64).reshape(-1, 4)[rows]
+        pairs = rows[algorithm.pairs(boxes)]
+        return self._store.fill_keyed(broadphase.take_pairs, Table.wrap(int, pairs))
+
+    def _disable_outsiders(self) -> None:
+        owners = self._store.bodies.owners
+        entities = sorted(owners[row] for row in self._state.found.used.tolist())
+        for entity in entities:
+            entity[RigidBody]._edit(OUTSIDE, enabled=False)
+        for entity in entities:
+            self._pipeline.call("body_outside", entity)

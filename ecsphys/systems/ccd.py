@@ -1,0 +1,76 @@
+"""The continuous collision stage."""
+
+from ecsphys.collision import sweeps
+from ecsphys.dynamics.sleep import wake_carried
+from ecsphys.geometry.vector import Vec2
+from ecsphys.hooks.events import Contact, Record, TimeOfImpact
+from ecsphys.storage.bodies import NONE
+from ecsphys.storage.contacts import PRE_SOLVE, Strike
+from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.vetoes import ask_pair, filters_manifolds, manifold_allowed, solve_allowed
+
+
+class CcdSystem(PhysicsSystem):
+    """Sweeps fast bodies along the step's motion, and moves them back to what they hit."""
+
+    name = "ccd"
+
+    def process(self, step: Step) -> None:
+        state = self._state
+        if not state.fast_count or step.settings.ccd == "off":
+            return
+        candidates = self._store.fill_keyed(sweeps.find_candidates)
+        if not candidates:
+            return
+        state.strikes.reserve(candidates)
+        hits = sweeps.sweep_candidates(state)
+        self._store.reserve_contacts(hits)
+        if self._pipeline.hooks or state.audience.wants[PRE_SOLVE] or sweeps.filters_ask(state):
+            self._vet()
+        if hits:
+            sweeps.apply_strikes(state)
+            wake_carried(state)
+
+    def _vet(self) -> None:
+        pipeline, owners = self._pipeline, self._store.fixtures.owners
+        asks_all = "filter_toi_pair" in pipeline.hooks
+        strikes = self._state.strikes
+        for index in (
+            range(strikes.count) if asks_all else strikes.used["hit"].nonzero()[0].tolist()
+        ):
+            strike = strikes.rows[index]
+            if asks_all and self._in_world(strike):
+                strike.hit &= pipeline.call(
+                    "filter_toi_pair", owners[strike.a][0], owners[strike.b][0]
+                )
+            if strike.hit and not strike.sensor:
+                strike.hit = self._in_world(strike) and self._may_stop(strike)
+
+    def _in_world(self, strike: Strike) -> bool:
+        fixtures = self._state.fixtures.rows
+        return NONE not in (fixtures[strike.a].tree, fixtures[strike.b].tree)
+
+    def _may_stop(self, strike: Strike) -> bool:
+        """Ask what detection and the solver would, had they met this pair."""
+        state, pipeline, owners = self._state, self._pipeline, self._store.fixtures.owners
+        row = sweeps.contact_for(state, strike.a, strike.b)
+        if state.contacts.rows[row].unasked:
+            ask_pair(pipeline, row)
+        pair = state.contacts.rows[row]
+        if pair.rejected or not self._in_world(strike):
+            return False
+        normal, point = Vec2(*strike.normal), Vec2(*strike.point)
+        a, b = (state.bodies.rows[pair.bodies[side]] for side in range(2))
+        approach = max((Vec2(*a.velocity) - b.velocity).dot(normal), 0.0)
+        record = Record(
+            PRE_SOLVE, 0, strike.a, strike.b, row, 1, True, False, False, *normal, *point, *point,
+            0.0, 0.0, 0.0, 0.0, approach, pair.friction, pair.restitution, pair.tangent_speed,
+            pair.key,
+        )  # fmt: skip
+        contact = Contact(record, owners[strike.a], owners[strike.b])
+        if filters_manifolds(pipeline) and not manifold_allowed(pipeline, contact):
+            return False
+        if not solve_allowed(pipeline, contact):
+            return False
+        sides = (contact.a, contact.b, contact.fixture_a, contact.fixture_b)
+        return pipeline.call("time_of_impact", TimeOfImpact(*sides, strike.fraction, point, normal))

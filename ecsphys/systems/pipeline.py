@@ -1,0 +1,116 @@
+"""What the systems share: the tables, the listeners, the algorithms and the errors of a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import esper
+
+from ecsphys.components.physics import Physics
+from ecsphys.dynamics import reports
+from ecsphys.hooks.events import Contact, take_contacts
+from ecsphys.hooks.listeners import Listeners
+from ecsphys.hooks.plugins import Plugins
+from ecsphys.settings import Settings
+from ecsphys.storage.contacts import BEGIN, END, PERSIST, POST_SOLVE, PRE_SOLVE
+
+if TYPE_CHECKING:
+    from ecsphys.world.world import World
+
+_TOPICS = {
+    "contact_begin": BEGIN,
+    "sensor_begin": BEGIN,
+    "contact_end": END,
+    "sensor_end": END,
+    "contact_persist": PERSIST,
+    "pre_solve": PRE_SOLVE,
+    "post_solve": POST_SOLVE,
+}
+
+
+class Step(float):
+    """What a system's `process` is given. It equals `dt`, as `esper.process(dt)` would pass it."""
+
+    world: World
+    dt: float
+    settings: Settings
+
+
+class Pipeline:
+    def __init__(self, world: World, physics: Physics) -> None:
+        self.world, self.physics = world, physics
+        self.store, self.state = physics.store, physics.state
+        self.listeners = Listeners(physics)
+        self.plugins = Plugins(world, self._follow_plugins)
+        self.hooks = self.plugins._calls
+        self.algorithms: dict[str, Any] = {}
+        self.algorithm_names: dict[str, str] = {}
+        self.errors: list[BaseException] = []
+
+    def choose(self, slot: str, name: str) -> None:
+        self.algorithms[slot] = self.plugins._registry.create(slot, name)
+        self.algorithm_names[slot] = name
+
+    def guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call game code. What it raises comes out of `step()`, once the step is done."""
+        try:
+            return function(*arguments)
+        except BaseException as error:
+            self.errors.append(error)
+            return None
+
+    def call(self, hook: str, *arguments: Any) -> bool:
+        """Tell every listener of a hook. Returns False if one of them vetoes."""
+        allowed = True
+        values = (self.world, *arguments)
+        for function, wanted in self.hooks.get(hook, ()):
+            answer = self.guarded(function, *[values[index] for index in wanted])
+            allowed &= answer is None or self.guarded(bool, answer) is not False
+        return allowed
+
+    def notify(self, topic: int, contact: Contact) -> bool:
+        """Tell the filtered listeners that match. Returns False if one of them vetoes."""
+        allowed = True
+        for listener, turned in self.listeners.matching(topic, contact):
+            assert listener.__wrapped__
+            answer = self.guarded(listener.__wrapped__, turned.a, turned.b, turned)
+            allowed &= answer is None or self.guarded(bool, answer) is not False
+        return allowed
+
+    def select(self, what: int) -> list[Contact]:
+        """Copies of the active contacts of some sort, oldest fixtures first."""
+        count = self.store.fill_keyed(reports.select_contacts, what, True)
+        if not count:
+            return []
+        self.state.reports.reserve(count)
+        reports.report_selected(self.state, what)
+        return take_contacts(self.state.reports, self.store.fixtures.owners)
+
+    def still_exists(self, contact: Contact) -> bool:
+        """Whether a contact has outlived the listeners that ran since it was copied."""
+        record = contact._record
+        return self.state.contacts.rows[record.row].key == record.key
+
+    def _follow_plugins(self) -> None:
+        audience, hooks = self.state.audience, self.hooks
+        tracks_sleep = "body_sleep" in hooks or "body_wake" in hooks
+        if tracks_sleep and not audience.tracks_sleep:
+            bodies = self.state.bodies.used
+            bodies["announced_asleep"] = bodies["slot"] == 0
+        audience.tracks_sleep = tracks_sleep
+        self.physics.tracks_destroyed = "body_destroyed" in hooks
+        self.listeners.hear_everything({topic for hook, topic in _TOPICS.items() if hook in hooks})
+        if audience.asks_pairs or "filter_pair" in hooks:
+            audience.asks_pairs = "filter_pair" in hooks
+            self.physics.refresh_all(refilter=True)
+
+
+class PhysicsSystem(esper.Processor):
+    """One of the five stages. `add_system` places others before or after one by `name` or class."""
+
+    name: ClassVar[str]
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._store, self._state = pipeline.store, pipeline.state

@@ -1,0 +1,14 @@
+"""The stage of islands and sleep."""
+
+from ecsphys.dynamics.sleep import sleep_islands
+from ecsphys.systems.pipeline import PhysicsSystem, Step
+
+
+class SleepSystem(PhysicsSystem):
+    """Puts an island to sleep once all its bodies have been slow for long enough."""
+
+    name = "sleep"
+
+    def process(self, step: Step) -> None:
+        if step.settings.sleep:
+            sleep_islands(self._state)

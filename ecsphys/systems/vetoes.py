@@ -1,0 +1,43 @@
+"""The questions that can keep two fixtures from colliding. Detection and CCD ask the same ones."""
+
+from ecsphys.collision.pairwise import Manifold, ManifoldPoint, Penetration
+from ecsphys.hooks.events import Contact
+from ecsphys.storage.contacts import PRE_SOLVE
+from ecsphys.systems.pipeline import Pipeline
+
+
+def ask_pair(pipeline: Pipeline, row: int) -> None:
+    """Ask the fixtures' filters and `filter_pair` about a contact, and keep the answer."""
+    contacts, owners = pipeline.state.contacts, pipeline.store.fixtures.owners
+    contact = contacts.rows[row]
+    key, a, b = contact.key, owners[contact.fixtures[0]][0], owners[contact.fixtures[1]][0]
+    contact.unasked = False
+    allowed = (
+        pipeline.guarded(a.filter._allows, a, b) is not False
+        and pipeline.guarded(b.filter._allows, b, a) is not False
+        and pipeline.call("filter_pair", a, b)
+    )
+    if contacts.rows[row].key == key:
+        contacts.rows[row].rejected = not allowed
+
+
+def filters_manifolds(pipeline: Pipeline) -> bool:
+    return "filter_penetration" in pipeline.hooks or "filter_manifold" in pipeline.hooks
+
+
+def manifold_allowed(pipeline: Pipeline, contact: Contact) -> bool:
+    a, b, normal, gaps = contact.fixture_a, contact.fixture_b, contact.normal, contact.separations
+    if not pipeline.call("filter_penetration", a, b, Penetration(-min(gaps), normal)):
+        return False
+    if "filter_manifold" not in pipeline.hooks:
+        return True
+    points = tuple(map(ManifoldPoint, contact.points, gaps))
+    return pipeline.call("filter_manifold", a, b, Manifold(normal, points))
+
+
+def solve_allowed(pipeline: Pipeline, contact: Contact) -> bool:
+    """Run `pre_solve`. The overrides that it made are left in the contact."""
+    contact._edits = edits = {}
+    allowed = pipeline.call("pre_solve", contact) & pipeline.notify(PRE_SOLVE, contact)
+    edits["closed"] = True
+    return allowed and not contact.sensor

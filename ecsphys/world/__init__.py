@@ -1,0 +1,1 @@
+"""The world: its schedule, its queries and its saves."""

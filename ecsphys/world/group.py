@@ -1,0 +1,102 @@
+"""Many bodies as numpy arrays."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecsphys import checks
+from ecsphys.components.physics import Physics
+from ecsphys.components.transform import Transform
+from ecsphys.dynamics import bulk
+from ecsphys.ecs.entity import Entity
+from ecsphys.errors import DespawnedError
+from ecsphys.jit import Table
+
+Floats = NDArray[np.float64]
+
+
+class _Columns:
+    """Some columns of a group's poses, velocities or forces."""
+
+    def __init__(self, what: int, columns: slice | int, doc: str) -> None:
+        self.what, self.columns, self.__doc__ = what, columns, doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, group: Any, owner: type) -> Floats:
+        if group is None:
+            return self  # type: ignore[return-value]
+        values: Floats = group._read(self.what)[:, self.columns]
+        return values
+
+    def __set__(self, group: Any, value: Any) -> None:
+        values = group._read(self.what)
+        shape = values[:, self.columns].shape
+        # One row may stand for all.
+        if np.ndim(np.asarray(value, object)) == len(shape) - 1:
+            value = [value] * len(values)
+        values[:, self.columns] = checks.array(value, self.name, *shape)
+        bulk.write_bodies(
+            group._physics.state, group._rows, self.what, Table.wrap(bulk.Triple, values)
+        )
+
+
+class Group:
+    """A fixed list of entities with a `Transform`, from `world.group(entities)`.
+
+    Reading an attribute gives a new array with a row for each entity, and assigning one writes
+    them all: `group.velocities += (0, 1)`. Changing an array that was read changes no body.
+    """
+
+    poses = _Columns(bulk.POSES, slice(3), "(n, 3): x, y and angle. Assigning teleports.")
+    positions = _Columns(bulk.POSES, slice(2), "(n, 2)")
+    angles = _Columns(bulk.POSES, 2, "(n,)")
+    velocities = _Columns(bulk.VELOCITIES, slice(2), "(n, 2)")
+    angular_velocities = _Columns(bulk.VELOCITIES, 2, "(n,)")
+    forces = _Columns(bulk.FORCES, slice(2), "(n, 2): the sum applied for the next step.")
+    torques = _Columns(bulk.FORCES, 2, "(n,)")
+
+    def __init__(self, physics: Physics, entities: tuple[Entity, ...]) -> None:
+        self._physics, self.entities = physics, entities
+        self._find_rows()
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def __iter__(self) -> Iterator[Entity]:
+        return iter(self.entities)
+
+    @property
+    def masses(self) -> Floats:
+        """(n,)"""
+        self._follow()
+        masses: Floats = self._physics.table.array["mass"][self._rows.array]
+        return masses
+
+    def interpolated_poses(self) -> Floats:
+        """(n, 3): the poses to draw, `world.alpha` of the way through the last step."""
+        return self._read(bulk.DRAWN_POSES)
+
+    def _find_rows(self) -> None:
+        rows = np.array([entity._row for entity in self.entities], np.int64)
+        if len(rows) and rows.min() < 0:
+            missing = self.entities[int(rows.argmin())]
+            missing[Transform]  # Raises, unless it is being read in the events about its removal.
+            raise DespawnedError(f"{missing!r} is in this group; make a new one without it.")
+        self._rows: Table[int] = Table.wrap(int, rows)
+        self._revision = self._physics.body_revision
+
+    def _follow(self) -> None:
+        if self._revision != self._physics.body_revision:
+            self._find_rows()
+
+    def _read(self, what: int) -> Floats:
+        self._follow()
+        physics, values = self._physics, np.empty((len(self.entities), 3))
+        bulk.read_bodies(
+            physics.state, self._rows, what, physics.alpha, Table.wrap(bulk.Triple, values)
+        )
+        return values

@@ -1,0 +1,140 @@
+"""Looking into a world: its counts, its hash and what a debug overlay draws."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecsphys.collision.broadphase import settle_trees
+from ecsphys.dynamics.reports import report_body
+from ecsphys.ecs.entity import Entity
+from ecsphys.hooks.events import Contact, take_contacts
+from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, FIRST_SLOT, NONE
+from ecsphys.world.core import WorldCore
+from ecsphys.world.schedule import Schedule
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Stats:
+    """A world's counts now, and its last step."""
+
+    entities: int
+    bodies: int
+    """Entities with a `Transform`."""
+    awake_bodies: int
+    fixtures: int
+    """Convex parts: a chain counts once for each link."""
+    joints: int
+    islands: int
+    pairs: int
+    """Fixtures whose enlarged boxes overlap."""
+    contacts: int
+    """Pairs that touch."""
+    recycled_contacts: int
+    """Pairs whose manifold the last step kept."""
+    times: dict[str, float]
+    """The seconds that the last step spent in each system, and on "events"."""
+
+
+@dataclass(frozen=True)
+class DebugView:
+    """Copies of the engine's insides. Boxes are rows of (min x, min y, max x, max y)."""
+
+    contact_points: Floats
+    contact_normals: Floats
+    contact_recycled: NDArray[np.bool_]
+    boxes: Floats
+    tree_boxes: Floats
+    body_centers: Floats
+    """Of the enabled dynamic bodies, like the next three."""
+    body_radii: Floats
+    body_islands: NDArray[np.int32]
+    body_asleep: NDArray[np.bool_]
+    joint_lines: Floats
+    """(n, 4, 2): the first body's centre, its anchor, the second's anchor, and its centre."""
+
+
+class Inspection(WorldCore):
+    _schedule: Schedule
+
+    @property
+    def stats(self) -> Stats:
+        state, store = self._state, self._physics.store
+        return Stats(
+            entities=len(self._database.entities),
+            bodies=len(store.bodies),
+            awake_bodies=state.awake.count - FIRST_SLOT,
+            fixtures=len(store.fixtures),
+            joints=len(store.joints),
+            islands=state.island_count,
+            pairs=state.contact_count,
+            contacts=state.touching_count,
+            recycled_contacts=state.recycled_count,
+            times=dict(self._schedule.times),
+        )
+
+    def contacts(self, entity: Entity) -> list[Contact]:
+        """What an entity touched or overlapped when the last step ended. It is `a` in each."""
+        entity, state = self._own(entity), self._state
+        if entity._row == NONE:
+            return []
+        state.reports.reserve(state.bodies.rows[entity._row].edge_count[CONTACTS])
+        report_body(state, entity._row)
+        found = take_contacts(state.reports, self._physics.store.fixtures.owners)
+        found.sort(key=lambda contact: contact._record.key)
+        return [contact if contact.a is entity else contact.flipped() for contact in found]
+
+    def state_hash(self) -> str:
+        """A digest of the poses, velocities, sleep and contact impulses."""
+        self._database.check_open()
+        bodies, contacts = self._state.bodies.used, self._state.contacts.used
+        bodies = _in_order(bodies, bodies["entity"], bodies["entity"] != 0)
+        loaded = (contacts["key"] != 0) & contacts["load"]["normal"].any(axis=1)
+        loads = _in_order(contacts["load"], contacts["key"], loaded)
+        digest = hashlib.sha256()
+        motion = (bodies[name] for name in ("position", "angle", "velocity", "spin"))
+        for column in (*motion, bodies["slot"] == AT_REST, loads["normal"], loads["tangent"]):
+            # Adding zero makes the two zeros of floating point one.
+            digest.update((column.astype("<f8") + 0.0).tobytes())
+        return digest.hexdigest()
+
+    def debug_view(self) -> DebugView:
+        self._database.check_open()
+        state = self._state
+        settle_trees(state)
+        bodies, contacts = state.bodies.used, state.contacts.used
+        contacts = contacts[(contacts["key"] != 0) & contacts["touching"]]
+        which, point = np.nonzero(np.arange(2) < contacts["count"][:, None])
+        contacts = contacts[which]
+        anchors = contacts["patch"]["anchor_b"][np.arange(len(contacts)), point]
+        listed = state.active.array["recycled"][contacts["entry"]]
+        dynamic = bodies[(bodies["entity"] != 0) & (bodies["options"]["kind"] == DYNAMIC)]
+        dynamic = dynamic[dynamic["island"] != NONE]
+        boxes = state.boxes.array.view(np.float64).reshape(-1, 4)[: state.fixtures.count]
+        return DebugView(
+            contact_points=bodies["center"][contacts["bodies"][:, 1]] + anchors,
+            contact_normals=contacts["patch"]["normal"].astype(np.float64),
+            contact_recycled=listed & (contacts["entry"] != NONE),
+            boxes=boxes[state.fixtures.used["tree"] != NONE],
+            tree_boxes=np.concatenate([_branches(tree) for tree in self._physics.store.trees]),
+            body_centers=dynamic["center"].copy(),
+            body_radii=dynamic["reach"].astype(np.float64),
+            body_islands=dynamic["island"].copy(),
+            body_asleep=dynamic["slot"] == AT_REST,
+            joint_lines=np.zeros((0, 4, 2)),
+        )
+
+
+def _in_order(rows: NDArray[Any], keys: NDArray[Any], chosen: Any) -> NDArray[Any]:
+    return np.take(rows[chosen], np.argsort(keys[chosen]))
+
+
+def _branches(tree: Any) -> Floats:
+    nodes = tree.nodes.used
+    sides = np.stack([nodes[name] for name in ("low_x", "low_y", "high_x", "high_y")], axis=-1)
+    boxes: Floats = sides[(nodes["children"] < 0) & (sides[..., 0] <= sides[..., 2])]
+    return boxes.astype(np.float64)

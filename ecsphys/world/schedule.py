@@ -1,0 +1,123 @@
+"""The order of a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+import esper
+
+from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
+from ecsphys.systems.broadphase import BroadphaseSystem
+from ecsphys.systems.ccd import CcdSystem
+from ecsphys.systems.events import deliver
+from ecsphys.systems.narrowphase import NarrowphaseSystem
+from ecsphys.systems.pipeline import PhysicsSystem, Pipeline, Step
+from ecsphys.systems.sleep import SleepSystem
+from ecsphys.systems.solver import SolverSystem
+
+System = esper.Processor | Callable[[Any, float], object]
+
+
+def name_of_system(system: object) -> str:
+    if isinstance(system, PhysicsSystem):
+        return system.name
+    return getattr(system, "__name__", type(system).__name__)
+
+
+class Schedule:
+    """Detection comes last, so the contacts that game code sees agree with the poses it draws."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self.solver = SolverSystem(pipeline)
+        self.broadphase, self.narrowphase = BroadphaseSystem(pipeline), NarrowphaseSystem(pipeline)
+        stages = (SleepSystem(pipeline), CcdSystem(pipeline), self.broadphase, self.narrowphase)
+        self._solve = self.solver.process
+        self.times: dict[str, float] = {}
+        self._set((self.solver, *stages))
+
+    def add(self, system: System, before: object, after: object) -> None:
+        if isinstance(system, type):
+            raise InvalidTypeError(f"{system.__name__} is a class; pass an instance of it.")
+        if not (isinstance(system, esper.Processor) or callable(system)):
+            raise InvalidTypeError(f"A system is an esper.Processor or a function, not {system!r}.")
+        if system in self.systems:
+            raise InvalidValueError(f"The system {name_of_system(system)} was added already.")
+        if after is None:
+            place = self._find(self.solver if before is None else before)
+        else:
+            place = self._find(after) + 1
+            end = len(self.systems) if before is None else self._find(before)
+            if end < place:
+                raise InvalidValueError(f"No place is both after {after!r} and before {before!r}.")
+            # Systems added after the same stage run in the order in which they were added.
+            while place < end and not isinstance(self.systems[place], PhysicsSystem):
+                place += 1
+        self._set((*self.systems[:place], system, *self.systems[place:]))
+
+    def remove(self, system: object) -> None:
+        place = self._find(system)
+        if isinstance(self.systems[place], PhysicsSystem):
+            raise InvalidValueError("The five stages stay; turn them off in the settings instead.")
+        self._set(self.systems[:place] + self.systems[place + 1 :])
+
+    def run(self, step: Step) -> None:
+        pipeline = self.pipeline
+        state, hooks, database = pipeline.state, pipeline.hooks, pipeline.physics.database
+        times = self.times = dict.fromkeys(self._names, 0.0)
+        state.step += 1
+        if "step_begin" in hooks:
+            pipeline.call("step_begin", step.dt)
+        clock = perf_counter()
+        for name, process in self._calls:
+            if process == self._solve:
+                if database.doomed:
+                    pipeline.guarded(database.flush_doomed)
+                if state.edited or state.moved.count:
+                    self._catch_up(step)
+                    clock = perf_counter()
+            try:
+                process(step)
+            except BaseException as error:
+                pipeline.errors.append(error)
+            now = perf_counter()
+            times[name] += now - clock
+            clock = now
+        pipeline.guarded(deliver, pipeline, True)
+        if "step_end" in hooks or database.doomed:
+            pipeline.call("step_end", step.dt)
+            pipeline.guarded(database.flush_doomed)
+            pipeline.guarded(deliver, pipeline, False)
+        times["events"] = perf_counter() - clock
+
+    def _catch_up(self, step: Step) -> None:
+        """Detect for whatever game code has changed since the last step."""
+        pipeline = self.pipeline
+        start = perf_counter()
+        pipeline.guarded(self.broadphase.process, step)
+        middle = perf_counter()
+        pipeline.guarded(self.narrowphase.process, step, True)
+        self.times["broadphase"] += middle - start
+        self.times["narrowphase"] += perf_counter() - middle
+        pipeline.call("collisions_updated")
+
+    def _find(self, wanted: object) -> int:
+        for place, system in enumerate(self.systems):
+            if wanted in (system, type(system), name_of_system(system)):
+                return place
+        if isinstance(wanted, str):
+            raise unknown_name("system", wanted, self._names)
+        raise NotFoundError(f"{wanted!r} is not in the schedule: {', '.join(self._names)}.")
+
+    def _set(self, systems: tuple[System, ...]) -> None:
+        self.systems = systems
+        self._names = [name_of_system(system) for system in systems]
+        self._calls = list(zip(self._names, map(_as_process, systems), strict=True))
+
+
+def _as_process(system: System) -> Callable[[Step], object]:
+    if isinstance(system, esper.Processor):
+        return system.process
+    return lambda step: system(step.world, step.dt)

@@ -1,0 +1,209 @@
+"""The world."""
+
+from collections.abc import Iterable
+from types import TracebackType
+from typing import Any, Self
+
+from ecsphys import checks
+from ecsphys.components.collider import Collider
+from ecsphys.components.physics import Physics
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.transform import Transform
+from ecsphys.dynamics.editing import shift_origin
+from ecsphys.dynamics.sleep import wake_all
+from ecsphys.ecs.database import Database, check_key
+from ecsphys.ecs.entity import Entity
+from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.hooks.plugins import Plugins
+from ecsphys.jit import loader
+from ecsphys.settings import Settings
+from ecsphys.systems.pipeline import Pipeline
+from ecsphys.world.group import Group
+from ecsphys.world.inspection import Inspection
+from ecsphys.world.listening import Listening
+from ecsphys.world.schedule import Schedule
+from ecsphys.world.stepping import Stepping
+
+
+class World(Stepping, Listening, Inspection):
+    """Entities, and the physics that moves them. Several worlds can live side by side.
+
+    Inside `with world:`, and in its listeners and systems, plain `esper` calls act on it.
+    `solver=None` makes a world that only detects: nothing moves unless game code moves it.
+    """
+
+    def __init__(
+        self,
+        gravity: VecLike = (0.0, -9.8),
+        *,
+        broadphase: str = "tree",
+        narrowphase: str = "sat",
+        solver: str | None = "soft",
+        plugins: Iterable[Any] = (),
+        bounds: Any = None,
+        settings: Settings | None = None,
+    ) -> None:
+        loader.load()
+        self._database = Database(self)
+        self._physics = Physics(self._database)
+        self._state = self._physics.state
+        self._pipeline = Pipeline(self, self._physics)
+        self._schedule = Schedule(self._pipeline)
+        self.settings = Settings() if settings is None else settings
+        self._apply_settings()
+        self.gravity, self.bounds = gravity, bounds
+        self._state.detect_only = solver is None
+        for plugin in plugins:
+            self.plugins.add(plugin)
+        self.broadphase, self.narrowphase = broadphase, narrowphase
+
+    def spawn(self, *components: object) -> Entity:
+        """Make an entity of components and string tags. A body with no `Transform` is at (0, 0)."""
+        kinds = set(map(type, components))
+        if Transform not in kinds and (Collider in kinds or RigidBody in kinds):
+            components = (Transform(), *components)
+        return self._database.spawn(components)
+
+    def query(self, *types: type | str) -> list[tuple[Any, ...]]:
+        """`(entity, component, ...)` for each entity with all the types and tags, oldest first.
+
+        Tags only filter. The list is a copy, so the loop over it may spawn and despawn.
+        """
+        if not types:
+            raise InvalidValueError("query needs a component type or a tag; see `world.entities`.")
+        for key in types:
+            check_key(key, "query")
+        self._database.check_open()
+        return self._database.query(types)
+
+    def count(self, type_or_tag: type | str) -> int:
+        check_key(type_or_tag, "count")
+        self._database.check_open()
+        return len(self._database.index.get(type_or_tag, ()))
+
+    @property
+    def entities(self) -> list[Entity]:
+        """Every entity, oldest first."""
+        return [components.entity for components in self._database.entities.values()]
+
+    def group(self, entities: Iterable[int]) -> Group:
+        """Read and write the motion of many entities as numpy arrays."""
+        database = self._database
+        database.check_open()
+        if not isinstance(entities, Iterable):
+            raise InvalidTypeError(f"group takes a list of entities, not {entities!r}.")
+        members = [
+            each if type(each) is Entity and each._database is database else self._own(each)
+            for each in entities
+        ]
+        return Group(self._physics, tuple(members))
+
+    def clear(self, *, events: bool = True) -> None:
+        """Despawn everything. With `events=False` no listener hears of it, or of what waits."""
+        self._database.check_open()
+        self._database.clear()
+        if not events:
+            self._physics.drop_news()
+
+    def close(self) -> None:
+        """Despawn everything without events, and refuse further use. Closing twice is safe."""
+        if not self._database.closed:
+            self._check_idle("close")
+            for plugin in reversed(list(self.plugins)):
+                self.plugins.remove(plugin)
+            self.clear(events=False)
+            self._database.closed = True
+
+    @property
+    def gravity(self) -> Vec2:
+        """In metres per second squared. Changing it wakes every body."""
+        return Vec2(*self._state.gravity)
+
+    @gravity.setter
+    def gravity(self, value: VecLike) -> None:
+        self._database.check_open()
+        gravity: Any = checks.pair(value, "gravity")
+        if gravity != self.gravity:
+            self._state.gravity = gravity
+            wake_all(self._state)
+
+    @property
+    def bounds(self) -> tuple[Vec2, Vec2] | None:
+        """`(low, high)` corners, or None. A body whose fixtures are all outside is disabled."""
+        box = self._state.bounds
+        return (Vec2(*box.low), Vec2(*box.high)) if self._state.bounded else None
+
+    @bounds.setter
+    def bounds(self, value: Any) -> None:
+        if value is not None:
+            flat = isinstance(value, tuple | list) and len(value) == 4
+            corners = checks.array([value[:2], value[2:]] if flat else value, "bounds", 2, 2)
+            if (corners[0] >= corners[1]).any():
+                raise InvalidValueError(f"bounds must be (low, high) corners, not {value!r}.")
+            box: Any = self._state.bounds
+            box.low, box.high = map(tuple, corners.tolist())
+        self._state.bounded = value is not None
+
+    @property
+    def plugins(self) -> Plugins:
+        return self._pipeline.plugins
+
+    @property
+    def broadphase(self) -> str:
+        """The name of the broadphase. Assign another at any time."""
+        return self._pipeline.algorithm_names["broadphase"]
+
+    @broadphase.setter
+    def broadphase(self, name: str) -> None:
+        self._pipeline.choose("broadphase", name)
+
+    @property
+    def narrowphase(self) -> str:
+        """The name of the narrowphase. Assign another at any time."""
+        return self._pipeline.algorithm_names["narrowphase"]
+
+    @narrowphase.setter
+    def narrowphase(self, name: str) -> None:
+        self._pipeline.choose("narrowphase", name)
+
+    @property
+    def shape_revision(self) -> int:
+        """Goes up whenever the shapes of a spawned `Collider` change."""
+        return self._physics.shape_revision
+
+    def refilter(self, entity: Entity | None = None) -> None:
+        """Ask the filters again about an entity's pairs, or about all."""
+        self._database.check_open()
+        if entity is None:
+            self._physics.refresh_all(refilter=True)
+        elif (row := self._own(entity)._row) >= 0:
+            self._physics.refilter(row)
+
+    def shift(self, offset: VecLike) -> None:
+        """Move everything by an offset, the bounds too, without disturbing the simulation."""
+        offset = vector(offset, "offset")
+        self._database.check_open()
+        if bounds := self.bounds:
+            self.bounds = [corner + offset for corner in bounds]
+        shift_origin(self._state, *offset)
+        self._pipeline.call("world_shifted", offset)
+        if self._pipeline.errors and not self._database.stepping:
+            raise self._pipeline.errors.pop()
+
+    def __enter__(self) -> Self:
+        self._database.check_open()
+        self._database.context.enter()
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self._database.context.exit()
+
+    def __repr__(self) -> str:
+        state = "closed" if self._database.closed else f"{len(self._database.entities)} entities"
+        return f"<World, {state}>"
