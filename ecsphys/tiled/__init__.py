@@ -6,6 +6,7 @@ from ecsphys.tiled.layers import Group, ImageLayer, Layer, ObjectLayer, TileLaye
 from ecsphys.tiled.model import Map
 from ecsphys.tiled.objects import MapObject, Text
 from ecsphys.tiled.reader import load_map
+from ecsphys.tiled.spawning import Placed
 from ecsphys.tiled.tiles import Frame, Image, Tile, Tileset
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "MapError",
     "MapObject",
     "ObjectLayer",
+    "Placed",
     "Text",
     "Tile",
     "TileLayer",

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ecsphys.errors import InvalidValueError, NotFoundError, unknown_name
 from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled.layers import Group, Layer, ObjectLayer, TileLayer
 from ecsphys.tiled.objects import MapObject
 from ecsphys.tiled.records import Color
+from ecsphys.tiled.spawning import Prefab, spawn
 from ecsphys.tiled.tiles import Tile, Tileset
+
+if TYPE_CHECKING:
+    from ecsphys.ecs.entity import Entity
+    from ecsphys.world.world import World
 
 
 @dataclass(eq=False)
@@ -52,6 +58,21 @@ class Map:
         lows = [(x.centers - x.sizes / 2).min(axis=0).tolist() for x in filled]
         highs = [(x.centers + x.sizes / 2).max(axis=0).tolist() for x in filled]
         return Vec2(*map(min, zip(*lows, strict=True))), Vec2(*map(max, zip(*highs, strict=True)))
+
+    def spawn(
+        self,
+        world: World,
+        prefabs: Mapping[str, Prefab] | None = None,
+        *,
+        solid: Iterable[str] | None = None,
+    ) -> list[Entity]:
+        """Add the map's terrain to a world, and an entity for each object that has a prefab.
+
+        `prefabs` maps a class to a function that takes the object and returns its components.
+        `solid` names the layers or groups that collide; by default the map's custom properties
+        and collision shapes decide. Returns the new entities.
+        """
+        return spawn(self, world, {} if prefabs is None else prefabs, solid)
 
     def tile(self, gid: int) -> Tile:
         """The tile with a map-wide number."""

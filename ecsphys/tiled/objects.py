@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ecsphys.components.collider import Collider
 from ecsphys.geometry.vector import Vec2
-from ecsphys.tiled.records import Color
+from ecsphys.tiled.records import Color, Record, inside
 from ecsphys.tiled.tiles import Tile
 
 if TYPE_CHECKING:
@@ -60,6 +61,23 @@ class MapObject:
     def world_points(self) -> tuple[Vec2, ...]:
         """`points` in the world, as for a patrol route."""
         return tuple(self.position + point.rotated(self.angle) for point in self.points)
+
+    def collider(self, *, trace: bool = False, **options: Any) -> Collider:
+        """A `Collider` of this object's shape, which takes `options` such as `sensor=True`.
+
+        A tile object has its tile's collision shapes; without any, its box, or with `trace` its
+        opaque pixels. The custom properties `density`, `friction`, `restitution`, `sensor` and
+        `trace` override the arguments, so that a level can make exceptions.
+        """
+        from ecsphys.tiled.footprints import object_shapes
+
+        given = Record({name: value for name, value in self.properties.items() if value != ""})
+        with inside(self):
+            numbers = [name for name in ("density", "friction", "restitution") if name in given]
+            options |= {name: given.number(name) for name in numbers}
+            options |= {"sensor": given.flag("sensor")} if "sensor" in given else {}
+            trace = given.flag("trace", trace)
+        return Collider(*object_shapes(self, trace), **options)
 
     def __str__(self) -> str:
         return f"object {self.id}" + (f" ({self.name!r})" if self.name else "")
