@@ -1,5 +1,8 @@
 """A pluggable entity-component-system framework for 2D games."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ecsphys import tiled
 from ecsphys.collision.pairwise import (
     Distance,
@@ -21,6 +24,12 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning
+from ecsphys.gameplay import wait
+from ecsphys.gameplay.input import Input
+from ecsphys.gameplay.recording import Recording
+from ecsphys.gameplay.scripts import Script
+from ecsphys.gameplay.timers import Timer
+from ecsphys.gameplay.tweens import Tween
 from ecsphys.geometry import units
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
 from ecsphys.geometry.base import ConvexShape, Shape
@@ -47,10 +56,47 @@ from ecsphys.world.group import Group
 from ecsphys.world.inspection import DebugView, Stats
 from ecsphys.world.world import World
 
+# Imported on first use, so that a program that wants only the physics does not wait for them.
+_LAZY = {
+    "Assets": "ecsphys.app.assets",
+    "Camera": "ecsphys.render.camera",
+    "Canvas": "ecsphys.render.canvas",
+    "DisplayError": "ecsphys.render.context",
+    "Game": "ecsphys.app.game",
+    "Playtest": "ecsphys.app.playtest",
+    "PlaytestError": "ecsphys.app.playtest",
+    "Scene": "ecsphys.app.scene",
+    "Sound": "ecsphys.app.sound",
+}
+
+if TYPE_CHECKING:
+    from ecsphys.app.assets import Assets
+    from ecsphys.app.game import Game
+    from ecsphys.app.playtest import Playtest, PlaytestError
+    from ecsphys.app.scene import Scene
+    from ecsphys.app.sound import Sound
+    from ecsphys.render.camera import Camera
+    from ecsphys.render.canvas import Canvas
+    from ecsphys.render.context import DisplayError
+else:
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"module 'ecsphys' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_LAZY[name]), name)
+        return value
+
+    def __dir__():
+        return sorted({*globals(), *_LAZY})
+
+
 __all__ = [
     "Animation",
+    "Assets",
     "Box",
     "BroadphaseSystem",
+    "Camera",
+    "Canvas",
     "Capsule",
     "CcdSystem",
     "Chain",
@@ -59,6 +105,7 @@ __all__ = [
     "Contact",
     "ConvexShape",
     "DebugView",
+    "DisplayError",
     "Distance",
     "EcsphysError",
     "EcsphysWarning",
@@ -66,9 +113,11 @@ __all__ = [
     "Entity",
     "Filter",
     "Fixture",
+    "Game",
     "Group",
     "HalfEllipse",
     "Impact",
+    "Input",
     "Manifold",
     "ManifoldPoint",
     "NarrowphaseSystem",
@@ -76,15 +125,21 @@ __all__ = [
     "Outline",
     "Particles",
     "Penetration",
+    "Playtest",
+    "PlaytestError",
     "Polygon",
+    "Recording",
     "RegularPolygon",
     "RigidBody",
+    "Scene",
+    "Script",
     "Segment",
     "Settings",
     "Shape",
     "SleepSystem",
     "Slice",
     "SolverSystem",
+    "Sound",
     "Sprite",
     "Stats",
     "Step",
@@ -92,7 +147,9 @@ __all__ = [
     "Subscription",
     "Text",
     "TimeOfImpact",
+    "Timer",
     "Transform",
+    "Tween",
     "TypeFilter",
     "Vec2",
     "World",
@@ -109,4 +166,5 @@ __all__ = [
     "trace_image",
     "units",
     "use_kernels",
+    "wait",
 ]

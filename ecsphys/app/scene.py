@@ -1,0 +1,266 @@
+"""One screen of a game, with its own world, camera, clock and scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from ecsphys import checks
+from ecsphys.app.effects import Effects
+from ecsphys.app.menu import Menu
+from ecsphys.components.appearance import Particles, Sprite, Style
+from ecsphys.components.color import Color, Rgba, rgba
+from ecsphys.components.transform import Transform
+from ecsphys.errors import InvalidTypeError
+from ecsphys.gameplay.director import Director
+from ecsphys.gameplay.events import Events, Listener, event_type, notify
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.render.camera import Camera
+from ecsphys.world.world import World
+
+if TYPE_CHECKING:
+    from ecsphys.app.game import Game
+    from ecsphys.ecs.entity import Entity
+    from ecsphys.gameplay.input import Input
+    from ecsphys.gameplay.scripts import Script
+    from ecsphys.gameplay.timers import Timer
+    from ecsphys.gameplay.tweens import Tween
+    from ecsphys.render.canvas import Canvas
+    from ecsphys.render.tiles import TileView
+    from ecsphys.tiled.model import Map
+
+E = TypeVar("E")
+Drawing = Callable[["Canvas"], Any]
+
+NIGHT = ("#2b3655", "#151a2c")
+
+
+class Scene:
+    """What a scene's function is given to set up. The game makes it.
+
+    A tick runs `on_press` handlers, systems, one physics step, timers, tweens, scripts,
+    animations and the camera, in that order. Each decorator here returns an object whose
+    `cancel()` stops the calls.
+    """
+
+    def __init__(self, game: Game, name: str, over: bool) -> None:
+        self.game = game
+        self.name = name
+        """The name of the function that set it up."""
+        self.state: Any = None
+        """Whatever that function returned: a place for tests and autoplays to look."""
+        self.camera = Camera(game.size)
+        self.paused = False
+        """Stops everything but `on_press` handlers, menus and drawing."""
+        self.background = None if over else NIGHT
+        self.events = Events()
+        self._ticks = 0
+        self._world: World | None = None
+        self._director = Director(self)
+        self._effects = Effects(game.seed)
+        self._always: list[Listener] = []
+        self._systems: list[Listener] = []
+        self._drawings: dict[float, list[Listener]] = {}
+        self._huds: list[Listener] = []
+        self._tiles: list[TileView] = []
+
+    @property
+    def input(self) -> Input:
+        """The game's input."""
+        return self.game.input
+
+    @property
+    def mouse(self) -> Vec2:
+        """The place in the world under the pointer."""
+        return self.camera.to_world(self.game.input.mouse)
+
+    @property
+    def time(self) -> float:
+        """Seconds of game time that this scene has run."""
+        return self._ticks * self.game.dt
+
+    @property
+    def background(self) -> tuple[Rgba, Rgba] | None:
+        """A colour, a `(top, bottom)` pair of them, or None to show the scene below."""
+        return self._background
+
+    @background.setter
+    def background(self, value: Color | tuple[Color, Color] | None) -> None:
+        if value is None:
+            self._background = None
+        else:
+            pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
+            top, bottom = pair
+            self._background = rgba(top, "background"), rgba(bottom, "background")
+
+    @property
+    def world(self) -> World:
+        """The scene's world, made on first use. The scene steps it, draws it and closes it."""
+        return self.create_world() if self._world is None else self._world
+
+    def create_world(self, **options: Any) -> World:
+        """Replace the world with `World(**options)`, to which `game.world_options` are added."""
+        return self._adopt(World(**self._world_options(options)))
+
+    def load_map(
+        self,
+        source: str | PathLike[str] | Map,
+        prefabs: Mapping[str, Any] | None = None,
+        *,
+        spawn: bool = True,
+        **options: Any,
+    ) -> Map:
+        """Show a Tiled map, spawn it as `Map.spawn(world, prefabs, **options)` does, and return it.
+
+        The camera keeps to its bounds. After `load_world`, which brings back the entities, pass
+        `spawn=False`.
+        """
+        from ecsphys.app.maps import MapArt
+        from ecsphys.tiled.model import Map
+        from ecsphys.tiled.reader import load_map
+
+        level = source if isinstance(source, Map) else load_map(self.game.assets.path(source))
+        art = MapArt(level, self.game.assets)
+        if spawn:
+            art.dress(self.world, level.spawn(self.world, prefabs or {}, **options))
+        self._tiles += art.tile_views()
+        self.camera.bounds = level.bounds
+        if level.background is not None:
+            self.background = tuple(channel / 255 for channel in level.background)
+        return level
+
+    def shift(self, offset: VecLike) -> None:
+        """Do `world.shift(offset)`, and move the camera, particles and scenery along with it."""
+        offset = vector(offset, "offset")
+        self.world.shift(offset)
+        self.camera._shift(offset)
+        # What is far away is measured from the origin, of which it feels only a share.
+        for entity in self.world.entities:
+            look = entity.get(Sprite) or entity.get(Style)
+            if look is not None and look.parallax != (1, 1) and Transform in entity:
+                across, up = look.parallax
+                entity[Transform].position -= offset.x * (1 - across), offset.y * (1 - up)
+        self._effects.particles.shift(offset)
+        for tiles in self._tiles:
+            tiles.offset += offset
+
+    def system(self, function: Callable[[Scene, float], Any]) -> Listener:
+        """Decorate `function(scene, dt)` to run every tick, before the physics."""
+        return Listener(function, self._systems)
+
+    def on_press(self, name: str) -> Callable[[Callable[[], Any]], Listener]:
+        """Decorate `function()` to run at each press of an action or key."""
+        self.input.keys(name)
+
+        def register(function: Callable[[], Any]) -> Listener:
+            return Listener(function, self._always, when=lambda: self.input.pressed(name))
+
+        return register
+
+    def on(self, kind: type[E]) -> Callable[[Callable[[E], Any]], Listener]:
+        """Decorate `function(event)` to run for each emitted event of this class."""
+        event_type(kind)
+        return lambda function: self.events.listen(kind, function)
+
+    def emit(self, event: object) -> None:
+        """Give an event to its handlers, now."""
+        self.events.emit(event)
+
+    def after(
+        self, seconds: float, event: object, *, repeat: bool = False, owner: Entity | None = None
+    ) -> Timer:
+        """Emit an event later, unless `owner` has gone. The timer is saved with the world."""
+        return self._director.after(seconds, event, repeat, owner)
+
+    def tween(
+        self,
+        target: object,
+        seconds: float,
+        /,
+        ease: str = "smooth",
+        *,
+        owner: Entity | None = None,
+        **goals: Any,
+    ) -> Tween:
+        """Move attributes of `target` that are numbers, vectors or colours to new values.
+
+        `ease` is "linear", "in", "out", "smooth", "back", "bounce" or "elastic".
+        """
+        return self._director.tween(target, seconds, ease, owner, goals)
+
+    def start(self, coroutine: Coroutine[Any, Any, Any], *, owner: Entity | None = None) -> Script:
+        """Run a coroutine up to its first `await`, then on game time until it or `owner` ends."""
+        return self._director.start(coroutine, owner)
+
+    def burst(self, particles: Particles, position: VecLike, count: int = 20) -> None:
+        """Let go of many particles at once."""
+        if not isinstance(particles, Particles):
+            raise InvalidTypeError(f"burst() takes an ecsphys.Particles, not {particles!r}.")
+        at, count = vector(position, "position"), checks.integer(count, "count")
+        self._effects.particles.emit(particles, at, count, self.time)
+
+    @overload
+    def draw(self, function: Drawing, /) -> Listener: ...
+    @overload
+    def draw(self, /, *, layer: float) -> Callable[[Drawing], Listener]: ...
+    def draw(self, function: Drawing | None = None, /, *, layer: float = 0.0) -> Any:
+        """Decorate `function(canvas)` to draw in the world each frame. It must change nothing."""
+        among = self._drawings.setdefault(checks.number(layer, "layer"), [])
+        if function is None:
+            return lambda function: Listener(function, among)
+        return Listener(function, among)
+
+    def hud(self, function: Drawing) -> Listener:
+        """Decorate `function(canvas)` to draw over the world each frame, in HUD units."""
+        return Listener(function, self._huds)
+
+    def menu(
+        self,
+        title: str,
+        buttons: Mapping[str, Callable[[], Any]],
+        *,
+        subtitle: str = "",
+        position: VecLike | None = None,
+        accent: Color = "#ffb63d",
+    ) -> Menu:
+        """Show a panel of buttons for the mouse, the keyboard and the gamepad."""
+        menu = Menu(self.game, title, buttons, subtitle, position, accent)
+        menu._listeners = Listener(menu._tick, self._always), self.hud(menu._draw)
+        return menu
+
+    def _world_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        own = list(options.get("plugins", ()))
+        imposed = self.game.world_options
+        extra = [plugin for plugin in imposed.get("plugins", ()) if plugin not in own]
+        return {**options, **imposed, "plugins": [*own, *extra, self._director]}
+
+    def _adopt(self, world: World) -> World:
+        if self._world is not None:
+            self.camera.follow(None)
+            self._world.close()
+        self._world = world
+        world.settings.dt = self.game.dt
+        self._effects.watch(world)
+        return world
+
+    def _tick(self) -> None:
+        dt = self.game.dt
+        self.camera._begin_tick()
+        notify(self._always)
+        if self.paused:
+            return
+        self._ticks += 1
+        notify(self._systems, self, dt)
+        if self._world is not None:
+            self._world.step()
+        self._director.advance(dt)
+        self._effects.advance(self.time, dt)
+        self.camera._advance(dt)
+
+    def _close(self) -> None:
+        try:
+            self._director.close()
+        finally:
+            if self._world is not None:
+                self._world.close()

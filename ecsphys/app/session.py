@@ -1,0 +1,180 @@
+"""One playing of a game, by a person, an autoplay or a recording, with a window or without."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Self
+
+from ecsphys.errors import InvalidValueError, StateError
+from ecsphys.gameplay.recording import Recording
+from ecsphys.gameplay.scripts import Script
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from ecsphys.app.composer import Composer
+    from ecsphys.app.game import Game
+    from ecsphys.gameplay.events import Events
+    from ecsphys.gameplay.input import Input
+    from ecsphys.render.painter import Painter
+    from ecsphys.world.world import World
+
+# A longer frame slows the game down, rather than making it catch up and fall further behind.
+LONGEST_FRAME = 0.1
+
+
+class Session:
+    """Starts a game, ticks it, records its input, and closes it."""
+
+    def __init__(self, game: Game, *, isolated: bool = False, replay: Recording | None = None):
+        """`isolated` gives the game an empty save folder, so that the run can be repeated."""
+        self.game = game
+        self.painter: Painter | None = None
+        """The window's, while there is one."""
+        self._replay = replay
+        self._autoplay: Script | None = None
+        self._owed = 0.0
+        self._folder: TemporaryDirectory[str] | None = None
+        if game._started:
+            raise StateError(f"{game.title} has been played already; make a new Game.")
+        if replay is not None:
+            if replay.title != game.title:
+                raise InvalidValueError(f"That is a recording of {replay.title}, not {game.title}.")
+            if replay.seed != game.seed:
+                game.seed = replay.seed
+                game.random.seed(replay.seed)
+        self._recording = Recording(game.title, game.seed)
+        if isolated or replay is not None:
+            self._folder = TemporaryDirectory(prefix="ecsphys-saves-")
+            game._save_folder = Path(self._folder.name)
+        try:
+            game._start()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._autoplay is not None:
+            self._autoplay.cancel()
+        self.game.quit()
+        self.game._close()
+        if self._folder is not None:
+            self._folder.cleanup()
+
+    def start_autoplay(self) -> Script:
+        if self.game.autoplay is None:
+            raise StateError(f"{self.game.title} has no autoplay; give one to Game(autoplay=...).")
+        self._autoplay = Script(self.game.autoplay(self.game), _TopScene(self.game), None)
+        self._autoplay.advance()
+        return self._autoplay
+
+    @property
+    def scripted(self) -> bool:
+        """Whether the input comes from an autoplay or a recording, and not from devices."""
+        return self._replay is not None or self._autoplay is not None
+
+    @property
+    def over(self) -> bool:
+        """Whether the game has quit, or its autoplay or recording has run out."""
+        return (
+            self.game._quitting
+            or (self._autoplay is not None and self._autoplay.done)
+            or (self._replay is not None and self.game.input.tick >= self._replay.ticks)
+        )
+
+    def tick(self) -> None:
+        game = self.game
+        if game._quitting:
+            raise StateError(f"{game.title} has quit.")
+        if self._replay is not None:
+            game.input.feed(self._replay.changes.get(game.input.tick + 1, ()))
+        if taken := game.input.advance():
+            self._recording.changes[game.input.tick] = taken
+        game.scene._tick()
+        game._change_scenes()
+        if self._autoplay is not None and not game._quitting:
+            self._autoplay.advance()
+
+    def advance(self, elapsed: float) -> float:
+        """Run the ticks that `elapsed` real seconds are worth. Returns the fraction left over."""
+        dt = self.game.dt
+        self._owed += min(elapsed, max(LONGEST_FRAME, dt)) * self.game.time_scale / dt
+        while self._owed >= 1 - 1e-9 and not self.over:
+            self._owed -= 1
+            self.tick()
+        return min(max(self._owed, 0.0), 1.0)
+
+    @property
+    def recording(self) -> Recording:
+        """The input so far."""
+        so_far = self._recording
+        ticks = self.game.input.tick
+        return Recording(so_far.title, so_far.seed, ticks, dict(so_far.changes), self.state_hash())
+
+    def state_hash(self) -> str:
+        """The scenes' names and the hashes of their worlds."""
+        return " ".join(
+            scene.name + ("" if scene._world is None else f":{scene._world.state_hash()}")
+            for scene in self.game.scenes
+        )
+
+    @cached_property
+    def composer(self) -> Composer:
+        from ecsphys.app.composer import Composer
+
+        return Composer(self.game)
+
+    def screenshot(self, path: str | PathLike[str] | None = None) -> Image:
+        """The picture now, one pixel to a HUD unit."""
+        passes, size = self.composer.frame(), (int(self.game.size.x), int(self.game.size.y))
+        if self.painter is not None:
+            image = self.painter.capture(passes, size)
+        else:
+            from ecsphys.render.context import offscreen
+
+            offscreen().switch_to()
+            from ecsphys.render.painter import Painter
+
+            painter = Painter(self.composer.atlas, self.game.pixel_art)
+            try:
+                image = painter.capture(passes, size)
+            finally:
+                painter.close()
+        if path is not None:
+            try:
+                image.save(Path(path))
+            except (OSError, ValueError) as error:
+                raise InvalidValueError(f"Cannot save a screenshot as {path}: {error}.") from error
+        return image
+
+
+class _TopScene:
+    """An autoplay outlives scenes: it has the game's clock, and watches whichever is on top."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    @property
+    def time(self) -> float:
+        return self._game.time
+
+    @property
+    def input(self) -> Input:
+        return self._game.input
+
+    @property
+    def events(self) -> Events:
+        return self._game.scene.events
+
+    @property
+    def world(self) -> World:
+        return self._game.scene.world

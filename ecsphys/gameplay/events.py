@@ -1,0 +1,83 @@
+"""A game's own events: any object, delivered by its type."""
+
+from collections import deque
+from collections.abc import Callable
+from inspect import iscoroutinefunction, isroutine
+from typing import Any
+
+from ecsphys.errors import InvalidTypeError
+
+
+class Listener:
+    """A function that is being called back. Calling this object calls it too."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        among: list["Listener"],
+        when: Callable[[], bool] | None = None,
+    ) -> None:
+        if not callable(function):
+            raise InvalidTypeError(f"A handler must be a function, not {function!r}.")
+        if iscoroutinefunction(function):
+            raise InvalidTypeError(
+                f"{function.__name__} is `async def`, and a handler is never awaited; "
+                "call scene.start(...) from a plain function."
+            )
+        self.function = function
+        self.when = when
+        self.active = True
+        self._among = among
+        among.append(self)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    def cancel(self) -> None:
+        """Stop the calls. Safe twice, and inside a handler."""
+        if self.active:
+            self.active = False
+            self._among.remove(self)
+
+
+def notify(listeners: list[Listener], *arguments: Any) -> None:
+    """Call those who listen now, oldest first."""
+    for listener in tuple(listeners):
+        if listener.active and (listener.when is None or listener.when()):
+            listener.function(*arguments)
+
+
+class Events:
+    """Delivers each event at once to the handlers of its class, then of its base classes."""
+
+    def __init__(self) -> None:
+        self.recent: deque[object] = deque(maxlen=12)
+        self._listeners: dict[type, list[Listener]] = {}
+
+    def listen(self, kind: type, function: Callable[[Any], Any]) -> Listener:
+        return Listener(function, self._listeners.setdefault(event_type(kind), []))
+
+    def emit(self, event: object) -> None:
+        self.recent.append(event_object(event))
+        for kind in type(event).__mro__:
+            if kind in self._listeners:
+                notify(self._listeners[kind], event)
+
+
+def event_type(kind: Any) -> type:
+    """Check that a filter for events is a class."""
+    if not isinstance(kind, type):
+        raise InvalidTypeError(f"Events are chosen by their class, and {kind!r} is not a class.")
+    return kind
+
+
+def event_object(event: object) -> object:
+    """Check that an event is not its class, or a callback."""
+    if isinstance(event, type):
+        raise InvalidTypeError(f"An event is an instance: write {event.__name__}(...).")
+    if isroutine(event):
+        raise InvalidTypeError(
+            f"An event is data, not a function such as {event.__name__}. Handle a dataclass with "
+            "@scene.on(...), or use a script and `await ecsphys.wait.seconds(...)`."
+        )
+    return event

@@ -1,0 +1,104 @@
+"""Tweens: attributes that move smoothly to new values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from ecsphys import checks
+from ecsphys.components.color import rgba
+from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError, unknown_name
+from ecsphys.gameplay.scripts import EPSILON, Wait
+from ecsphys.geometry.vector import Vec2
+
+if TYPE_CHECKING:
+    from ecsphys.ecs.entity import Entity
+
+
+def _bounce(t: float) -> float:
+    """A ball that is dropped, and keeps half its speed at each of three bounces."""
+    t *= 2.75
+    for apex, reach in ((0.0, 1.0), (1.5, 0.5), (2.25, 0.25)):
+        if t < apex + reach:
+            return 1 - reach**2 + (t - apex) ** 2
+    return 1 - 0.125**2 + (t - 2.625) ** 2
+
+
+EASES: dict[str, Callable[[float], float]] = {
+    "linear": lambda t: t,
+    "in": lambda t: t * t,
+    "out": lambda t: t * (2 - t),
+    "smooth": lambda t: t * t * (3 - 2 * t),
+    "back": lambda t: 1 + (t - 1) ** 2 * (2.7 * t - 1),
+    "bounce": _bounce,
+    "elastic": lambda t: 1 - (1 - t) ** 3 * math.cos(5 * math.pi * t),
+}
+
+Value = float | tuple[float, ...]
+
+
+class Tween(Wait[None]):
+    """Moves attributes of `target` to their goals. Await it to go on when it is done."""
+
+    def __init__(
+        self, target: object, seconds: float, ease: str, owner: Entity | None, goals: dict[str, Any]
+    ) -> None:
+        if not goals:
+            raise InvalidValueError("A tween needs an attribute to move, as in opacity=0.")
+        self.target = target
+        self.seconds = checks.non_negative(seconds, "seconds")
+        self.ease = checks.choice(ease, "ease", EASES)
+        self.owner = owner
+        self.elapsed = 0.0
+        self.done = False
+        self.spans = {name: _span(target, name, goal) for name, goal in goals.items()}
+
+    def cancel(self) -> None:
+        """Leave the attributes where they are."""
+        self.done = True
+
+    def over(self) -> bool:
+        return self.done
+
+    def advance(self, dt: float) -> None:
+        if self.done or (self.owner is not None and not self.owner.alive):
+            self.done = True
+            return
+        self.elapsed += dt
+        self.done = self.elapsed >= self.seconds - EPSILON
+        fraction = 1.0 if self.done else EASES[self.ease](self.elapsed / self.seconds)
+        try:
+            for name, (start, goal) in self.spans.items():
+                setattr(self.target, name, _between(start, goal, fraction))
+        except DespawnedError:
+            self.done = True
+        except BaseException:
+            self.done = True
+            raise
+
+
+def _span(target: object, name: str, goal: Any) -> tuple[Value, Value]:
+    if not hasattr(target, name):
+        known = [attribute for attribute in dir(target) if not attribute.startswith("_")]
+        raise unknown_name(f"attribute of {type(target).__name__}", name, known)
+    start = getattr(target, name)
+    if isinstance(start, Real):
+        return float(start), checks.number(goal, name)
+    if isinstance(start, tuple) and len(start) == 2:
+        return checks.pair(start, name), checks.pair(goal, name)
+    if isinstance(start, str) or (isinstance(start, tuple) and len(start) in (3, 4)):
+        return rgba(start, name), rgba(goal, name)
+    raise InvalidTypeError(
+        f"{type(target).__name__}.{name} is {start!r}; a tween moves numbers, vectors and colours."
+    )
+
+
+def _between(start: Any, goal: Any, fraction: float) -> Value:
+    if isinstance(start, float):
+        return float(start * (1 - fraction) + goal * fraction)
+    mixed = [a * (1 - fraction) + b * fraction for a, b in zip(start, goal, strict=True)]
+    if len(mixed) == 2:
+        return Vec2(*mixed)
+    return tuple(min(max(channel, 0.0), 1.0) for channel in mixed)

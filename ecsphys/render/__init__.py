@@ -1,0 +1,1 @@
+"""Drawing. Only `painter` and `context` touch OpenGL; the rest prepares numpy arrays."""

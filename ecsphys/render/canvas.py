@@ -1,0 +1,233 @@
+"""Drawing by command, for whatever is not an entity: a HUD, an aiming arc, a rope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ecsphys import checks
+from ecsphys.components.appearance import ANCHORS, extent
+from ecsphys.components.color import CLEAR, Color, faded, rgba
+from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.geometry.base import PoseLike, Shape, read_pose
+from ecsphys.geometry.vector import Vec2, VecLike
+from ecsphys.render import quads
+from ecsphys.render.quads import Doubles, Family, Floats, Row, Run, View
+from ecsphys.render.shapes import Paint, box_about, polygon_row, shape_rows
+from ecsphys.render.sprites import image_size
+
+if TYPE_CHECKING:
+    from ecsphys.render.atlas import Atlas
+    from ecsphys.render.text import Typesetter
+
+# The default line width and text size, as shares of the picture's height.
+LINE = 2 / 720
+TEXT = 28 / 720
+
+
+class Canvas:
+    """Collects one frame's drawing, back to front.
+
+    Units are metres in `@scene.draw` and HUD units in `@scene.hud`; y points up in both. Widths and
+    text sizes that are left out look the same at any zoom.
+    """
+
+    def __init__(self, view: View, atlas: Atlas, typesetter: Typesetter) -> None:
+        self.texts: list[str] = []
+        """The strings drawn so far."""
+        self._view = view
+        self._atlas = atlas
+        self._typesetter = typesetter
+        self._rows: list[Floats] = []
+        self._poses: list[Doubles] = []
+        self._outlines: list[Floats] = []
+
+    @property
+    def size(self) -> Vec2:
+        """The width and height of the picture, in this canvas's units."""
+        return Vec2(self._view.width, self._view.height)
+
+    def line(
+        self, a: VecLike, b: VecLike, color: Color = "white", *, width: float | None = None
+    ) -> None:
+        """A line with round ends."""
+        self.lines([checks.pair(a, "a"), checks.pair(b, "b")], color, width=width)
+
+    def lines(self, points: Any, color: Color = "white", *, width: float | None = None) -> None:
+        """A line through (n, 2) points."""
+        path = checks.array(points, "points", -1, 2)
+        self.segments(path[:-1], path[1:], color, width=width)
+
+    def segments(
+        self, starts: Any, ends: Any, color: Color = "white", *, width: float | None = None
+    ) -> None:
+        """Many separate lines at once, from two (n, 2) arrays."""
+        starts = checks.array(starts, "starts", -1, 2)
+        steps = checks.array(ends, "ends", len(starts), 2) - starts
+        radius = self._width(width) / 2
+        row = Paint(rgba(color), flags=quads.STROKE).row(
+            box_about((0, 0), radius, radius), 0, radius
+        )
+        rows = _copies(row, len(starts))
+        rows[:, 2] += np.hypot(steps[:, 0], steps[:, 1])
+        self._add(rows, starts, np.arctan2(steps[:, 1], steps[:, 0]))
+
+    def circle(
+        self,
+        centre: VecLike,
+        radius: float,
+        fill: Color | None = "white",
+        *,
+        outline: Color | None = None,
+        width: float | None = None,
+    ) -> None:
+        """A disc, or a ring if `fill` is None."""
+        radius = checks.non_negative(radius, "radius")
+        row = self._paint(fill, outline, width).row(box_about((0, 0), radius, radius), 0, radius)
+        self._add(quads.table([row]), checks.pair(centre, "centre"))
+
+    def circles(self, centres: Any, radii: Any, fill: Color = "white") -> None:
+        """Many discs at once, from (n, 2) centres and one radius or n of them."""
+        centres = checks.array(centres, "centres", -1, 2)
+        if isinstance(radii, Real):
+            radii = np.full(len(centres), radii)
+        radii = np.maximum(checks.array(radii, "radii", len(centres)), 0)
+        rows = _copies(Paint(rgba(fill, "fill")).row((-1, -1, 1, 1)), len(centres))
+        rows[:, quads.BOX] *= radii[:, None]
+        rows[:, quads.RADIUS] = radii
+        self._add(rows, centres)
+
+    def rect(
+        self,
+        low: VecLike,
+        high: VecLike,
+        fill: Color | None = "white",
+        *,
+        radius: float = 0.0,
+        outline: Color | None = None,
+        width: float | None = None,
+    ) -> None:
+        """A rectangle between two corners, which `radius` rounds."""
+        (left, bottom), (right, top) = checks.pair(low, "low"), checks.pair(high, "high")
+        across, up = abs(right - left), abs(top - bottom)
+        radius = min(checks.non_negative(radius, "radius"), across / 2, up / 2)
+        if across and up:
+            row = self._paint(fill, outline, width).row((0, 0, across, up), 0, radius)
+            self._add(quads.table([row]), (min(left, right), min(bottom, top)))
+
+    def polygon(
+        self,
+        points: Any,
+        fill: Color | None = "white",
+        *,
+        outline: Color | None = None,
+        width: float | None = None,
+    ) -> None:
+        """A polygon, which may be concave. Its cost is its area times its number of corners."""
+        points = checks.array(points, "points", -1, 2)
+        if len(points) < 3:
+            raise InvalidValueError(f"A polygon needs at least 3 points, not {len(points)}.")
+        corners = (points - points[0]).astype(np.float32)
+        self._add(quads.table([polygon_row(corners, self._paint(fill, outline, width))]), points[0])
+        self._outlines.append(corners)
+
+    def shape(
+        self,
+        shape: Shape,
+        pose: PoseLike = (0, 0, 0),
+        fill: Color | None = "white",
+        *,
+        outline: Color | None = None,
+        width: float | None = None,
+    ) -> None:
+        """Any collider shape at a pose `(x, y, angle)`."""
+        if not isinstance(shape, Shape):
+            raise InvalidTypeError(f"shape must be a shape such as ecsphys.Box, not {shape!r}.")
+        x, y, angle = read_pose(pose, "pose")
+        rows, corners = shape_rows(shape, self._paint(fill, outline, width), self._width(width))
+        self._add(quads.table(rows), (x, y), angle)
+        if corners is not None:
+            self._outlines.append(corners)
+
+    def image(
+        self,
+        name: str,
+        centre: VecLike,
+        size: Iterable[float] | float,
+        *,
+        angle: float = 0.0,
+        tint: Color = "white",
+        opacity: float = 1.0,
+    ) -> None:
+        """An image. `size` is (width, height), or the height alone."""
+        region = self._atlas.region(name)
+        width, height = image_size(region, extent(size, "size"))
+        color = faded(rgba(tint, "tint"), min(max(checks.number(opacity, "opacity"), 0), 1))
+        box = box_about((0, 0), width / 2, height / 2)
+        rows = quads.table([quads.quad(Family.IMAGE, box, color, region=region)])
+        self._add(rows, checks.pair(centre, "centre"), checks.number(angle, "angle"))
+
+    def text(
+        self,
+        text: object,
+        position: VecLike,
+        *,
+        size: float | None = None,
+        color: Color = "white",
+        anchor: str = "center",
+        outline: Color | None = None,
+        bold: bool = False,
+        font: str | None = None,
+    ) -> None:
+        """Text, `size` to the em. `anchor` says which part of it is at `position`."""
+        rows = self._typesetter.rows(
+            str(text),
+            self._text_size(size),
+            rgba(color),
+            None if outline is None else rgba(outline, "outline"),
+            checks.choice(anchor, "anchor", ANCHORS),
+            font,
+            bold,
+        )
+        self._add(rows, checks.pair(position, "position"))
+        self.texts.append(str(text))
+
+    def text_width(
+        self, text: str, *, size: float | None = None, bold: bool = False, font: str | None = None
+    ) -> float:
+        """How wide `text` would draw."""
+        return self._typesetter.width(text, self._text_size(size), font, bold)
+
+    def _runs(self, order: tuple[float, int]) -> list[Run]:
+        if not self._rows:
+            return []
+        rows = np.concatenate(self._rows)
+        points = quads.gather_points(rows, self._outlines)
+        return quads.runs(order, rows, self._view.relative(np.concatenate(self._poses)), points)
+
+    def _add(self, rows: Floats, positions: Any, angles: Any = 0.0) -> None:
+        poses = np.empty((len(rows), 3))
+        poses[:, :2], poses[:, 2] = positions, angles
+        self._rows.append(rows)
+        self._poses.append(poses)
+
+    def _width(self, width: float | None) -> float:
+        return LINE * self._view.height if width is None else checks.non_negative(width, "width")
+
+    def _text_size(self, size: float | None) -> float:
+        return TEXT * self._view.height if size is None else checks.non_negative(size, "size")
+
+    def _paint(self, fill: Color | None, outline: Color | None, width: float | None) -> Paint:
+        inside = CLEAR if fill is None else rgba(fill, "fill")
+        if outline is None:
+            return Paint(inside)
+        return Paint(inside, rgba(outline, "outline"), self._width(width))
+
+
+def _copies(row: Row, count: int) -> Floats:
+    rows = np.empty((count, quads.WIDTH), np.float32)
+    rows[:] = row
+    return rows

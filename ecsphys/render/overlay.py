@@ -1,0 +1,81 @@
+"""The debug overlay: what the physics sees, drawn over the game."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecsphys import checks
+from ecsphys.render.canvas import Canvas
+from ecsphys.render.quads import Doubles
+
+if TYPE_CHECKING:
+    from ecsphys.world.inspection import DebugView, Stats
+    from ecsphys.world.world import World
+
+OVERLAYS = ("contacts", "boxes", "tree", "islands", "sleep", "joints", "times")
+
+FRESH, RECYCLED = "#ff4d5e", "#4dffa6"
+BOXES, TREE, ASLEEP, JOINTS = "#ff8ae2", "#ffe98a90", "#0a1440a0", "#5ee7ff"
+ISLANDS = ("#ff6b6b", "#ffd93d", "#6bff95", "#4dd2ff", "#c58bff", "#ff9f43", "#ffffff")
+
+
+def draw(world: World, names: Collection[str], canvas: Canvas, hud: Canvas) -> None:
+    """Draw the named overlays on a world canvas and a HUD."""
+    shown = {checks.choice(name, "debug overlay", OVERLAYS) for name in names}
+    if shown - {"times"}:
+        _insides(world.debug_view(), shown, canvas, pixel=canvas.size.y / hud.size.y)
+    if "times" in shown:
+        _times(world.stats, hud)
+
+
+def _insides(view: DebugView, shown: set[str], canvas: Canvas, pixel: float) -> None:
+    if "sleep" in shown:
+        asleep = view.body_asleep
+        canvas.circles(view.body_centers[asleep], view.body_radii[asleep] * 0.6, ASLEEP)
+    if "tree" in shown:
+        _boxes(canvas, view.tree_boxes, TREE, pixel)
+    if "boxes" in shown:
+        _boxes(canvas, view.boxes, BOXES, pixel)
+    if "islands" in shown:
+        for index, color in enumerate(ISLANDS):
+            members = view.body_islands % len(ISLANDS) == index
+            canvas.circles(view.body_centers[members], 5 * pixel, "black")
+            canvas.circles(view.body_centers[members], 4 * pixel, color)
+    if "joints" in shown:
+        lines = view.joint_lines
+        starts, ends = lines[:, :-1].reshape(-1, 2), lines[:, 1:].reshape(-1, 2)
+        canvas.segments(starts, ends, JOINTS, width=1.5 * pixel)
+        canvas.circles(lines[:, 1:3].reshape(-1, 2), 3.5 * pixel, JOINTS)
+    if "contacts" in shown:
+        for chosen, color in ((view.contact_recycled, RECYCLED), (~view.contact_recycled, FRESH)):
+            points = view.contact_points[chosen]
+            tips = points + view.contact_normals[chosen] * (12 * pixel)
+            canvas.segments(points, tips, color, width=1.5 * pixel)
+            canvas.circles(points, 3 * pixel, color)
+
+
+def _boxes(canvas: Canvas, boxes: Doubles, color: str, pixel: float) -> None:
+    corners = boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
+    following = np.roll(corners, 1, axis=1)
+    canvas.segments(corners.reshape(-1, 2), following.reshape(-1, 2), color, width=pixel)
+
+
+def _times(stats: Stats, hud: Canvas) -> None:
+    lines = [
+        *((name, f"{seconds * 1000:.2f} ms") for name, seconds in stats.times.items()),
+        ("step", f"{sum(stats.times.values()) * 1000:.2f} ms"),
+        ("awake / bodies", f"{stats.awake_bodies} / {stats.bodies}"),
+        ("contacts", str(stats.contacts)),
+        ("recycled / pairs", f"{stats.recycled_contacts} / {stats.pairs}"),
+        ("islands", str(stats.islands)),
+        ("joints", str(stats.joints)),
+    ]
+    right, top = hud.size.x - 16, hud.size.y - 96
+    hud.rect((right - 250, top - 20 * len(lines) - 16), (right, top), "#0b0f1ed0", radius=10)
+    for index, (label, value) in enumerate(lines):
+        y = top - 18 - 20 * index
+        hud.text(label, (right - 238, y), size=15, color="#b8c4ea", anchor="left")
+        hud.text(value, (right - 12, y), size=15, anchor="right")

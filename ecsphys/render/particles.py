@@ -1,0 +1,121 @@
+"""Particles. Each one's path is a formula of its age, so nothing is stepped."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecsphys.components.appearance import Particles
+from ecsphys.components.color import faded, rgba
+from ecsphys.geometry.vector import Vec2
+from ecsphys.render import quads
+from ecsphys.render.atlas import Atlas
+from ecsphys.render.quads import Doubles, Family, Rank, Run, View
+
+# Beyond this the oldest are dropped.
+MOST_PARTICLES = 20_000
+
+_BORN, _LIFE, _DRAG, _ANGLE, _SPIN, _SIZE, _END_SIZE, _LAYER, _FLAGS, _IMAGE = range(10)
+_START, _VELOCITY, _GRAVITY = slice(10, 12), slice(12, 14), slice(14, 16)
+_COLOR, _END_COLOR = slice(16, 20), slice(20, 24)
+_WIDTH = 24
+
+
+class ParticleField:
+    """All the particles of a scene. It has its own generator, so sparks never change the game."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self._random = np.random.default_rng(seed)
+        self._table: Doubles = np.empty((0, _WIDTH))
+        self._new: list[Doubles] = []
+        self._images: dict[str | None, int] = {None: 0}
+
+    def __len__(self) -> int:
+        return len(self._table) + sum(map(len, self._new))
+
+    def emit(self, kind: Particles, at: Vec2, count: int, time: float, turn: float = 0.0) -> None:
+        """Let `count` particles go. `turn` rotates their direction and offset."""
+        count = min(count, MOST_PARTICLES)
+        life, speed, heading, place, reach, angle, spin = self._random.random((7, count))
+        new = np.empty((count, _WIDTH))
+        color = rgba(kind.color)
+        new[:] = (
+            *(time, 0, kind.drag, 0, 0, kind.size),
+            kind.size if kind.end_size is None else kind.end_size,
+            *(kind.layer, quads.ADDITIVE * kind.additive),
+            self._images.setdefault(kind.image, len(self._images)),
+            *(at + Vec2(*kind.offset).rotated(turn)),
+            *(0, 0, *kind.gravity, *color),
+            *(faded(color, 0) if kind.end_color is None else rgba(kind.end_color)),
+        )
+        new[:, _LIFE] = kind.life[0] + life * (kind.life[1] - kind.life[0])
+        if kind.spin:
+            new[:, _ANGLE], new[:, _SPIN] = angle * 2 * np.pi, (2 * spin - 1) * kind.spin
+        new[:, _START] += _polar(np.sqrt(reach) * kind.radius, place * 2 * np.pi)
+        new[:, _VELOCITY] = _polar(
+            kind.speed[0] + speed * (kind.speed[1] - kind.speed[0]),
+            kind.direction + turn + (heading - 0.5) * kind.spread,
+        )
+        self._new.append(new)
+
+    def expire(self, time: float) -> None:
+        """Forget those that have died by `time`."""
+        if self._new:
+            self._table = np.concatenate([self._table, *self._new])[-MOST_PARTICLES:]
+            self._new.clear()
+        if len(self._table):
+            alive = self._table[:, _BORN] + self._table[:, _LIFE] > time
+            if not alive.all():
+                self._table = self._table[alive]
+
+    def shift(self, offset: Vec2) -> None:
+        for part in (self._table, *self._new):
+            part[:, _START] += offset
+
+    def runs(self, view: View, atlas: Atlas, time: float) -> list[Run]:
+        self.expire(time)
+        if not len(self._table):
+            return []
+        # Discs and images need different shaders, so within a layer they go one kind at a time.
+        table = self._table[np.lexsort((self._table[:, _IMAGE] > 0, self._table[:, _LAYER]))]
+        age = np.maximum(time - table[:, _BORN], 0)
+        used = age / np.maximum(table[:, _LIFE], 1e-9)
+        rows = self._templates(atlas)[table[:, _IMAGE].astype(np.intp)]
+        half = (table[:, _SIZE] + (table[:, _END_SIZE] - table[:, _SIZE]) * used) / 2
+        rows[:, quads.BOX] *= half[:, None]
+        rows[:, quads.RADIUS] = half
+        rows[:, quads.FLAGS] = table[:, _FLAGS]
+        # Squared, so that a particle keeps its colour for most of its life.
+        change = (table[:, _END_COLOR] - table[:, _COLOR]) * (used * used)[:, None]
+        rows[:, quads.FILL] = table[:, _COLOR] + change
+        poses = view.relative(_poses(table, age))
+        return [
+            Run((table[a, _LAYER], Rank.PARTICLE), page, rows[a:b], poses[a:b], quads.NO_POINTS)
+            for a, b, page in quads.spans(rows, table[:, _LAYER])
+        ]
+
+    def _templates(self, atlas: Atlas) -> quads.Floats:
+        rows = [quads.quad(Family.SHAPE, (-1, -1, 1, 1))]
+        for name in filter(None, self._images):
+            region = atlas.region(name)
+            aspect = region.width / region.height
+            rows.append(quads.quad(Family.IMAGE, (-aspect, -1, aspect, 1), region=region))
+        return quads.table(rows)
+
+
+def _poses(table: Doubles, age: Doubles) -> Doubles:
+    """The solution of dv/dt = gravity - drag * v."""
+    drag = np.maximum(table[:, _DRAG], 1e-6)
+    coasted = -np.expm1(-drag * age) / drag
+    fallen = (age - coasted) / drag
+    poses = np.empty((len(table), 3))
+    poses[:, :2] = (
+        table[:, _START]
+        + table[:, _VELOCITY] * coasted[:, None]
+        + table[:, _GRAVITY] * fallen[:, None]
+    )
+    poses[:, 2] = table[:, _ANGLE] + table[:, _SPIN] * age
+    return poses
+
+
+def _polar(lengths: Doubles, angles: Doubles) -> Doubles:
+    return np.column_stack([lengths * np.cos(angles), lengths * np.sin(angles)])

@@ -1,0 +1,165 @@
+"""The one thing that is ever drawn: a quad, as a row of floats beside a pose.
+
+A shader turns the quad into a shape (by its distance field), an image or a glyph. Rows do not
+change when things move, so moving costs one array of poses a frame.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecsphys.components.color import CLEAR, WHITE, Rgba
+
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Row: TypeAlias = tuple[float, ...]
+
+# The columns, in groups of four as the vertex shader reads them.
+BOX = slice(0, 4)
+ANGLE, RADIUS, OUTLINE, FLAGS = range(4, 8)
+FILL = slice(8, 12)
+EDGE = slice(12, 16)
+REGION = slice(16, 20)
+FIRST, COUNT, REPEAT, PAGE = range(20, 24)
+FAMILY = 24
+WIDTH = 25
+
+# Flags. The first three are Tiled's flips.
+FLIP_DIAGONAL, FLIP_Y, FLIP_X, ADDITIVE, SPOKE, BEVEL, STROKE, CRISP = (1 << n for n in range(8))
+
+NO_POINTS: Floats = np.zeros((0, 2), np.float32)
+
+
+class Family(IntEnum):
+    """Which shader draws a quad."""
+
+    SHAPE = 0
+    IMAGE = 1
+    GLYPH = 2
+    GRADIENT = 3
+
+
+class Rank(IntEnum):
+    """The order of drawing within one layer."""
+
+    MAP = 0
+    BACKDROP = 1
+    SHAPE = 2
+    SPRITE = 3
+    TEXT = 4
+    PARTICLE = 5
+    CANVAS = 6
+
+
+class Region(NamedTuple):
+    """Where an image lies in the atlas, in texels from the top left of its page."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    page: int
+
+
+NOWHERE = Region(0, 0, 0, 0, -1)
+
+
+def quad(
+    family: Family,
+    box: Iterable[float],
+    fill: Rgba = WHITE,
+    *,
+    edge: Rgba = CLEAR,
+    angle: float = 0.0,
+    radius: float = 0.0,
+    outline: float = 0.0,
+    flags: int = 0,
+    region: Region = NOWHERE,
+    corners: int = 0,
+    repeat: float = 0.0,
+) -> Row:
+    """Make a row. `box` is (left, bottom, right, top) in a frame turned by `angle`.
+
+    Corners, not a centre and a size, so that neighbouring tiles share their edges exactly.
+    """
+    return (
+        *box, angle, radius, outline, flags, *fill, *edge,
+        *region[:4], 0.0, corners, repeat, region.page, family,
+    )  # fmt: skip
+
+
+def table(rows: Sequence[Row]) -> Floats:
+    return np.array(rows, np.float32).reshape(-1, WIDTH)
+
+
+class Run(NamedTuple):
+    """Quads for one draw call. `poses` are relative to the centre of the view."""
+
+    order: tuple[float, int]
+    page: int
+    rows: Floats
+    poses: Floats
+    points: Floats
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+    page: int
+
+
+def spans(rows: Floats, *keys: NDArray[np.generic]) -> list[Span]:
+    """Cut rows into as few draw calls as keep their order, and wherever a key changes."""
+    if not len(rows):
+        return []
+    # A quad without an image joins its neighbour's call, whatever page that uses.
+    pages = rows[:, PAGE]
+    textured = pages >= 0
+    filled = pages[np.maximum.accumulate(np.arange(len(rows)) * textured)]
+    filled[filled < 0] = pages[textured.argmax()]
+    changes = np.zeros(len(rows) - 1, bool)
+    for key in (rows[:, FAMILY], filled, *keys):
+        changes |= key[1:] != key[:-1]
+    cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(rows)]
+    return [Span(start, stop, int(pages[start:stop].max())) for start, stop in pairwise(cuts)]
+
+
+def gather_points(rows: Floats, outlines: Sequence[Floats]) -> Floats:
+    """Join the polygons' corners, given in row order, and tell each row where its own begin."""
+    if not len(outlines):
+        return NO_POINTS
+    counts = rows[:, COUNT].astype(np.int64)
+    rows[:, FIRST] = np.cumsum(counts) - counts
+    return np.concatenate(outlines)
+
+
+def runs(
+    order: tuple[float, int], rows: Floats, poses: Floats, points: Floats = NO_POINTS
+) -> list[Run]:
+    return [Run(order, page, rows[a:b], poses[a:b], points) for a, b, page in spans(rows)]
+
+
+class View(NamedTuple):
+    """The part of the plane that fills the picture."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def relative(self, poses: Doubles) -> Floats:
+        """Poses about the centre. They are subtracted in float64, so distance costs nothing."""
+        return (poses - (self.x, self.y, 0.0)).astype(np.float32)
+
+
+class Pass(NamedTuple):
+    """Draw calls, back to front, that share a view."""
+
+    view: View
+    runs: list[Run]

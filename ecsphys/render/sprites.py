@@ -1,0 +1,67 @@
+"""Sprites as quads."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ecsphys.components.appearance import Sprite
+from ecsphys.components.color import faded
+from ecsphys.geometry.base import Shape
+from ecsphys.geometry.vector import Vec2
+from ecsphys.render import quads
+from ecsphys.render.atlas import Atlas
+from ecsphys.render.quads import Family, Floats, Region, Row, View
+from ecsphys.render.shapes import box_about
+
+# Zoomed far out, a repeating image stops at this many copies along an axis.
+MOST_COPIES = 256
+
+
+def image_size(region: Region, size: tuple[float, float] | float) -> tuple[float, float]:
+    """A (width, height), from one or from a height alone."""
+    return size if isinstance(size, tuple) else (size * region.width / region.height, size)
+
+
+def sprite_row(sprite: Sprite, atlas: Atlas, shapes: Sequence[Shape] = ()) -> Row:
+    """The quad of a sprite. Without a size of its own it covers `shapes`."""
+    region = atlas.region(sprite.image)
+    centre = Vec2(*sprite.offset)
+    if sprite.size is None and shapes:
+        xs, ys = zip(*(corner for shape in shapes for corner in shape.bounds()), strict=True)
+        width, height = max(xs) - min(xs), max(ys) - min(ys)
+        centre += (min(xs) + width / 2, min(ys) + height / 2)
+    else:
+        width, height = image_size(region, sprite.size or 1.0)
+    half = max(sprite.scale, 0.0) / 2
+    return quads.quad(
+        Family.IMAGE,
+        box_about(centre.rotated(-sprite.angle), width * half, height * half),
+        faded(sprite.tint, sprite.opacity),  # type: ignore[arg-type]
+        angle=sprite.angle,
+        region=region,
+        flags=quads.FLIP_X * sprite.flip_x
+        | quads.FLIP_Y * sprite.flip_y
+        | quads.ADDITIVE * sprite.additive,
+    )
+
+
+def repeated(
+    row: Row, at: Sequence[float], view: View, repeat: tuple[bool, bool]
+) -> tuple[Floats, Floats]:
+    """Rows and poses for as many copies of a quad as cover the view. `at` is about its centre."""
+    box, origin, edges = row[quads.BOX], list(at), []
+    for axis, reach in enumerate((view.width / 2, view.height / 2)):
+        low, size, count = box[axis], box[axis + 2] - box[axis], 1
+        if repeat[axis] and size > 0:
+            origin[axis] = (origin[axis] + low + reach) % size - size - reach - low
+            count = min(math.ceil(2 * reach / size) + 1, MOST_COPIES)
+        edges.append(low + size * np.arange(count + 1))
+    xs, ys = edges
+    rows = np.tile(np.array(row, np.float32), (len(ys) - 1, len(xs) - 1, 1))
+    rows[..., 0], rows[..., 2] = xs[:-1], xs[1:]
+    rows[..., 1], rows[..., 3] = ys[:-1, None], ys[1:, None]
+    rows = rows.reshape(-1, quads.WIDTH)
+    return rows, np.tile(np.array([*origin, 0.0], np.float32), (len(rows), 1))
