@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from ecsphys.errors import EcsphysError
 
 COMMANDS = [
+    "play",
+    "new",
     "map",
     "compile",
 ]
