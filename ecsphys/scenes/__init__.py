@@ -1,0 +1,1 @@
+"""Scenes for the benchmark, the quality table and the testbed."""
