@@ -54,6 +54,7 @@ from ecsphys.systems.solver import SolverSystem
 from ecsphys.tiled.reader import load_map
 from ecsphys.world.group import Group
 from ecsphys.world.inspection import DebugView, Stats
+from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
 from ecsphys.world.world import World
 
 # Imported on first use, so that a program that wants only the physics does not wait for them.
@@ -116,18 +117,22 @@ __all__ = [
     "Game",
     "Group",
     "HalfEllipse",
+    "Hit",
     "Impact",
     "Input",
     "Manifold",
     "ManifoldPoint",
     "NarrowphaseSystem",
+    "Nearest",
     "OneWay",
     "Outline",
+    "Overlap",
     "Particles",
     "Penetration",
     "Playtest",
     "PlaytestError",
     "Polygon",
+    "RayHits",
     "Recording",
     "RegularPolygon",
     "RigidBody",
