@@ -24,7 +24,7 @@ class Sky:
 
 SKIES = {
     "day": Sky(
-        "#3d9bf0", "#dff6ff", "#fff8d6", (23.5, 14.6), "#ffffffe6", "#bfe0fa", "#9ed9b8", "#7ccb8c"
+        "#3d9bf0", "#dff6ff", "#fff8d6", (0.5, 10.6), "#ffffffe6", "#bfe0fa", "#9ed9b8", "#7ccb8c"
     ),
     "sunset": Sky(
         *("#50469c", "#ffc57a", "#fff0bd", (9, 7.6), "#ffd0c2b0"),

@@ -94,7 +94,7 @@ class Siege:
             scene.start(self.burn(shot), owner=shot)
         await ep.wait.until(lambda: not shot.alive or shot[Shot].struck)
         if shot[ep.Transform].position.x > 12 if shot.alive else kind == "bomb":
-            scene.tween(scene.camera, 1.2, position=(17.5, 5.8), zoom=1.22)
+            scene.tween(scene.camera, 1.2, position=(18.5, 5.6), zoom=1.25)
         await ep.wait.seconds(1.2)
         await ep.wait.first(
             calm=ep.wait.until(self.calm),
