@@ -64,7 +64,7 @@ def _strike(s: State, block: ContactBlock, is_first: bool) -> bool:
 
     # Both points at once if both then push, so that a flat landing does not spin; else the harder.
     k11, k22 = coupling(ends, first, first), coupling(ends, second, second)
-    k12 = coupling(ends, first, second)
+    k12 = block.coupling
     determinant = k11 * k22 - k12 * k12
     joint_1 = (k22 * lack_1 - k12 * lack_2) / determinant
     joint_2 = (k11 * lack_2 - k12 * lack_1) / determinant

@@ -62,8 +62,8 @@ def speed_along(pair: Pair, direction: WideVec, axis: Axis) -> Wide:
 def push(pair: Pair, ends: Ends, direction: WideVec, axis: Axis, impulse: Wide) -> None:
     pair.a.linear -= (direction * ends.inverse_mass_a) * impulse
     pair.b.linear += (direction * ends.inverse_mass_b) * impulse
-    pair.a.spin -= (axis.arm_a * ends.inverse_inertia_a) * impulse
-    pair.b.spin += (axis.arm_b * ends.inverse_inertia_b) * impulse
+    pair.a.spin -= ends.inverse_inertia_a * (axis.arm_a * impulse)
+    pair.b.spin += ends.inverse_inertia_b * (axis.arm_b * impulse)
 
 
 @inner
@@ -112,6 +112,7 @@ def prepare_contacts(s: State, begin: int, end: int) -> None:
             point.base_separation = point.separation = patch.separation[k]
             speed = -speed_along(pair, patch.normal, point.axis)
             approach = select(present, max(approach, speed), approach)
+        block.coupling = coupling(ends, block.points[0].axis, block.points[1].axis)
         block.approach = max(approach, load.owed)
         both = patch.separation[1] < 0.5 * NO_POINT
         middle_a = select(both, 0.5 * (patch.anchor_a[0] + patch.anchor_a[1]), patch.anchor_a[0])
@@ -137,9 +138,7 @@ def warm_start_contacts(s: State, begin: int, end: int) -> None:
     for index in range(begin, end):
         block = work.contact_blocks[index]
         read_pair(work, block.ends, pair)
-        for k in range(block.point_count):
-            axis = block.points[k].axis
-            push(pair, block.ends, block.normal, axis, axis.impulse)
+        _press(pair, block, block.points[0].axis.impulse, block.points[1].axis.impulse)
         push(pair, block.ends, right(block.normal), block.tangent, block.tangent.impulse)
         if block.rolls:
             _twist(pair, block.ends, block.rolling_impulse)
@@ -147,12 +146,12 @@ def warm_start_contacts(s: State, begin: int, end: int) -> None:
 
 
 @inner
-def _hold_apart(
+def _demand(
     work: Workspace, block: ContactBlock, pair: Pair, k: int, bias: Wide, scale: Wide
-) -> None:
-    """Solve one point. A gap may close within the sub-step, but no faster."""
+) -> tuple[Wide, Wide]:
+    """The impulse that one point would take alone if it were rigid, and the share that it may."""
     point = block.points[k]
-    axis = point.axis
+    # A gap may close within the sub-step, but no faster.
     apart = point.separation > 0.0
     bias = select(apart, point.separation * (1.0 / work.h), bias)
     scale = select(apart, 1.0, scale)
@@ -160,10 +159,45 @@ def _hold_apart(
         rebound = block.rebound[k] - block.closing * (work.h * (work.substep + 1))
         rebounds = (block.rebound[k] > 0.0) & (-rebound < bias)
         bias, scale = select(rebounds, -rebound, bias), select(rebounds, 1.0, scale)
-    speed = speed_along(pair, block.normal, axis)
-    total = max(scale * axis.impulse - axis.mass * bias - (axis.mass * scale) * speed, 0.0)
-    push(pair, block.ends, block.normal, axis, total - axis.impulse)
-    axis.impulse = total
+    excess = speed_along(pair, block.normal, point.axis) + bias
+    return point.axis.impulse - point.axis.mass * excess, scale
+
+
+@inner
+def _hold_apart(
+    work: Workspace, block: ContactBlock, pair: Pair, rate: Wide, limit: Wide, scale: Wide
+) -> None:
+    """Solve both points at once. One after the other, the first would tip the body every time."""
+    ends, first, second = block.ends, block.points[0].axis, block.points[1].axis
+    bias = max(rate * block.points[0].separation, limit)
+    wish_1, scale_1 = _demand(work, block, pair, 0, bias, scale)
+    if block.point_count == 1:
+        total = max(scale_1 * wish_1, 0.0)
+        push(pair, ends, block.normal, first, total - first.impulse)
+        first.impulse = total
+        return
+    bias = max(rate * block.points[1].separation, limit)
+    wish_2, scale_2 = _demand(work, block, pair, 1, bias, scale)
+    # Each point's impulse is `alone`, less `relief` times the other's, and at least zero.
+    shared_1, shared_2 = first.mass * block.coupling, second.mass * block.coupling
+    alone_1, relief_1 = scale_1 * (wish_1 + shared_1 * second.impulse), scale_1 * shared_1
+    alone_2, relief_2 = scale_2 * (wish_2 + shared_2 * first.impulse), scale_2 * shared_2
+    determinant = 1.0 - relief_1 * relief_2
+    guess = select(determinant > 1e-3, (alone_1 - relief_1 * alone_2) / determinant, first.impulse)
+    total_2 = max(alone_2 - relief_2 * max(guess, 0.0), 0.0)
+    total_1 = max(alone_1 - relief_1 * total_2, 0.0)
+    _press(pair, block, total_1 - first.impulse, total_2 - second.impulse)
+    first.impulse, second.impulse = total_1, total_2
+
+
+@inner
+def _press(pair: Pair, block: ContactBlock, impulse_1: Wide, impulse_2: Wide) -> None:
+    """`push` at both points."""
+    ends, first, second = block.ends, block.points[0].axis, block.points[1].axis
+    pair.a.linear -= (block.normal * ends.inverse_mass_a) * (impulse_1 + impulse_2)
+    pair.b.linear += (block.normal * ends.inverse_mass_b) * (impulse_1 + impulse_2)
+    pair.a.spin -= ends.inverse_inertia_a * (first.arm_a * impulse_1 + second.arm_a * impulse_2)
+    pair.b.spin += ends.inverse_inertia_b * (first.arm_b * impulse_1 + second.arm_b * impulse_2)
 
 
 @inner
@@ -195,10 +229,8 @@ def solve_contacts(s: State, begin: int, end: int) -> None:
         read_pair(work, block.ends, pair)
         stiff = block.stiff > 0.0
         scale = select(stiff, work.stiff.mass_scale, work.soft.mass_scale)
-        rate = scale * select(stiff, work.stiff.bias_rate, work.soft.bias_rate)
-        for k in range(block.point_count):
-            bias = max(rate * block.points[k].separation, -s.tuning.push_speed)
-            _hold_apart(work, block, pair, k, bias, scale)
+        rate = select(stiff, work.stiff.bias_rate, work.soft.bias_rate)
+        _hold_apart(work, block, pair, rate, wide(-s.tuning.push_speed), scale)
         write_pair(work, block.ends, pair)
 
 
@@ -215,7 +247,7 @@ def relax_contacts(s: State, begin: int, end: int) -> None:
             point = block.points[k]
             turning = b.turn * point.axis.arm_b - a.turn * point.axis.arm_a
             point.separation = point.base_separation + (parting + turning)
-            _hold_apart(work, block, pair, k, wide(0.0), wide(1.0))
+        _hold_apart(work, block, pair, wide(0.0), wide(0.0), wide(1.0))
         _rub(block, pair)
         write_pair(work, block.ends, pair)
 

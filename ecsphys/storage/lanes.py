@@ -77,6 +77,7 @@ class ContactBlock(Row):
     stiff: Wide  # 1 against a body that cannot move, else 0
     ends: Ends
     points: Annotated[Array[PointLanes], 2]
+    coupling: Wide  # the speed at one point that a unit impulse at the other gives
 
     tangent: Axis
     friction: Wide
