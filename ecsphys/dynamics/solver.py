@@ -114,6 +114,15 @@ def _by_colour(s: State, task: int, groups: Table[Group]) -> None:
         _run(s, task, groups[index].begin, groups[index].end)
 
 
+@inner
+def _relax_contacts(s: State, substep: int) -> None:
+    """Every other pass runs backwards. In one order throughout, a pyramid leans as it settles."""
+    groups = s.work.contact_groups
+    for index in range(groups.count):
+        group = groups[groups.count - 1 - index if substep & 1 == 0 else index]
+        _run(s, RELAX_CONTACTS, group.begin, group.end)
+
+
 @kernel
 def tend(s: State) -> None:
     """Wake whatever the coming solve will move, so that `pre_solve` sees all its contacts."""
@@ -146,7 +155,7 @@ def solve(s: State) -> bool:
             _by_colour(s, WARM_START_CONTACTS, work.contact_groups)
         _by_colour(s, SOLVE_CONTACTS, work.contact_groups)
         _run(s, INTEGRATE_POSITIONS, 1, bodies)
-        _by_colour(s, RELAX_CONTACTS, work.contact_groups)
+        _relax_contacts(s, substep)
     _run(s, STORE_CONTACTS, 0, work.contact_blocks.count)
     _run(s, STORE_BODIES, 0, bodies)
     s.straying = True
