@@ -25,6 +25,7 @@ from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning
 from ecsphys.gameplay import wait
+from ecsphys.gameplay.character import Character
 from ecsphys.gameplay.input import Input
 from ecsphys.gameplay.recording import Recording
 from ecsphys.gameplay.scripts import Script
@@ -101,6 +102,7 @@ __all__ = [
     "Capsule",
     "CcdSystem",
     "Chain",
+    "Character",
     "Circle",
     "Collider",
     "Contact",

@@ -35,6 +35,7 @@ class Observer(NamedTuple):
 
 class Database:
     binding: Binding
+    introduce: Callable[[Key], None]  # told of a key that no entity had
 
     def __init__(self, world: Any) -> None:
         self.world = world
@@ -71,6 +72,7 @@ class Database:
                 index[key].add(entity)
             else:
                 index[key] = {entity}
+                self.introduce(key)
         self._changed()
         self.binding.spawned(entity)
         if self.observers:
@@ -86,6 +88,8 @@ class Database:
             if replaced is component or entity._components is NOTHING:
                 continue
             dict.__setitem__(entity._components, key, component)
+            if key not in self.index:
+                self.introduce(key)
             self.index.setdefault(key, set()).add(entity)
             self._changed()
             self.binding.added(entity, key, component, replaced)

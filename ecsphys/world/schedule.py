@@ -23,7 +23,10 @@ System = esper.Processor | Callable[[Any, float], object]
 def name_of_system(system: object) -> str:
     if isinstance(system, PhysicsSystem):
         return system.name
-    return getattr(system, "__name__", type(system).__name__)
+    name: str = getattr(system, "__name__", type(system).__name__)
+    if name == "__system__":
+        name = getattr(system, "__qualname__", name).removesuffix(".__system__")
+    return name
 
 
 class Schedule:
@@ -36,7 +39,16 @@ class Schedule:
         stages = (SleepSystem(pipeline), CcdSystem(pipeline), self.broadphase, self.narrowphase)
         self._solve = self.solver.process
         self.times: dict[str, float] = {}
+        self._owned: list[System] = []
         self._set((self.solver, *stages))
+
+    def introduce(self, kind: object) -> None:
+        """Run a component class's own `__system__`, after game code and just before the solver."""
+        system = getattr(kind, "__system__", None)
+        if system is not None and system not in self._owned:
+            place = self._find(self.solver)
+            self._owned.append(system)
+            self._set((*self.systems[:place], system, *self.systems[place:]))
 
     def add(self, system: System, before: object, after: object) -> None:
         if isinstance(system, type):
@@ -47,6 +59,8 @@ class Schedule:
             raise InvalidValueError(f"The system {name_of_system(system)} was added already.")
         if after is None:
             place = self._find(self.solver if before is None else before)
+            while place and self.systems[place - 1] in self._owned:
+                place -= 1
         else:
             place = self._find(after) + 1
             end = len(self.systems) if before is None else self._find(before)

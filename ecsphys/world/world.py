@@ -51,6 +51,7 @@ class World(Queries, Stepping, Listening, Inspection):
         self._state = self._physics.state
         self._pipeline = Pipeline(self, self._physics)
         self._schedule = Schedule(self._pipeline)
+        self._database.introduce = self._schedule.introduce
         self.settings = Settings() if settings is None else settings
         self._apply_settings()
         self.gravity, self.bounds = gravity, bounds
