@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ecsphys import tiled
+from ecsphys import checks, errors, tiled
 from ecsphys.collision.pairwise import (
     Distance,
     Impact,
@@ -160,9 +160,11 @@ __all__ = [
     "TypeFilter",
     "Vec2",
     "World",
+    "checks",
     "convex_hull",
     "decompose",
     "distance",
+    "errors",
     "hookimpl",
     "load_map",
     "manifold",

@@ -40,7 +40,7 @@ class LimitError(InvalidValueError):
     """A documented limit would be passed."""
 
 
-class PluginError(EcsphysError):
+class PluginError(EcsphysError, ValueError):
     """A plugin is malformed, or returned something that the engine cannot use."""
 
 

@@ -12,7 +12,7 @@ from ecsphys.dynamics.sleep import force_sleep, wake_body
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.rows import offset_of
-from ecsphys.storage.bodies import AT_REST, Body
+from ecsphys.storage.bodies import AT_REST, NONE, Body
 from ecsphys.storage.contacts import CHANGED, DISABLED
 
 _VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
@@ -171,17 +171,23 @@ class RigidBody(PhysicsComponent):
         arm = vector(point, "point") - self._data().center
         return self.velocity + arm.perpendicular() * self.angular_velocity
 
-    def apply_force(self, vector: VecLike, point: VecLike | None = None) -> None:
-        """Push for the next step, at a point or else through the centre of mass."""
+    def apply_force(
+        self, vector: VecLike, point: VecLike | None = None, *, wake: bool = True
+    ) -> None:
+        """Push for the next step, at a point or else through the centre of mass.
+
+        With `wake=False` it is a steady load like gravity: the body may fall asleep under it, and
+        a sleeping body ignores it.
+        """
         force = checks.pair(vector, "force")
         if self._in_world("apply a force"):
-            add_force(self._physics.state, self._row, *force, self._moment(force, point))
+            self._load(force, self._moment(force, point), wake)
 
-    def apply_torque(self, torque: float) -> None:
+    def apply_torque(self, torque: float, *, wake: bool = True) -> None:
         """Twist anticlockwise for the next step."""
         torque = checks.number(torque, "torque")
         if self._in_world("apply a torque"):
-            add_force(self._physics.state, self._row, 0.0, 0.0, torque)
+            self._load(_STILL, torque, wake)
 
     def apply_impulse(self, vector: VecLike, point: VecLike | None = None) -> None:
         """Change its momentum now, at a point or else through the centre of mass."""
@@ -213,6 +219,15 @@ class RigidBody(PhysicsComponent):
 
     def _moment(self, push: tuple[float, float], point: VecLike | None) -> float:
         return 0.0 if point is None else (vector(point, "point") - self._data().center).cross(push)
+
+    def _load(self, force: tuple[float, float], torque: float, wake: bool) -> None:
+        if wake:
+            add_force(self._physics.state, self._row, *force, torque)
+        elif (body := self._data()).slot != AT_REST and body.island != NONE:
+            body.force.x += force[0]
+            body.force.y += force[1]
+            body.torque += torque
+            body.loaded = True
 
     def _kick(self, linear: Vec2, angular: float) -> None:
         body = self._data()

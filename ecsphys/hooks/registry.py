@@ -1,26 +1,81 @@
 """Algorithms by slot and name."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from ecsphys.errors import unknown_name
+from ecsphys import checks
+from ecsphys.errors import InvalidTypeError, PluginError, unknown_name
 
-SLOTS = ("broadphase", "narrowphase")
+
+class Slot(NamedTuple):
+    default: str
+    method: str
+    """The least that an algorithm needs."""
+
+
+SLOTS = {
+    "broadphase": Slot("tree", "pairs"),
+    "narrowphase": Slot("sat", "collide"),
+    "manifold": Slot("clipping", "manifold"),
+    "toi": Slot("advancement", "time_of_impact"),
+    "solver": Slot("soft", "solve"),
+    "mixer": Slot("geometric", "mix"),
+}
+
+
+class Offer(NamedTuple):
+    factory: Callable[[], Any]
+    plugin_name: str
 
 
 class Registry:
-    """The algorithms that one world can choose from."""
+    """The algorithms that one world can choose from, as `register_algorithms` sees them."""
 
     def __init__(self) -> None:
-        self._factories: dict[str, dict[str, Callable[[], Any]]] = {slot: {} for slot in SLOTS}
+        self._offers: dict[tuple[str, str], Offer] = {}
+        self._registering = "ecsphys"
 
     def add(self, slot: str, name: str, factory: Callable[[], Any]) -> None:
         """Offer an algorithm. `factory()` makes one for each world that chooses it."""
-        if slot not in SLOTS:
-            raise unknown_name("slot", slot, SLOTS)
-        self._factories[slot][name] = factory
+        checks.choice(slot, "slot", SLOTS)
+        plugin = self._registering
+        if not isinstance(name, str) or not name:
+            raise InvalidTypeError(f"{plugin} must name its {slot} with a string, not {name!r}.")
+        if not callable(factory):
+            raise InvalidTypeError(
+                f"{plugin} gave {factory!r} for the {slot} {name!r}. Each world makes its own,"
+                " so give the class, or a function that makes one."
+            )
+        if taken := self._offers.get((slot, name)):
+            raise PluginError(
+                f"{plugin} offers the {slot} {name!r}, but so does {taken.plugin_name}."
+                " Give it another name."
+            )
+        self._offers[slot, name] = Offer(factory, plugin)
+
+    def names(self, slot: str) -> list[str]:
+        """The names on offer for a slot, oldest first."""
+        checks.choice(slot, "slot", SLOTS)
+        return [name for offered, name in self._offers if offered == slot]
 
     def create(self, slot: str, name: str) -> Any:
-        if not isinstance(name, str) or name not in self._factories[slot]:
-            raise unknown_name(slot, name, self._factories[slot])
-        return self._factories[slot][name]()
+        """Make an algorithm, perhaps to build your own on."""
+        names = self.names(slot)
+        if not isinstance(name, str):
+            raise InvalidTypeError(
+                f"A {slot} is chosen by name, such as {SLOTS[slot].default!r}, not {name!r}."
+                " A plugin names its own in register_algorithms."
+            )
+        if name not in names:
+            raise unknown_name(slot, name, names)
+        algorithm, method = self._offers[slot, name].factory(), SLOTS[slot].method
+        if isinstance(algorithm, type):
+            raise PluginError(f"{self._describe(slot, name)} is a class; make an instance of it.")
+        if not callable(getattr(algorithm, method, None)):
+            raise PluginError(
+                f"{self._describe(slot, name)} is {algorithm!r}, which has no {method}() method."
+            )
+        return algorithm
+
+    def _describe(self, slot: str, name: str) -> str:
+        return f"The {slot} {name!r} of the plugin {self._offers[slot, name].plugin_name}"

@@ -12,6 +12,7 @@ from ecsphys.dynamics import reports
 from ecsphys.hooks.events import Contact, take_contacts
 from ecsphys.hooks.listeners import Listeners
 from ecsphys.hooks.plugins import Plugins
+from ecsphys.hooks.registry import SLOTS
 from ecsphys.settings import Settings
 from ecsphys.storage.contacts import BEGIN, END, PERSIST, POST_SOLVE, PRE_SOLVE
 
@@ -49,7 +50,7 @@ class Pipeline:
         self.errors: list[BaseException] = []
 
     def choose(self, slot: str, name: str) -> None:
-        self.algorithms[slot] = self.plugins._registry.create(slot, name)
+        self.algorithms[slot] = self.plugins._create(slot, name)
         self.algorithm_names[slot] = name
 
     def guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -64,9 +65,12 @@ class Pipeline:
         """Tell every listener of a hook. Returns False if one of them vetoes."""
         allowed = True
         values = (self.world, *arguments)
-        for function, wanted in self.hooks.get(hook, ()):
-            answer = self.guarded(function, *[values[index] for index in wanted])
-            allowed &= answer is None or self.guarded(bool, answer) is not False
+        calls = self.hooks.get(hook, ())
+        for each in calls:
+            # An earlier listener may have removed this one's plugin.
+            if (current := self.hooks.get(hook, ())) is calls or each in current:
+                answer = self.guarded(each.function, *[values[index] for index in each.wanted])
+                allowed &= answer is None or self.guarded(bool, answer) is not False
         return allowed
 
     def notify(self, topic: int, contact: Contact) -> bool:
@@ -94,6 +98,9 @@ class Pipeline:
 
     def _follow_plugins(self) -> None:
         audience, hooks = self.state.audience, self.hooks
+        for slot, name in self.algorithm_names.items():
+            if name not in self.plugins._registry.names(slot):
+                self.choose(slot, SLOTS[slot].default)
         tracks_sleep = "body_sleep" in hooks or "body_wake" in hooks
         if tracks_sleep and not audience.tracks_sleep:
             bodies = self.state.bodies.used

@@ -54,7 +54,7 @@ class Listening(WorldCore):
             for entity in sorted(self._database.index.get(key, ())):
                 if key in entity._components:
                     added(entity, entity._components[key])
-        return Subscription(added, cancel)
+        return self._pipeline.plugins._adopt(Subscription(added, cancel))
 
     def _listen(
         self, topic: int, filters: tuple[Pattern | None, ...], once: bool, min_speed: float = 0.0
@@ -62,4 +62,5 @@ class Listening(WorldCore):
         self._database.check_open()
         listeners, once = self._pipeline.listeners, checks.flag(once, "once")
         listeners.check(filters)
-        return lambda handler: listeners.add(topic, filters, handler, once, min_speed)
+        adopt = self._pipeline.plugins._adopt
+        return lambda handler: adopt(listeners.add(topic, filters, handler, once, min_speed))

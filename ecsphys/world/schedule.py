@@ -128,10 +128,19 @@ class Schedule:
     def _set(self, systems: tuple[System, ...]) -> None:
         self.systems = systems
         self._names = [name_of_system(system) for system in systems]
-        self._calls = list(zip(self._names, map(_as_process, systems), strict=True))
+        self._calls = list(zip(self._names, map(self._as_process, systems), strict=True))
 
+    def _as_process(self, system: System) -> Callable[[Step], object]:
+        if isinstance(system, PhysicsSystem):
+            return system.process
+        scheduled = self.systems
 
-def _as_process(system: System) -> Callable[[Step], object]:
-    if isinstance(system, esper.Processor):
-        return system.process
-    return lambda step: system(step.world, step.dt)
+        def process(step: Step) -> None:
+            if self.systems is not scheduled and not any(system is each for each in self.systems):
+                return  # It was removed earlier in this step.
+            if isinstance(system, esper.Processor):
+                system.process(step)
+            else:
+                system(step.world, step.dt)
+
+        return process

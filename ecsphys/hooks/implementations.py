@@ -1,0 +1,90 @@
+"""A plugin's `@hookimpl` members: found by pluggy, and checked against the specifications."""
+
+import inspect
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import pluggy
+
+from ecsphys.errors import InvalidTypeError, PluginError, unknown_name
+from ecsphys.hooks import specs
+
+ARGUMENTS = {
+    name: tuple(inspect.signature(value).parameters)
+    for name, value in vars(specs).items()
+    if hasattr(value, "ecsphys_spec")
+}
+"""Each hook's arguments, in order."""
+
+_manager = pluggy.PluginManager("ecsphys")
+
+
+class Implementation(NamedTuple):
+    hook: str
+    function: Callable[..., Any]
+    wanted: tuple[int, ...]
+    """Which of the hook's arguments `function` takes, in order."""
+    rank: int
+    """-1 for `tryfirst` and 1 for `trylast`."""
+    plugin_name: str
+
+    def call(self, **arguments: Any) -> Any:
+        names = ARGUMENTS[self.hook]
+        return self.function(*(arguments[names[index]] for index in self.wanted))
+
+
+def name_of_plugin(plugin: object) -> str:
+    return plugin.__name__ if isinstance(plugin, ModuleType) else type(plugin).__name__
+
+
+def find_implementations(plugin: Any, name: str) -> list[Implementation]:
+    if isinstance(plugin, type):
+        raise InvalidTypeError(
+            f"The plugin {plugin.__name__} is a class; pass an instance, {plugin.__name__}()."
+        )
+    if inspect.isroutine(plugin):
+        raise InvalidTypeError(
+            f"{plugin.__name__} is a function, and a plugin is an object, a module or a name."
+            " Pass the module or object that holds it."
+        )
+    found = [
+        _implementation(getattr(plugin, member), member, options, name)
+        for member in dir(plugin)
+        if (options := _manager.parse_hookimpl_opts(plugin, member)) is not None
+        and not (options["optionalhook"] and (options["specname"] or member) not in ARGUMENTS)
+    ]
+    if not found:
+        unmarked = [member for member in dir(plugin) if member in ARGUMENTS]
+        way_out = f"mark {', '.join(unmarked)}" if unmarked else "a plugin marks its hooks"
+        raise PluginError(f"{name} implements no hook; {way_out} with @ecsphys.hookimpl.")
+    return found
+
+
+def _implementation(function: Any, member: str, options: Any, plugin: str) -> Implementation:
+    hook, where = options["specname"] or member, f"{plugin}.{member}"
+    if hook not in ARGUMENTS:
+        raise PluginError(f"{where}: {unknown_name('hook', hook, ARGUMENTS)}")
+    if options["wrapper"] or options["hookwrapper"]:
+        raise PluginError(
+            f"{where} is a wrapper, which could hide another plugin's veto or error. To run"
+            " around the others, write one hook with tryfirst=True and one with trylast=True."
+        )
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise PluginError(f"{where} would never run: a hook cannot yield or be async.")
+    known, names, positional = ARGUMENTS[hook], [], True
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.name in known:
+            names.append(parameter.name)
+            positional &= parameter.kind is not parameter.KEYWORD_ONLY
+        elif parameter.default is not parameter.empty:
+            positional = False
+        elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            raise PluginError(f"{where}: {unknown_name('argument', parameter.name, known)}")
+    rank = 1 if options["trylast"] else -1 if options["tryfirst"] else 0
+    call = function if positional else _by_keyword(function, names)
+    return Implementation(hook, call, tuple(map(known.index, names)), rank, plugin)
+
+
+def _by_keyword(function: Callable[..., Any], names: list[str]) -> Callable[..., Any]:
+    return lambda *values: function(**dict(zip(names, values, strict=True)))
