@@ -23,7 +23,7 @@ from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
-from ecsphys.errors import EcsphysError, EcsphysWarning
+from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
 from ecsphys.gameplay import wait
 from ecsphys.gameplay.character import Character
 from ecsphys.gameplay.input import Input
@@ -56,6 +56,7 @@ from ecsphys.tiled.reader import load_map
 from ecsphys.world.group import Group
 from ecsphys.world.inspection import DebugView, Stats
 from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
+from ecsphys.world.saving.snapshot import Snapshot
 from ecsphys.world.world import World
 
 # Imported on first use, so that a program that wants only the physics does not wait for them.
@@ -138,6 +139,7 @@ __all__ = [
     "Recording",
     "RegularPolygon",
     "RigidBody",
+    "SaveError",
     "Scene",
     "Script",
     "Segment",
@@ -145,6 +147,7 @@ __all__ = [
     "Shape",
     "SleepSystem",
     "Slice",
+    "Snapshot",
     "SolverSystem",
     "Sound",
     "Sprite",

@@ -44,6 +44,14 @@ class PluginError(EcsphysError, ValueError):
     """A plugin is malformed, or returned something that the engine cannot use."""
 
 
+class SaveError(InvalidValueError):
+    """A world cannot be saved, or a file cannot be loaded."""
+
+
+class MissingSaveError(SaveError, FileNotFoundError):
+    """There is no file to load."""
+
+
 class CompileError(EcsphysError):
     """The kernels could not be compiled."""
 

@@ -42,18 +42,22 @@ class PhysicsComponent:
         """Stop having effect, keeping the last values."""
 
     def _editable(self) -> bool:
-        """Whether an edit goes to the tables. Raises if the entity is long gone."""
-        if self._row >= 0:
-            return True
-        if self._entity is not None:
-            self._entity._usable()
-        return False
+        """Whether an edit goes to the tables. Raises if the entity is long gone.
+
+        Snapshots learn of edits here. One that changes only the tables may skip it if it has a row.
+        """
+        entity = self._entity
+        if entity is not None:
+            entity._database.records.pop(entity, None)
+            if self._row < 0:
+                entity._usable()
+        return self._row >= 0
 
     def _in_world(self, action: str) -> bool:
         """Like `_editable`, for what means nothing outside a world."""
         if self._entity is None:
             raise StateError(f"Spawn this {type(self).__name__} before you {action}.")
-        return self._editable()
+        return self._row >= 0 or self._editable()
 
 
 class Option(Generic[T]):

@@ -126,6 +126,6 @@ class Collider(PhysicsComponent):
 
 
 def _rebuilt(fixtures: tuple[Fixture, ...], options: Surface) -> Collider:
-    collider = Collider(*map(copy, fixtures))
+    collider = Collider(*(each if each._collider is None else copy(each) for each in fixtures))
     collider._options = options
     return collider

@@ -69,7 +69,7 @@ class Fixture:
     Listeners can filter on `tag` as on an entity's tags. `data` is yours.
     """
 
-    __slots__ = ("_collider", "_options", "_rows", "_shape", "data")
+    __slots__ = ("_collider", "_data", "_options", "_rows", "_shape")
 
     density = Option[float]("In kilograms per square metre.")
     friction = Option[float]("Mixed with another's as the geometric mean.")
@@ -102,7 +102,7 @@ class Fixture:
         self._start(shape, options, data)
 
     def _start(self, shape: Shape, options: Surface, data: Any) -> Fixture:
-        self._shape, self._options, self.data = check_shape(shape), options, data
+        self._shape, self._options, self._data = check_shape(shape), options, data
         self._collider: Collider | None = None
         self._rows: tuple[int, ...] = ()  # one for each convex part, while in a world
         return self
@@ -119,6 +119,16 @@ class Fixture:
             self._shape = shape
         else:
             self._collider._reshape(self, shape)
+
+    @property
+    def data(self) -> Any:
+        return self._data
+
+    @data.setter
+    def data(self, value: Any) -> None:
+        self._data = value
+        if (entity := self.entity) is not None:
+            entity._database.records.pop(entity, None)
 
     @property
     def entity(self) -> Entity | None:

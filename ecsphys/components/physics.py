@@ -202,6 +202,7 @@ class Physics:
 
     def remark(self, entity: Entity) -> None:
         """Tell the kernels which filters an entity's fixtures match."""
+        self.database.records.pop(entity, None)
         if entity._row >= 0 and (collider := entity._components.get(Collider)):
             marks = self._marks_of(entity)
             for fixture in collider._fixtures:

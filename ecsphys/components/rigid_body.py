@@ -103,7 +103,7 @@ class RigidBody(PhysicsComponent):
     @asleep.setter
     def asleep(self, value: bool) -> None:
         value = checks.flag(value, "asleep")
-        if self._editable():
+        if self._row >= 0 or self._editable():
             (force_sleep if value else wake_body)(self._physics.state, self._row)
         else:
             self._asleep = value
@@ -239,7 +239,7 @@ class RigidBody(PhysicsComponent):
         )
 
     def _set_motion(self, velocity: tuple[float, float], spin: float) -> None:
-        if self._editable():
+        if self._row >= 0 or self._editable():
             set_velocity(self._physics.state, self._row, *velocity, spin)
         else:
             self._velocity, self._spin = velocity, spin

@@ -97,7 +97,7 @@ class Transform(PhysicsComponent):
         return (*(center - Vec2(*body.local_center).rotated(angle)), angle)
 
     def _move(self, position: tuple[float, float], angle: float) -> None:
-        if self._editable():
+        if self._row >= 0 or self._editable():
             teleport(self._physics.state, self._row, *position, angle)
         else:
             self._position, self._angle = position, angle

@@ -46,6 +46,8 @@ class Database:
         self.observers: dict[Key, tuple[Observer, ...]] = {}
         self.departed: list[Entity] = []  # despawned, and readable until the step ends
         self.queries: dict[tuple[Key, ...], list[Any]] = {}
+        # What snapshots last noted of each entity. Whatever changes an entity drops its record.
+        self.records: dict[Entity, Any] = {}
         self.stepping = False
         self.closed = False
 
@@ -73,7 +75,7 @@ class Database:
             else:
                 index[key] = {entity}
                 self.introduce(key)
-        self._changed()
+        self._changed(entity)
         self.binding.spawned(entity)
         if self.observers:
             for key, component in tuple(components.items()):
@@ -91,7 +93,7 @@ class Database:
             if key not in self.index:
                 self.introduce(key)
             self.index.setdefault(key, set()).add(entity)
-            self._changed()
+            self._changed(entity)
             self.binding.added(entity, key, component, replaced)
             if replaced is not None:
                 self._tell(entity, key, replaced, False)
@@ -100,7 +102,7 @@ class Database:
     def remove(self, entity: Entity, key: Key) -> None:
         component = dict.pop(entity._components, key)
         self.context.unindex(entity, key)
-        self._changed()
+        self._changed(entity)
         self.binding.removed(entity, key, component)
         self._tell(entity, key, component, False)
 
@@ -114,7 +116,7 @@ class Database:
         self.doomed.discard(entity)
         for key in components:
             self.context.unindex(entity, key)
-        self._changed()
+        self._changed(entity)
         if self.observers:
             for key, component in components.items():
                 self._tell(entity, key, component, False)
@@ -144,7 +146,8 @@ class Database:
             ]
         return rows.copy()
 
-    def _changed(self) -> None:
+    def _changed(self, entity: Entity) -> None:
+        self.records.pop(entity, None)
         self.queries.clear()
         self.context.forget_queries()
 

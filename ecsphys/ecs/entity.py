@@ -73,7 +73,12 @@ class Entity(int):
         return self
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Entity:
-        return self
+        # It goes along only if its world is being copied.
+        world = memo.get(id(self._database.world), self._database.world)
+        return self if world is self._database.world else _handle(world, int(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _handle, (self._database.world, int(self))
 
     @overload
     def get(self, kind: type[C]) -> C | None: ...
@@ -134,3 +139,10 @@ class Entity(int):
     def _usable(self) -> bool:
         """Whether an edit should go ahead. In the events about its removal one is ignored."""
         return self._readable() is self._components
+
+
+def _handle(world: World, number: int) -> Entity:
+    """A handle in a world that is being copied, which brings it to life if the original lives."""
+    entity = Entity(number)
+    entity._database = world._database
+    return entity

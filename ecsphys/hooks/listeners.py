@@ -43,6 +43,10 @@ class Subscription:
     def __call__(self, *args: Any) -> Any:
         return self.__wrapped__ and self.__wrapped__(*args)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy of a world has none of its listeners.
+        return Subscription, (None, None), {"active": False}
+
 
 class Listener(Subscription):
     topic: int

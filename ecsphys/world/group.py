@@ -80,6 +80,9 @@ class Group:
         """(n, 3): the poses to draw, `world.alpha` of the way through the last step."""
         return self._read(bulk.DRAWN_POSES)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _regrouped, (self._physics.database.world, self.entities)
+
     def _find_rows(self) -> None:
         rows = np.array([entity._row for entity in self.entities], np.int64)
         if len(rows) and rows.min() < 0:
@@ -100,3 +103,10 @@ class Group:
             physics.state, self._rows, what, physics.alpha, Table.wrap(bulk.Triple, values)
         )
         return values
+
+
+def _regrouped(world: Any, entities: tuple[Entity, ...]) -> Group:
+    """The world may be a copy that is still being built, so the rows are found at first use."""
+    group = Group(world._physics, ())
+    group.entities, group._revision = entities, -1
+    return group

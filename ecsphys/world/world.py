@@ -23,11 +23,12 @@ from ecsphys.world.group import Group
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.listening import Listening
 from ecsphys.world.queries import Queries
+from ecsphys.world.saving.methods import Saving
 from ecsphys.world.schedule import Schedule
 from ecsphys.world.stepping import Stepping
 
 
-class World(Queries, Stepping, Listening, Inspection):
+class World(Queries, Saving, Stepping, Listening, Inspection):
     """Entities, and the physics that moves them. Several worlds can live side by side.
 
     Inside `with world:`, and in its listeners and systems, plain `esper` calls act on it.

@@ -1,0 +1,117 @@
+"""Rules for bodies, islands and fixtures."""
+
+import numpy as np
+
+from ecsphys.jit.rows import dtype_of
+from ecsphys.settings import CCD_MODES, Settings
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE
+from ecsphys.storage.state import State, Tuning
+from ecsphys.world.invariants.rules import (
+    finite,
+    free_list,
+    linked,
+    lists_exactly,
+    points_at,
+    require,
+    within,
+)
+
+FARTHEST = 1e29
+"""Trees hold float32, and mark an empty lane with 1e30."""
+
+
+def check_scalars(state: State) -> None:
+    within(state.tuning.ccd, 0, len(CCD_MODES) - 1, "the CCD mode")
+    values = {name: getattr(state.tuning, name) for name in Tuning.FIELDS}
+    values["ccd"] = CCD_MODES[state.tuning.ccd]
+    Settings(**values)
+    whole = np.frombuffer(state, dtype_of(State))  # type: ignore[call-overload]
+    for name in ("gravity", "bounds"):
+        finite(whole[name], name, FARTHEST)
+    for name in ("step", "detections"):
+        within(whole[name], 0, 2**62, name)
+    within(state.serial, 0, 2**31 - 1, "the last serial")
+
+
+def check_bodies(state: State) -> None:
+    table = state.bodies.used
+    live = table["entity"] != 0
+    bodies, rows = table[live], np.flatnonzero(live)
+    finite(bodies, "bodies")
+    for name in ("center", "position", "previous_center", "local_center", "velocity", "spin"):
+        finite(bodies[name], f"bodies.{name}", FARTHEST)
+    for name in ("angle", "previous_angle", "reach"):
+        finite(bodies[name], f"bodies.{name}", FARTHEST)
+    within(np.hypot(*bodies["rotation"].T), 0.999, 1.001, "a body's rotation")
+    for name in ("mass", "inertia", "inverse_mass", "inverse_inertia", "reach", "thickness"):
+        within(bodies[name], 0, np.inf, f"a body's {name}")
+    kind, enabled = bodies["options"]["kind"], bodies["options"]["enabled"]
+    for name in ("mass", "inertia"):
+        free = bodies[f"inverse_{name}"] > 0
+        require(~free | ((kind == DYNAMIC) & (bodies[name] > 0)), f"a body's {name} is wrong")
+
+    require(state.awake.count >= FIRST_SLOT, "the awake list is too short")
+    require(~state.awake.used["kinematic"][:FIRST_SLOT], "a reserved slot is in use")
+    awake, entries = bodies["slot"] != AT_REST, state.awake.used[FIRST_SLOT:]
+    lists_exactly(entries["body"], live & (table["slot"] != AT_REST), "the awake list")
+    within(bodies["slot"][awake], FIRST_SLOT, state.awake.count - 1, "a body's slot")
+    own = state.awake.used[bodies["slot"][awake]]
+    require(own["body"] == rows[awake], "a body has another's slot")
+    require(enabled[awake] & (kind[awake] >= KINEMATIC), "a static or disabled body is awake")
+    require(own["kinematic"] == (kind[awake] == KINEMATIC), "a slot has the wrong kind")
+    require(~(own["kinematic"] & own["drowsy"]), "a kinematic body is drowsy")
+    require((bodies["island"] != NONE) == (enabled & (kind == DYNAMIC)), "a body's island is wrong")
+    lists_exactly(state.stirred.used, table["stirred"], "the list of stirred bodies")
+    require(~table["broken"] | live, "a free body is broken")
+
+
+def check_islands(state: State) -> None:
+    bodies, islands = state.bodies.used, state.islands.used
+    member = (bodies["entity"] != 0) & (bodies["island"] != NONE)
+    rows, live = np.flatnonzero(member), islands["size"] != 0
+    island = bodies["island"][rows]
+    points_at(island, live, "a body's island")
+    require(np.bincount(island, minlength=len(islands)) == islands["size"], "an island's size")
+    require(state.island_count == live.sum(), "the count of islands is wrong")
+    require(islands["drowsy"] == 0, "an island is being counted")
+    free_list(state.free_island, islands["first"], ~live, "the free islands")
+    following = bodies["island_next"]
+    points_at(following[rows], member, "an island's ring")
+    require(bodies["island_previous"][following[rows]] == rows, "an island's ring is broken")
+    # Cut open at its first body, a ring is a list.
+    opened = following.copy()
+    opened[rows[following[rows] == islands["first"][island]]] = NONE
+    linked(np.where(live, islands["first"], NONE), opened, member, bodies["island"], "islands")
+    asleep = bodies["slot"] == AT_REST
+    require(asleep[rows] == asleep[following[rows]], "an island is half asleep")
+
+
+def check_fixtures(state: State) -> None:
+    bodies, table = state.bodies.used, state.fixtures.used
+    alive, live = bodies["entity"] != 0, table["body"] != NONE
+    fixtures = table[live]
+    finite(fixtures, "fixtures")
+    within(fixtures["reach"], 0, FARTHEST, "a fixture's reach")
+    points_at(fixtures["body"], alive, "a fixture's body")
+    heads = np.where(alive, bodies["first_fixture"], NONE)
+    linked(heads, table["next"], live, table["body"], "the lists of fixtures")
+    points_at(fixtures["owner"], live & (table["owner"] == np.arange(len(table))), "an owner")
+    links = np.flatnonzero(live & (table["next"] != NONE))
+    after = table["next"][links]
+    in_run = (table["owner"][after] == after) | (table["owner"][after] == table["owner"][links])
+    require(in_run, "a chain's links are scattered")
+    within(fixtures["serial"], 1, 2**31 - 1, "a fixture's serial")
+    require(len(np.unique(fixtures["serial"])) == len(fixtures), "two fixtures share a serial")
+
+    options = bodies["options"][fixtures["body"]]
+    wanted = np.where(options["enabled"], options["kind"], NONE)
+    require(fixtures["tree"] == wanted, "a fixture is in the wrong tree")
+    require(table["tree"][~live] == NONE, "a free fixture is in a tree")
+    sensors = (fixtures["tree"] == DYNAMIC) & fixtures["material"]["sensor"]
+    require(state.dynamic_sensors == sensors.sum(), "the count of sensors is wrong")
+    lists_exactly(state.moved.used, table["moved"], "the list of moved fixtures")
+    planted = table["tree"] != NONE
+    boxes = state.boxes.array[: len(table)][planted]
+    finite(boxes, "boxes", FARTHEST)
+    require(boxes["low"] <= boxes["high"], "a box is inside out")
+    finite(state.old_boxes.array[: len(table)], "old_boxes")

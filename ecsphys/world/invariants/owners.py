@@ -1,0 +1,66 @@
+"""Rules that tie the tables to the Python objects that own their rows."""
+
+import numpy as np
+
+from ecsphys.components.collider import Collider
+from ecsphys.components.fixture import Fixture
+from ecsphys.components.physics import Physics
+from ecsphys.components.transform import Transform
+from ecsphys.ecs.entity import Entity
+from ecsphys.storage.bodies import NONE
+from ecsphys.storage.contacts import BEGIN, END, REASONS
+from ecsphys.world.invariants.rules import lists_exactly, points_at, require, within
+
+
+def check_rows(physics: Physics) -> None:
+    state, store = physics.state, physics.store
+    for rows, live in (
+        (store.bodies, state.bodies.used["entity"] != 0),
+        (store.fixtures, state.fixtures.used["body"] != NONE),
+        (store.joints, state.joints.used["serial"] != 0),
+    ):
+        require(len(rows.owners) == len(live), f"some {rows.name} have no owner")
+        unused = np.array(rows.free + rows.retired, np.int64)
+        lists_exactly(unused, ~live, f"the list of free {rows.name}")
+        require(all(rows.owners[row] is None for row in rows.free), f"free {rows.name} are owned")
+    require(state.islands.count <= state.bodies.count + 1, "there are more islands than bodies")
+
+
+def check_components(physics: Physics) -> None:
+    store, state = physics.store, physics.state
+    ids = state.bodies.used["entity"].tolist()
+    holders, firsts = (state.fixtures.used[name].tolist() for name in ("body", "owner"))
+    bodies = parts = 0
+    for components in physics.database.entities.values():
+        entity, row = components.entity, components.entity._row
+        require((row != NONE) == (Transform in components), "an entity and its body disagree")
+        if row == NONE:
+            continue
+        bodies += 1
+        require(store.bodies.owners[row] is entity and ids[row] == int(entity), "a body's entity")
+        for fixture in components[Collider]._fixtures if Collider in components else ():
+            require(len(fixture._rows) == len(fixture._shape._parts), "a fixture lacks rows")
+            parts += len(fixture._rows)
+            for part in fixture._rows:
+                owner, owning = store.fixtures.owners[part]
+                same = owner is fixture and owning is entity
+                same = same and holders[part] == row and firsts[part] == fixture._rows[0]
+                require(same, "a fixture and its row disagree")
+    require(bodies == len(store.bodies), "a body has no entity")
+    require(parts == len(store.fixtures), "a fixture has no collider")
+
+
+def check_events(physics: Physics) -> None:
+    events, owners = physics.state.events.used, physics.store.fixtures.owners
+    require(np.isin(events["topic"], (BEGIN, END)), "an event has no topic")
+    within(events["reason"], 0, len(REASONS) - 1, "an event's reason")
+    within(events["count"], 0, 2, "an event's count of points")
+    if len(events):
+        named = np.array([_is_side(owner) for owner in owners], bool)
+        points_at(np.stack([events["a"], events["b"]]), named, "an event's fixture")
+    for row in physics.store.fixtures.retired:
+        require(_is_side(owners[row]), "a removed fixture has no owner")
+
+
+def _is_side(owner: object) -> bool:
+    return type(owner) is tuple and list(map(type, owner)) == [Fixture, Entity]

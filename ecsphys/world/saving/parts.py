@@ -1,0 +1,76 @@
+"""Physics components, fixtures and shapes as the keywords that make them again.
+
+What lives in the tables is left out, unless the component has no row.
+"""
+
+from typing import Any
+
+from ecsphys.components.body_options import Options
+from ecsphys.components.collider import Collider
+from ecsphys.components.fixture import Fixture, Surface
+from ecsphys.components.one_way import OneWay
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.transform import Transform
+from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
+from ecsphys.geometry.base import ConvexShape, Shape
+from ecsphys.geometry.chain import Chain
+from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
+
+_SHAPES: tuple[Any, ...] = (
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Ellipse,
+    HalfEllipse,
+    Polygon,
+    RegularPolygon,
+    Segment,
+    Slice,
+)
+_PARTS = (Collider, Fixture, OneWay, RigidBody, Transform)
+MAKERS: dict[str, Any] = {kind.__name__: kind for kind in (*_SHAPES, *_PARTS)}
+
+_BODY, _SURFACE = RigidBody()._options, Collider()._options
+
+Call = tuple[str, tuple[Any, ...], dict[str, Any]]
+
+
+def call_for(part: Any) -> Call:
+    """The name, arguments and keywords of the call that makes a part."""
+    name = type(part).__name__
+    if isinstance(part, Shape):
+        return _shape_call(part)
+    if isinstance(part, Fixture):
+        return name, (part._shape,), _changes(part._options, _SURFACE)
+    if isinstance(part, Collider):
+        return name, part._fixtures, _changes(part._options, _SURFACE)
+    if isinstance(part, Transform):
+        return name, (part.position, part.angle) if part._row < 0 else (), {}
+    if isinstance(part, RigidBody):
+        keywords = _changes(part._options, _BODY)
+        if part._row < 0:
+            keywords.update(velocity=part.velocity, angular_velocity=part._spin, asleep=part.asleep)
+        return name, (), keywords
+    return name, (part.direction,), {}
+
+
+def make(name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    return MAKERS[name](*arguments, **keywords)
+
+
+def _shape_call(shape: Shape) -> Call:
+    kind: Any
+    for kind in type(shape).__mro__:
+        if kind in _SHAPES:
+            return kind.__name__, *kind._arguments(shape)
+    # The engine only ever saw a shape of the user's as this polygon.
+    assert isinstance(shape, ConvexShape)
+    return _shape_call(shape.to_polygon())
+
+
+def _changes(options: Options | Surface, defaults: Options | Surface) -> dict[str, Any]:
+    if options is defaults:
+        return {}
+    fields = zip(options._fields[:-1], options, defaults, strict=False)
+    return {name: value for name, value, default in fields if value != default}
