@@ -79,7 +79,7 @@ class Game:
         self.debug: set[str] = set()
         """The debug overlays to show. F3 toggles them."""
         self.world_options: dict[str, Any] = {}
-        """Arguments for every `World` that a scene makes. Plugins are added to the scene's own."""
+        """Settings such as "broadphase" for every scene's world, and "plugins" to add to it."""
         self._time_scale = 1.0
         self._scenes: list[Scene] = []
         self._changes: list[Callable[[], None]] = []

@@ -101,7 +101,8 @@ class Scene:
 
     def create_world(self, **options: Any) -> World:
         """Replace the world with `World(**options)`, to which `game.world_options` are added."""
-        return self._adopt(World(**self._world_options(options)))
+        plugins = [*options.pop("plugins", ()), self._director]
+        return self._adopt(World(**options, plugins=plugins))
 
     def load_map(
         self,
@@ -229,17 +230,17 @@ class Scene:
         menu._listeners = Listener(menu._tick, self._always), self.hud(menu._draw)
         return menu
 
-    def _world_options(self, options: dict[str, Any]) -> dict[str, Any]:
-        own = list(options.get("plugins", ()))
-        imposed = self.game.world_options
-        extra = [plugin for plugin in imposed.get("plugins", ()) if plugin not in own]
-        return {**options, **imposed, "plugins": [*own, *extra, self._director]}
-
     def _adopt(self, world: World) -> World:
         if self._world is not None:
             self.camera.follow(None)
             self._world.close()
         self._world = world
+        imposed = dict(self.game.world_options)
+        for plugin in imposed.pop("plugins", ()):
+            if plugin not in world.plugins:
+                world.plugins.add(plugin)
+        for name, value in imposed.items():
+            setattr(world, name, value)
         world.settings.dt = self.game.dt
         self._effects.watch(world)
         return world

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecsphys import checks
-from ecsphys.errors import NotFoundError
+from ecsphys.errors import NotFoundError, UnknownNameError
 
 if TYPE_CHECKING:
     from ecsphys.app.session import Session
@@ -55,12 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
         _check_folder(output)
     replay = Recording.load(arguments.replay) if arguments.replay else None
     game = create_game(arguments.game)
-    options = {
-        "broadphase": arguments.broadphase,
-        "narrowphase": arguments.narrowphase,
-        "plugins": arguments.plugin,
-    }
-    game.world_options = {name: value for name, value in options.items() if value}
+    game.world_options = _world_options(arguments)
 
     no_display = not arguments.headless and not has_display()
     headless = arguments.headless or no_display
@@ -101,6 +96,30 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"The autoplay did not win {game.title} in {game.time:.1f} s.", file=sys.stderr)
             return 1
     return 0
+
+
+def _world_options(arguments: argparse.Namespace) -> dict[str, object]:
+    """An algorithm's name is enough: the installed plugin that offers it comes along."""
+    from ecsphys.hooks.discovery import providers
+    from ecsphys.world.world import World
+
+    plugins = list(dict.fromkeys(arguments.plugin or ()))
+    options: dict[str, object] = {"plugins": plugins}
+    # Trying them here reports a wrong name before a window opens, even if the title has no world.
+    trial = World(plugins=plugins)
+    try:
+        for slot in ("broadphase", "narrowphase"):
+            if name := getattr(arguments, slot):
+                try:
+                    setattr(trial, slot, name)
+                except UnknownNameError:
+                    if not (found := providers(slot, name)):
+                        raise
+                    plugins.append(found[0])
+                options[slot] = name
+    finally:
+        trial.close()
+    return options
 
 
 def _check_folder(output: Path) -> None:

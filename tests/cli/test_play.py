@@ -73,6 +73,7 @@ def test_a_replay_notices_when_the_game_has_changed(game, tmp_path, capsys):
         (["slingshto"], "Did you mean 'slingshot'"),
         (["--broadphase", "tre"], "Did you mean 'tree'"),
         (["--narrowphase", "gkj"], "gjk"),
+        (["--plugin", "nonesuch"], "nonesuch"),
         (["--frames", "-1"], "--frames must be at least 0"),
         (["--screenshot", "no/such/folder.png"], "there is no folder"),
     ],

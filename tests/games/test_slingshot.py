@@ -74,6 +74,27 @@ def test_the_autoplay_wins_every_level_with_shots_to_spare():
         assert play.sounds.count("launch") <= sum(len(level.shots) for level in levels()) - 3
 
 
+def test_a_plank_shatters_into_rubble_that_fades_away(play):
+    siege = play.scene.state
+    plank, _, collider = play.world.query(Health, ep.Collider, "wood")[0]
+    area = collider.fixtures[0].shape.area
+    siege.damage.hurt(plank, 1000, plank[ep.Transform].position)
+    rubble = [shapes.fixtures[0].shape for _, shapes in play.world.query(ep.Collider, "debris")]
+    assert len(rubble) == 3 and sum(shape.area for shape in rubble) == pytest.approx(area)
+    assert siege.score == 100
+    play.until(lambda: not plank.alive, timeout=4)
+
+
+def test_a_click_sets_off_a_flying_bomb(play):
+    play.game.switch(screens.level, 2)
+    play.run(0)
+    shoot(play, (-1, -1.5))
+    play.run(0.5)
+    assert "boom" not in play.sounds
+    play.click((640, 360))
+    assert "boom" in play.sounds and play.world.count(Shot) == 0
+
+
 # The game marks its progress with files, because a software renderer keeps no schedule.
 REPORTING_GAME = """
 from pathlib import Path

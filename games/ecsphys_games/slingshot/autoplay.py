@@ -1,12 +1,14 @@
 """Plays with the mouse, aiming each shot at what is still standing."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import ecsphys as ep
 from ecsphys_games.slingshot.siege import Siege
-from ecsphys_games.slingshot.sling import LONGEST_PULL, REST, TOP_SPEED
+from ecsphys_games.slingshot.sling import LONGEST_PULL, REST, TOP_SPEED, flight
+from ecsphys_games.slingshot.things import Health
 
-ATTEMPTS = 3
+ATTEMPTS = 5
 
 
 async def autoplay(game: ep.Game) -> None:
@@ -50,7 +52,7 @@ def _best_pull(game: ep.Game, world: ep.World) -> ep.Vec2:
         near = sum((grump - target).length < 4 for grump in grumps)
         for pull, time in _arcs(target, world.gravity):
             # A little chance keeps a second attempt from repeating the first.
-            cost = 10 * time - 20 * near + game.random.uniform(0, 10)
+            cost = _obstruction(world, pull, time) - 20 * near + game.random.uniform(0, 10)
             options.append((cost + (0 if near else 500), pull))
     return min(options)[1] if options else ep.Vec2(-1.6, -1.5)
 
@@ -63,3 +65,16 @@ def _arcs(target: ep.Vec2, gravity: ep.Vec2) -> Iterator[tuple[ep.Vec2, float]]:
         pull = (target - REST - gravity * (time * time / 2)) / (1 - TOP_SPEED / LONGEST_PULL * time)
         if pull.length <= LONGEST_PULL:
             yield pull, time
+
+
+def _obstruction(world: ep.World, pull: ep.Vec2, time: float) -> float:
+    """The joules that it takes to break everything on an arc."""
+    path = [flight(pull, world.gravity, time * step / 8) for step in range(9)]
+    met = {
+        hit.entity
+        for start, end in pairwise(path)
+        for hit in world.shape_cast_all(ep.Circle(0.4), start, end)
+    }
+    # What has no health is either rubble, which is about to vanish, or the ground.
+    solid = sorted(thing for thing in met if "debris" not in thing)
+    return sum(thing[Health].left if Health in thing else 150 for thing in solid)

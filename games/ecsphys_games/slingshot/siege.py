@@ -2,10 +2,11 @@
 
 import ecsphys as ep
 from ecsphys_games.slingshot import scenery, things
-from ecsphys_games.slingshot.damage import PUFF, Blast, Damage, Scored
+from ecsphys_games.slingshot.damage import PUFF, Damage, Scored
 from ecsphys_games.slingshot.levels import Level
 from ecsphys_games.slingshot.sling import REST, Sling, launch_velocity
 from ecsphys_games.slingshot.things import Health, Shot
+from ecsphys_plugins.explosions import Explosions, detonate
 
 SPARE_SHOT_POINTS = 1000
 FUSE = 0.7
@@ -16,7 +17,8 @@ class Siege:
     """Builds a level, and takes turns until the grumps or the shots run out."""
 
     def __init__(self, scene: ep.Scene, level: Level) -> None:
-        self.scene, self.level, self.world = scene, level, scene.world
+        self.scene, self.level, self.damage = scene, level, Damage(scene)
+        self.world = scene.create_world(plugins=[self.damage, Explosions(self.damage.explode)])
         self.score = 0
         self.fired = 0
         self.ready = False
@@ -29,7 +31,6 @@ class Siege:
             else:
                 things.spawn_piece(self.world, piece)
         self.sling = Sling(scene)
-        self.damage = Damage(scene)
         self.waiting = [
             (kind, things.spawn_shot(self.world, kind, -0.9 - 0.84 * index))
             for index, kind in enumerate(level.shots)
@@ -63,7 +64,7 @@ class Siege:
                 return False
         await self.scene.tween(self.scene.camera, 0.5, position=home, zoom=1)
         for _, shot in self.waiting:
-            self.scene.emit(Scored(SPARE_SHOT_POINTS, shot[ep.Transform].position, "#ffd84d"))
+            self.scene.emit(Scored(SPARE_SHOT_POINTS, shot[ep.Transform].position))
             self.scene.game.audio.play("pop", 0.5, pitch=1.4)
             await ep.wait.seconds(0.3)
         await ep.wait.seconds(0.5)
@@ -112,8 +113,7 @@ class Siege:
             await self.scene.tween(bomb[ep.Sprite], FUSE, "in", scale=1.35, tint="#ff9a7a")
 
         await ep.wait.first(click=ep.wait.press("mouse_left"), fuse=fuse())
-        self.scene.emit(Blast(bomb[ep.Transform].position))
-        bomb.despawn()
+        detonate(bomb)
 
     def strike(self, shot: ep.Entity, other: ep.Entity, contact: ep.Contact) -> None:
         shot[Shot].struck = True
@@ -127,7 +127,7 @@ class Siege:
                 entity.despawn()
         for entity, _, place in self.world.query(Health, ep.Transform, "grump"):
             if not scenery.FIELD[0][0] < place.position.x < scenery.FIELD[1][0]:
-                self.damage.destroy(entity)
+                self.damage.destroy(entity, place.position)
 
     def cleared(self) -> bool:
         return self.world.count("grump") == 0
@@ -139,8 +139,8 @@ class Siege:
 
     def add_points(self, event: Scored) -> None:
         self.score += event.points
-        size = 0.85 if event.points >= 500 else 0.5
-        text = ep.Text(str(event.points), 0, color=event.color, outline="#2b1b2e", bold=True)
+        size, color = (0.85, "#ffe066") if event.points >= 500 else (0.5, "white")
+        text = ep.Text(str(event.points), 0, color=color, outline="#2b1b2e", bold=True)
         text.layer = 12
         x, y = event.position
         label = self.world.spawn(ep.Transform((x, y + 0.6)), text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import ecsphys as ep
 from ecsphys_games.slingshot.art import CREATURE_SCALE
 from ecsphys_games.slingshot.levels import Piece
+from ecsphys_plugins.explosions import Explosive
 
 
 @dataclass(frozen=True)
@@ -14,21 +15,24 @@ class Material:
     toughness: float
     """The joules that break a square metre of it."""
     points: int
+    pieces: int
     sound: str
     color: str
     outline: str
 
 
 MATERIALS = {
-    "glass": Material(0.9, 14, 50, "glass", "#d8f4ff", "#4d9fc7"),
-    "wood": Material(1.0, 42, 100, "wood", "#dda05a", "#6e401b"),
-    "stone": Material(2.6, 120, 150, "stone", "#a4aebd", "#4c5568"),
-    "tnt": Material(0.8, 9, 200, "wood", "#e2452f", "#6b1a18"),
-    "grump": Material(0.8, 11, 500, "squeak", "#b583f5", "#2b1b2e"),
+    "glass": Material(0.9, 14, 50, 5, "glass", "#d8f4ff", "#4d9fc7"),
+    "wood": Material(1.0, 42, 100, 3, "wood", "#dda05a", "#6e401b"),
+    "stone": Material(2.6, 120, 150, 4, "stone", "#a4aebd", "#4c5568"),
+    "tnt": Material(0.8, 9, 200, 0, "wood", "#e2452f", "#6b1a18"),
+    "grump": Material(0.8, 4, 500, 0, "squeak", "#b583f5", "#2b1b2e"),
 }
 
+BLAST_RADIUS, BLAST_IMPULSE = 4.2, 7.0
+
 # Radius and density.
-SHOTS = {"berry": (0.45, 4.0), "boulder": (0.6, 5.5), "bomb": (0.52, 3.5)}
+SHOTS = {"berry": (0.45, 3.4), "boulder": (0.6, 4.5), "bomb": (0.52, 2.5)}
 
 
 @dataclass
@@ -40,7 +44,6 @@ class Health:
 
 @dataclass
 class Shot:
-    kind: str
     velocity: ep.Vec2
     """Before the last step: a shot that breaks through keeps some of it."""
     struck: bool = False
@@ -59,25 +62,25 @@ def spawn_piece(world: ep.World, piece: Piece) -> ep.Entity:
         shape, angle = ep.Box(height, width), math.pi / 2
     else:
         shape = ep.Box(width, height)
-    looks: list[object]
+    parts: list[object]
     if piece.kind == "grump":
         frames = ["grump calm"] * 24 + ["grump blink"]
-        looks = [
+        parts = [
             ep.Sprite(frames[0], width / 2 * CREATURE_SCALE),
             ep.Animation(frames, 7, time=piece.x + piece.y),
         ]
     elif piece.kind == "tnt":
-        looks = [ep.Sprite("tnt")]
+        parts = [ep.Sprite("tnt"), Explosive(BLAST_RADIUS, BLAST_IMPULSE, chain_delay=0.2)]
     else:
         texture = f"{piece.kind} whole"
-        looks = [ep.Style(outline=material.outline, texture=texture, texture_size=2)]
+        parts = [ep.Style(outline=material.outline, texture=texture, texture_size=2)]
     toughness = material.toughness * shape.area
     return world.spawn(
         ep.Transform((piece.x, piece.y + height / 2), angle),
-        ep.RigidBody(angular_damping=1.5 if piece.form == "ball" else 0.0),
+        ep.RigidBody(angular_damping=2.5 if piece.form == "ball" else 0.0),
         ep.Collider(shape, density=material.density, friction=0.7),
         Health(piece.kind, toughness, toughness),
-        *looks,
+        *parts,
         piece.kind,
     )
 
@@ -93,4 +96,6 @@ def fire(entity: ep.Entity, kind: str, velocity: ep.Vec2) -> None:
     radius, density = SHOTS[kind]
     entity.add(ep.RigidBody(velocity=velocity, angular_velocity=-2, angular_damping=1, bullet=True))
     entity.add(ep.Collider(ep.Circle(radius), density=density, restitution=0.25))
-    entity.add(Shot(kind, velocity))
+    entity.add(Shot(velocity))
+    if kind == "bomb":
+        entity.add(Explosive(BLAST_RADIUS, BLAST_IMPULSE))
