@@ -19,7 +19,21 @@ from ecsphys.components.appearance import Animation, Particles, Sprite, Style, T
 from ecsphys.components.collider import Collider
 from ecsphys.components.filters import Filter, TypeFilter
 from ecsphys.components.fixture import Fixture
+from ecsphys.components.joints import (
+    AngleJoint,
+    DistanceJoint,
+    FrictionJoint,
+    Joint,
+    MotorJoint,
+    PinJoint,
+    PrismaticJoint,
+    PulleyJoint,
+    RevoluteJoint,
+    WeldJoint,
+    WheelJoint,
+)
 from ecsphys.components.one_way import OneWay
+from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
@@ -94,6 +108,7 @@ else:
 
 
 __all__ = [
+    "AngleJoint",
     "Animation",
     "Assets",
     "Box",
@@ -111,33 +126,42 @@ __all__ = [
     "DebugView",
     "DisplayError",
     "Distance",
+    "DistanceJoint",
     "EcsphysError",
     "EcsphysWarning",
     "Ellipse",
     "Entity",
     "Filter",
     "Fixture",
+    "FrictionJoint",
     "Game",
     "Group",
     "HalfEllipse",
     "Hit",
     "Impact",
     "Input",
+    "Joint",
     "Manifold",
     "ManifoldPoint",
+    "MotorJoint",
     "NarrowphaseSystem",
     "Nearest",
     "OneWay",
     "Outline",
     "Overlap",
     "Particles",
+    "Path",
     "Penetration",
+    "PinJoint",
     "Playtest",
     "PlaytestError",
     "Polygon",
+    "PrismaticJoint",
+    "PulleyJoint",
     "RayHits",
     "Recording",
     "RegularPolygon",
+    "RevoluteJoint",
     "RigidBody",
     "SaveError",
     "Scene",
@@ -162,6 +186,8 @@ __all__ = [
     "Tween",
     "TypeFilter",
     "Vec2",
+    "WeldJoint",
+    "WheelJoint",
     "World",
     "checks",
     "convex_hull",

@@ -12,6 +12,7 @@ from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.body_options import KINDS, Options
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture, Surface
+from ecsphys.components.joints.lifetime import dismiss, joints_of
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
@@ -46,6 +47,8 @@ class Physics:
         self.marks: dict[Key, int] = {}  # the bit of each type or tag that listeners filter on
         self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
         self.tracks_destroyed = False
+        self.joint_news: list[tuple[str, Entity]] = []  # likewise, each with its hook
+        self.joint_hooks: set[str] = set()  # those that have listeners
         self.may_sleep = True
         self.alpha = 1.0
         self.shape_revision = 0
@@ -138,11 +141,12 @@ class Physics:
 
     def has_news(self) -> bool:
         """Whether events are waiting to be delivered."""
-        return bool(self.state.events.count or self.destroyed)
+        return bool(self.state.events.count or self.destroyed or self.joint_news)
 
     def drop_news(self) -> None:
         self.state.events.count = 0
         self.destroyed.clear()
+        self.joint_news.clear()
         self.tidy()
 
     def set_options(self, row: int, options: Options, reason: int) -> None:
@@ -238,6 +242,9 @@ class Physics:
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
         row, components = entity._row, entity._components
+        if self.state.joints.count:
+            for joint in joints_of(self, row):
+                dismiss(self, joint, "joint_destroyed", wake)
         if body := components.get(RigidBody):
             body._release()
         self.store.reserve_ends(row)

@@ -6,7 +6,8 @@ from typing import Any
 from ecsphys import checks
 from ecsphys.components.base import Option, PhysicsComponent
 from ecsphys.components.body_options import Options, check_options, edited
-from ecsphys.components.transform import BODY_SIZE, read_number, read_vector
+from ecsphys.components.transform import BODY_SIZE, Transform, read_number, read_vector
+from ecsphys.dynamics import errands
 from ecsphys.dynamics.editing import add_force, set_velocity
 from ecsphys.dynamics.sleep import force_sleep, wake_body
 from ecsphys.errors import StateError
@@ -14,6 +15,7 @@ from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.rows import offset_of
 from ecsphys.storage.bodies import AT_REST, NONE, Body
 from ecsphys.storage.contacts import CHANGED, DISABLED
+from ecsphys.storage.errands import Push
 
 _VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
 _STILL = (0.0, 0.0)
@@ -172,22 +174,39 @@ class RigidBody(PhysicsComponent):
         return self.velocity + arm.perpendicular() * self.angular_velocity
 
     def apply_force(
-        self, vector: VecLike, point: VecLike | None = None, *, wake: bool = True
+        self,
+        vector: VecLike,
+        point: VecLike | None = None,
+        *,
+        duration: float | None = None,
+        wake: bool = True,
     ) -> None:
-        """Push for the next step, at a point or else through the centre of mass.
+        """Push at a point, or else through the centre of mass, for `duration` or the next step.
 
-        With `wake=False` it is a steady load like gravity: the body may fall asleep under it, and
-        a sleeping body ignores it.
+        The point of a lasting force moves with the body, and its direction stays. With
+        `wake=False` it is a steady load like gravity: the body may fall asleep under it, and a
+        sleeping body ignores it.
         """
         force = checks.pair(vector, "force")
-        if self._in_world("apply a force"):
+        if duration is not None:
+            self._keep_pushing(force, point, 0.0, duration, wake)
+        elif self._in_world("apply a force"):
             self._load(force, self._moment(force, point), wake)
 
-    def apply_torque(self, torque: float, *, wake: bool = True) -> None:
-        """Twist anticlockwise for the next step."""
+    def apply_torque(
+        self, torque: float, *, duration: float | None = None, wake: bool = True
+    ) -> None:
+        """Twist anticlockwise, for `duration` or the next step."""
         torque = checks.number(torque, "torque")
-        if self._in_world("apply a torque"):
+        if duration is not None:
+            self._keep_pushing(_STILL, None, torque, duration, wake)
+        elif self._in_world("apply a torque"):
             self._load(_STILL, torque, wake)
+
+    def clear_forces(self) -> None:
+        """Take back the forces and torques for the next step, and end those that last."""
+        if self._editable():
+            errands.clear_forces(self._physics.state, self._row)
 
     def apply_impulse(self, vector: VecLike, point: VecLike | None = None) -> None:
         """Change its momentum now, at a point or else through the centre of mass."""
@@ -199,6 +218,27 @@ class RigidBody(PhysicsComponent):
         impulse = checks.number(impulse, "impulse")
         if self._in_world("apply an impulse"):
             self._kick(Vec2(0.0, 0.0), impulse)
+
+    def move_to(
+        self, position: VecLike, angle: float | None = None, duration: float | None = None
+    ) -> None:
+        """Send a kinematic body's origin to a point in `duration`, or in the next step, and stop.
+
+        Unlike a teleport, this pushes and carries other bodies. With no `angle` it spins on as it
+        did. Assigning a velocity, or another `move_to`, ends the move.
+        """
+        x, y = checks.pair(position, "position")
+        goal = 0.0 if angle is None else checks.number(angle, "angle")
+        time = 0.0 if duration is None else checks.non_negative(duration, "duration")
+        if self.kind != "kinematic":
+            raise StateError(
+                f"move_to needs a kinematic body, and this one is {self.kind}. Drive a dynamic"
+                " body with a MotorJoint, or teleport it by its Transform."
+            )
+        if self._in_world("move it"):
+            state = self._physics.state
+            state.moves.reserve(state.moves.count + 1)
+            errands.start_move(state, self._row, x, y, goal, angle is not None, time)
 
     def __repr__(self) -> str:
         return f"RigidBody({self.kind!r}, velocity={tuple(self.velocity)})"
@@ -228,6 +268,20 @@ class RigidBody(PhysicsComponent):
             body.force.y += force[1]
             body.torque += torque
             body.loaded = True
+
+    def _keep_pushing(
+        self, force: Any, point: VecLike | None, torque: float, time: float, wake: bool
+    ) -> None:
+        push = Push()
+        push.force, push.torque, push.wakes = force, torque, checks.flag(wake, "wake")
+        push.remaining = checks.non_negative(time, "duration")
+        if self._in_world("apply a force"):
+            assert self._entity is not None
+            if point is not None:
+                local: Any = self._entity[Transform].to_local(point)
+                push.point, push.has_point = local, True
+            push.body, push.entity = self._row, self._entity
+            self._physics.state.pushes.append(push)
 
     def _kick(self, linear: Vec2, angular: float) -> None:
         body = self._data()

@@ -1,8 +1,8 @@
 """The bodies at the two ends of eight constraints: what contacts and joints share."""
 
-from ecsphys.jit import Lanes, Row, Wide, gather, inner, scatter, select
+from ecsphys.jit import Lanes, Row, Table, Wide, gather, inner, scatter, select
 from ecsphys.storage.bodies import AT_REST, DISCARD
-from ecsphys.storage.lanes import Ends, Velocity, Workspace
+from ecsphys.storage.lanes import Ends, Group, Velocity, Workspace
 from ecsphys.storage.state import State
 
 
@@ -11,6 +11,13 @@ class Pair(Row):
 
     a: Lanes[Velocity]
     b: Lanes[Velocity]
+
+
+@inner
+def add_group(groups: Table[Group], begin: int, end: int) -> None:
+    if groups.count < groups.capacity:
+        groups[groups.count].begin, groups[groups.count].end = begin, end
+    groups.count += 1
 
 
 @inner

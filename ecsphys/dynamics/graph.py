@@ -8,11 +8,12 @@ so a body's colours depend only on the bodies that it meets.
 from ecsphys.dynamics.islands import merge_islands
 from ecsphys.dynamics.reports import announce
 from ecsphys.dynamics.waking import rouse, wake
-from ecsphys.jit import inner, kernel, lowest_bit
+from ecsphys.jit import Vec, inner, kernel, lowest_bit
 from ecsphys.storage.active import activate_contact, deactivate_contact, is_resting, sync_joint
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Body
 from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
 from ecsphys.storage.edges import detach
+from ecsphys.storage.joints import LINES
 from ecsphys.storage.sorting import add_keyed, sort_keyed
 from ecsphys.storage.state import State
 
@@ -112,6 +113,11 @@ def unlink_joint(s: State, row: int, waking: bool) -> None:
         _give_back_colour(s, a, b, JOINTS, joint.colour)
         joint.colour = NONE
         sync_joint(s, row)
+        joint.load.tie = joint.load.force = Vec(0.0, 0.0)
+        joint.load.torque = 0.0
+        for k in range(LINES):
+            effort = joint.efforts.lines[k]
+            effort.spring = effort.motor = effort.low = effort.high = 0.0
 
 
 @kernel

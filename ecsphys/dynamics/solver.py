@@ -4,6 +4,10 @@ from typing import Annotated
 
 from ecsphys.dynamics import contacts, integration
 from ecsphys.dynamics.bounce import bounce
+from ecsphys.dynamics.ends import add_group
+from ecsphys.dynamics.joints import passes as joints
+from ecsphys.dynamics.joints.layout import lay_out_joints
+from ecsphys.dynamics.joints.lines import TAU
 from ecsphys.dynamics.waking import tend_kinematics
 from ecsphys.jit import LANES, Array, Row, Table, i32, inner, kernel, local
 from ecsphys.storage.bodies import FIRST_SLOT, NONE
@@ -12,11 +16,10 @@ from ecsphys.storage.lanes import Group, Softness
 from ecsphys.storage.sorting import add_keyed, can_sort, sort_keyed
 from ecsphys.storage.state import State
 
-TAU = 6.283185307179586
-
 # Tasks, each over a range of blocks.
 LOAD_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
 PREPARE_CONTACTS, WARM_START_CONTACTS, SOLVE_CONTACTS, RELAX_CONTACTS, STORE_CONTACTS = range(4, 9)
+PREPARE_JOINTS, WARM_START_JOINTS, SOLVE_JOINTS, RELAX_JOINTS, STORE_JOINTS = range(9, 14)
 
 
 class _Buckets(Row):
@@ -29,13 +32,6 @@ def soften(softness: Softness, hertz: float, damping_ratio: float, h: float) -> 
     stiffness = 2.0 * damping_ratio + h * omega
     softness.bias_rate = omega / stiffness
     softness.mass_scale = 1.0 - 1.0 / (1.0 + h * omega * stiffness)
-
-
-@inner
-def add_group(groups: Table[Group], begin: int, end: int) -> None:
-    if groups.count < groups.capacity:
-        groups[groups.count].begin, groups[groups.count].end = begin, end
-    groups.count += 1
 
 
 @inner
@@ -101,6 +97,16 @@ def perform(s: State, task: int, begin: int, end: int) -> None:
         integration.integrate_positions(s, begin, end)
     elif task == STORE_BODIES:
         integration.store_bodies(s, begin, end)
+    elif task == SOLVE_JOINTS:
+        joints.solve_joints(s, begin, end)
+    elif task == RELAX_JOINTS:
+        joints.relax_joints(s, begin, end)
+    elif task == WARM_START_JOINTS:
+        joints.warm_start_joints(s, begin, end)
+    elif task == PREPARE_JOINTS:
+        joints.prepare_joints(s, begin, end)
+    elif task == STORE_JOINTS:
+        joints.store_joints(s, begin, end)
 
 
 @inner
@@ -135,7 +141,7 @@ def solve(s: State) -> bool:
     work, tuning = s.work, s.tuning
     tend_kinematics(s)
     s.fast_count = 0
-    if not _lay_out_contacts(s):
+    if not (_lay_out_contacts(s) and lay_out_joints(s)):
         return False
     if s.awake.count == FIRST_SLOT:
         return True
@@ -143,21 +149,28 @@ def solve(s: State) -> bool:
     hertz = 0.125 / work.h
     soften(work.soft, hertz, tuning.contact_damping_ratio, work.h)
     soften(work.stiff, 2.0 * hertz, tuning.contact_damping_ratio, work.h)
+    soften(work.joint, min(tuning.joint_hertz, 2.0 * hertz), tuning.joint_damping_ratio, work.h)
     bodies = (s.awake.count + LANES - 1) // LANES
 
     _run(s, LOAD_BODIES, 0, bodies)
+    _run(s, PREPARE_JOINTS, 0, work.joint_blocks.count)
     _run(s, PREPARE_CONTACTS, 0, work.contact_blocks.count)
     bounce(s)
     for substep in range(tuning.substeps):
         work.substep = substep
         _run(s, INTEGRATE_VELOCITIES, 1, bodies)
         if substep == 0:
+            _by_colour(s, WARM_START_JOINTS, work.joint_groups)
             _by_colour(s, WARM_START_CONTACTS, work.contact_groups)
+        _by_colour(s, SOLVE_JOINTS, work.joint_groups)
         _by_colour(s, SOLVE_CONTACTS, work.contact_groups)
         _run(s, INTEGRATE_POSITIONS, 1, bodies)
+        _by_colour(s, RELAX_JOINTS, work.joint_groups)
         _relax_contacts(s, substep)
+    _run(s, STORE_JOINTS, 0, work.joint_blocks.count)
     _run(s, STORE_CONTACTS, 0, work.contact_blocks.count)
     _run(s, STORE_BODIES, 0, bodies)
+    joints.review_joints(s)
     s.straying = True
     for slot in range(FIRST_SLOT, s.awake.count):
         s.fast_count += int(s.awake[slot].fast)

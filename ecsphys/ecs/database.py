@@ -45,6 +45,8 @@ class Database:
         self.last_id = 0
         self.observers: dict[Key, tuple[Observer, ...]] = {}
         self.departed: list[Entity] = []  # despawned, and readable until the step ends
+        # Changes that the binding wants made once the one under way is complete.
+        self.consequences: list[Callable[[], None]] = []
         self.queries: dict[tuple[Key, ...], list[Any]] = {}
         # What snapshots last noted of each entity. Whatever changes an entity drops its record.
         self.records: dict[Entity, Any] = {}
@@ -104,6 +106,7 @@ class Database:
         self.context.unindex(entity, key)
         self._changed(entity)
         self.binding.removed(entity, key, component)
+        self.follow_up()
         self._tell(entity, key, component, False)
 
     def despawn(self, entity: Entity, wake: bool) -> None:
@@ -117,9 +120,16 @@ class Database:
         for key in components:
             self.context.unindex(entity, key)
         self._changed(entity)
+        if self.consequences:
+            self.follow_up()
         if self.observers:
             for key, component in components.items():
                 self._tell(entity, key, component, False)
+
+    def follow_up(self) -> None:
+        consequences, self.consequences = self.consequences, []
+        for consequence in consequences:
+            consequence()
 
     def clear(self) -> None:
         for components in tuple(self.entities.values()):

@@ -27,6 +27,7 @@ from ecsphys.scenes.quality_contacts import (
     thin_sensor,
     thin_wall,
 )
+from ecsphys.scenes.quality_joints import heavy_chain, pendulum, spring
 from ecsphys.scenes.rigs import DEFAULTS, Options, Rig
 
 SPEEDS = (20, 50, 100, 400, 1000)
@@ -113,4 +114,9 @@ QUALITY = {
         _SPACE,
     ),
     "cradle-touching": Quality("The same with no gaps", partial(cradle, gap=0), _SPACE),
+    "pendulum": Quality("Pendulum from level: error in period / energy lost in 10 s, %", pendulum),
+    "spring": Quality(
+        "Undamped 1 Hz spring: error in frequency / amplitude after 10 s, %", spring, _SPACE
+    ),
+    "links": Quality("20 hinged links, the last 100 times as dense: widest gap, mm", heavy_chain),
 }

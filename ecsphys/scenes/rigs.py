@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 from ecsphys.components.collider import Collider
+from ecsphys.components.joints import DistanceJoint, RevoluteJoint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.base import Shape
@@ -120,6 +121,12 @@ class EcsphysRig(Rig):
 
     def remove(self, body: Any) -> None:
         body.despawn()
+
+    def hinge(self, a: Any, b: Any, anchor: Point) -> None:
+        self.world.spawn(RevoluteJoint(a, b, anchor))
+
+    def spring(self, a: Any, b: Any, length: float, hertz: float) -> None:
+        self.world.spawn(DistanceJoint(a, b, length=length, hertz=hertz))
 
     def on_begin(self, handler: Callable[[Any], None]) -> None:
         self.world.on_begin("listened")(lambda body, other, contact: handler(body))

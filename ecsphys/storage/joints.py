@@ -1,12 +1,120 @@
-"""The joint table."""
+"""The joint table.
 
-from typing import Annotated
+Every joint is made of the same few parts. Its tie holds two anchors together. Each of its lines is
+one way of moving (turning, sliding along an axis, or across it) with a spring, a motor and limits.
+A kind of joint says what its lines measure; its component says which parts are in use.
+"""
 
-from ecsphys.jit import Array, Row, i32
+from typing import Annotated, ClassVar
+
+from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
+
+# Kinds. Revolute, weld, motor and friction joints are all hinges.
+HINGE, PIN, PRISMATIC, WHEEL, DISTANCE, PULLEY, GEAR = range(7)
+KINDS = 7
+
+TURN, ALONG, ACROSS = range(3)
+LINES = 3
+
+# Bits of `Joint.parts`. The first four repeat for each line. Equal limits are a STOP but no RANGE.
+SPRING, MOTOR, STOP, RANGE = 1, 2, 4, 8
+LINE_BITS = 4
+WHOLE_LINE = 0xF
+ALL_LINES = 0xFFF
+ALL_MOTORS = 0x222
+TIE, LOOSE_TIE, BREAKS = 0x1000, 0x2000, 0x4000
+
+UNLIMITED = 1e25
+"""Stands for infinity, which would turn to NaN when multiplied by zero."""
+
+
+class Drive(Row):
+    """What acts on a line. A spring is off at 0 hertz, and a motor with no strength."""
+
+    low: f32
+    high: f32
+    target: f32
+    hertz: f32
+    damping_ratio: f32
+    spring_strength: f32
+    motor_speed: f32
+    motor_strength: f32
+
+
+class Drives(Row):
+    lines: Annotated[Array[Drive], LINES]
+
+
+class Effort(Row):
+    """The impulses on a line in one sub-step."""
+
+    spring: f32
+    motor: f32
+    low: f32
+    high: f32
+
+
+class Efforts(Row):
+    lines: Annotated[Array[Effort], LINES]
+
+
+class Tie(Row):
+    """How the anchors are held together: rigidly, by a spring, or by friction."""
+
+    rigid: f32  # 1 or 0
+    hertz: f32
+    damping_ratio: f32
+    strength: f32
+
+
+class Mounting(Row):
+    anchors: Annotated[Array[Vec], 2]  # from each body's origin, so its centre of mass may move
+    reference: float  # what `b.angle - ratio * a.angle` is when the joint's angle is zero
+    ratio: float
+    tooth: float  # of a ratchet
+    break_force: f32
+    break_torque: f32
+
+
+class JointSpec(Row):
+    """What a joint component asks for."""
+
+    PACKED: ClassVar[bool] = True
+
+    mounting: Mounting
+    guides: Annotated[Array[Vec], 2]
+    tie: Tie
+    drives: Drives
+    collide: bool
+
+
+class Frame(Row):
+    """A joint's pose, small enough for float32 however far it is from the origin."""
+
+    arm_a: Vec32  # from the centre of mass to the anchor
+    arm_b: Vec32
+    gap: Vec32  # from a's anchor to b's
+    angle: f32
+    ratio: f32
+
+
+class Bearings(Row):
+    """The rest of a pose: an axis, or the two spans of a pulley."""
+
+    first: Vec32
+    second: Vec32
+
+
+class JointLoad(Row):
+    tie: Vec32  # the impulse in one sub-step
+    force: Vec32  # the mean over the last step, on b
+    torque: f32  # about b's anchor
+    padding: Annotated[Array[f32], 3]
 
 
 class Joint(Row):
-    bodies: Annotated[Array[i32], 2]
+    # A plain hinge reads only the first three cache lines.
+    bodies: Annotated[Array[i32], 2]  # a pin has the same body twice
     next: Annotated[Array[i32], 2]  # an edge is twice the row, plus the side
     previous: Annotated[Array[i32], 2]
     serial: int  # the order of creation; 0 in a free row
@@ -14,6 +122,18 @@ class Joint(Row):
     colour: i32  # NONE while a body is disabled, or neither is dynamic
     entry: i32  # in the active list
     collide: bool
+    parts: int
+    notch: float  # the angle at which the ratchet last caught
+    mounting: Mounting
+    frame: Frame  # scratch, like `bearings`
+    load: JointLoad
+
+    guides: Annotated[Array[Vec], 2]  # an axis in a's frame, or points of the world
+    bearings: Bearings
+    tie: Tie
+    drives: Drives
+    efforts: Efforts
+    padding: Annotated[Array[int], 6]
 
 
 class ActiveJoint(Row):

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from ecsphys.jit import LANES, Array, Row, Table, Vec32, Wide, WideVec, f32, i32
+from ecsphys.jit import LANES, Array, Lanes, Row, Table, Vec32, Wide, WideVec, f32, i32
+from ecsphys.storage.joints import LINES, Bearings, Drives, Efforts, Frame
 
 
 class Velocity(Row):
@@ -95,6 +96,63 @@ class ContactBlock(Row):
     rebound: Annotated[Array[Wide], 2]  # the least speed at which each point must part
 
 
+class Wrench(Row):
+    """A push on eight pairs of bodies: it is added to each b, and taken from each a."""
+
+    linear_a: WideVec
+    linear_b: WideVec
+    turn_a: Wide
+    turn_b: Wide
+
+
+class Line(Row):
+    wrench: Wrench  # of a unit impulse
+    mass: Wide
+    position: Wide
+    spring_rate: Wide
+    spring_scale: Wide
+    total: Wide
+
+
+class TieLanes(Row):
+    mass_xx: Wide
+    mass_xy: Wide
+    mass_yy: Wide
+    impulse: WideVec
+    total: WideVec
+
+
+class LooseTie(Row):
+    """The terms of a block of ties that are not all rigid."""
+
+    rigid: Wide
+    scale: Wide
+    rate: Wide
+    give: Wide  # a spring's compliance
+    limit: Wide
+
+
+class JointBlock(Row):
+    """Up to eight joints of one colour and kind. The fields of a plain hinge come first."""
+
+    kind: int
+    parts: int  # that any of them has
+    count: int
+    padding: int
+    joints: Annotated[Array[i32], LANES]
+    ends: Ends
+    now: Lanes[Frame]
+    tie: TieLanes
+    owed: Wrench  # what the impulses now mean, less what the bodies are given again anyway
+    start: Lanes[Frame]
+
+    loose: LooseTie
+    bearings: Lanes[Bearings]
+    lines: Annotated[Array[Line], LINES]
+    drives: Lanes[Drives]
+    efforts: Lanes[Efforts]
+
+
 class Softness(Row):
     """A damped spring as a constraint sees it (Erin Catto's soft step)."""
 
@@ -116,6 +174,10 @@ class Workspace(Row):
     body_blocks: Table[BodyBlock]
     contact_blocks: Table[ContactBlock]
     contact_groups: Table[Group]
+    joint_blocks: Table[JointBlock]
+    joint_groups: Table[Group]
+    broken_joints: Table[i32]
+    joint: Softness
     soft: Softness
     stiff: Softness
     h: float  # the sub-step

@@ -6,6 +6,7 @@ from ecsphys.geometry.packed import Aabb, Geometry, Vertex
 from ecsphys.jit import Array, Ref, Row, Table, Vec, i32, inner, view
 from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island
 from ecsphys.storage.contacts import TOPICS, Active, Contact, Keyed, Report, Strike
+from ecsphys.storage.errands import Move, Push
 from ecsphys.storage.joints import ActiveJoint, Joint
 from ecsphys.storage.lanes import Workspace
 from ecsphys.storage.trees import Tree
@@ -64,6 +65,8 @@ class State(Row):
     awake: Table[Awake]
     active: Table[Active]
     active_joints: Table[ActiveJoint]
+    pushes: Table[Push]
+    moves: Table[Move]
     moved: Table[i32]  # fixtures with a new box
     stirred: Table[i32]  # bodies that slept or woke
     events: Table[Report]

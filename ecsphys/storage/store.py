@@ -94,6 +94,7 @@ class Store:
 
     def fit_joints(self) -> None:
         self.state.active_joints.reserve(self.state.joints.capacity)
+        self.state.work.broken_joints.reserve(self.state.joints.capacity)
 
     def fit_tree(self, kind: int) -> None:
         """Call after adding fixtures to a tree, so that it can be rebuilt with them."""

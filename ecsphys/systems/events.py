@@ -17,8 +17,11 @@ def deliver(pipeline: Pipeline, with_persists: bool) -> None:
         for contact in contacts:
             _deliver_contact(pipeline, contact)
         _deliver_sleep(pipeline)
+        joint_news, physics.joint_news = physics.joint_news, []
+        for hook, entity in joint_news:
+            pipeline.call(hook, entity)
         # A body's ends come before the news that it is gone.
-        if not state.events.count:
+        if not (state.events.count or physics.joint_news):
             destroyed, physics.destroyed = physics.destroyed, []
             for entity in destroyed:
                 pipeline.call("body_destroyed", entity)

@@ -107,6 +107,7 @@ class Pipeline:
             bodies["announced_asleep"] = bodies["slot"] == 0
         audience.tracks_sleep = tracks_sleep
         self.physics.tracks_destroyed = "body_destroyed" in hooks
+        self.physics.joint_hooks = hooks.keys() & {"joint_broken", "joint_destroyed"}
         self.listeners.hear_everything({topic for hook, topic in _TOPICS.items() if hook in hooks})
         if audience.asks_pairs or "filter_pair" in hooks:
             audience.asks_pairs = "filter_pair" in hooks

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ecsphys.components.joints.lifetime import break_joints
+from ecsphys.components.path import Path, follow_path
 from ecsphys.components.rigid_body import RigidBody
-from ecsphys.dynamics import solver
+from ecsphys.dynamics import errands, solver
 from ecsphys.dynamics.reports import skip_contact
 from ecsphys.errors import EcsphysWarning
 from ecsphys.jit import Table
@@ -25,11 +27,22 @@ class SolverSystem(PhysicsSystem):
         state, pipeline = self._state, self._pipeline
         if state.detect_only:
             return
+        if Path in pipeline.physics.database.index:
+            for entity, path in pipeline.physics.database.query((Path,)):
+                pipeline.guarded(follow_path, entity, path, step.dt)
+        if state.moves.count:
+            errands.steer_moves(state)
+        if state.pushes.count:
+            errands.apply_pushes(state)
         wants = state.audience.wants
         if wants[PRE_SOLVE]:
             self._pre_solve()
         while not solver.solve(state):
             self._make_room()
+        if state.moves.count:
+            errands.finish_moves(state)
+        if state.work.broken_joints.count:
+            pipeline.guarded(break_joints, pipeline.physics)
         if state.speeding or state.broken:
             pipeline.guarded(self._report_trouble)
         if wants[POST_SOLVE] or wants[HIT]:
@@ -39,8 +52,9 @@ class SolverSystem(PhysicsSystem):
 
     def _make_room(self) -> None:
         """The solver has left in each count how many rows it needs."""
-        state = self._state
-        tables: tuple[Table[Any], ...] = (state.work.contact_blocks, state.work.contact_groups)
+        state, work = self._state, self._state.work
+        tables: list[Table[Any]] = [work.contact_blocks, work.contact_groups]
+        tables += [work.joint_blocks, work.joint_groups]
         for table in tables:
             needed, table.count = table.count, 0
             table.reserve(needed)

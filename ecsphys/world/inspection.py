@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecsphys.collision.broadphase import settle_trees
+from ecsphys.components.joints import Joint
+from ecsphys.components.joints.lifetime import joints_of
 from ecsphys.dynamics.reports import report_body
 from ecsphys.ecs.entity import Entity
 from ecsphys.hooks.events import Contact, take_contacts
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, FIRST_SLOT, NONE
+from ecsphys.storage.joints import PIN
+from ecsphys.storage.state import State
 from ecsphys.world.core import WorldCore
 from ecsphys.world.schedule import Schedule
 
@@ -88,16 +92,30 @@ class Inspection(WorldCore):
         found.sort(key=lambda contact: contact._record.key)
         return [contact if contact.a is entity else contact.flipped() for contact in found]
 
+    def joints(self, entity: Entity | None = None) -> list[Joint]:
+        """The joints that hold an entity, or all of them, oldest first."""
+        if entity is not None:
+            row = self._own(entity)._row
+            return [] if row == NONE else joints_of(self._physics, row)
+        self._database.check_open()
+        serials, owners = self._state.joints.used["serial"], self._physics.store.joints.owners
+        return [owners[row] for row in np.argsort(serials).tolist() if owners[row]]
+
     def state_hash(self) -> str:
-        """A digest of the poses, velocities, sleep and contact impulses."""
+        """A digest of the poses, velocities, sleep and the impulses of contacts and joints."""
         self._database.check_open()
         bodies, contacts = self._state.bodies.used, self._state.contacts.used
         bodies = _in_order(bodies, bodies["entity"], bodies["entity"] != 0)
         loaded = (contacts["key"] != 0) & contacts["load"]["normal"].any(axis=1)
         loads = _in_order(contacts["load"], contacts["key"], loaded)
+        joints = self._state.joints.used
+        joints = _in_order(joints, joints["serial"], joints["serial"] != 0)
+        efforts = joints["efforts"]["lines"]
+        impulses = [loads["normal"], loads["tangent"], joints["load"]["tie"]]
+        impulses += [efforts[name] for name in efforts.dtype.names or ()]
         digest = hashlib.sha256()
         motion = (bodies[name] for name in ("position", "angle", "velocity", "spin"))
-        for column in (*motion, bodies["slot"] == AT_REST, loads["normal"], loads["tangent"]):
+        for column in (*motion, bodies["slot"] == AT_REST, *impulses):
             # Adding zero makes the two zeros of floating point one.
             digest.update((column.astype("<f8") + 0.0).tobytes())
         return digest.hexdigest()
@@ -125,12 +143,24 @@ class Inspection(WorldCore):
             body_radii=dynamic["reach"].astype(np.float64),
             body_islands=dynamic["island"].copy(),
             body_asleep=dynamic["slot"] == AT_REST,
-            joint_lines=np.zeros((0, 4, 2)),
+            joint_lines=_joint_lines(state),
         )
 
 
 def _in_order(rows: NDArray[Any], keys: NDArray[Any], chosen: Any) -> NDArray[Any]:
     return np.take(rows[chosen], np.argsort(keys[chosen]))
+
+
+def _joint_lines(state: State) -> Floats:
+    joints = state.joints.used[state.joints.used["serial"] != 0]
+    bodies = state.bodies.used[joints["bodies"]]
+    local, rotation = joints["mounting"]["anchors"], bodies["rotation"]
+    turned = local * rotation[..., :1] + local[..., ::-1] * (-1.0, 1.0) * rotation[..., 1:]
+    centers = bodies["center"]
+    lines: Floats = np.concatenate([centers[:, :1], bodies["position"] + turned, centers[:, 1:]], 1)
+    pins = joints["kind"] == PIN
+    lines[pins, :2] = joints["guides"][pins, :1]
+    return lines
 
 
 def _branches(tree: Any) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ecsphys import checks
 from ecsphys.components.collider import Collider
+from ecsphys.components.path import Path
 from ecsphys.components.physics import Physics
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
@@ -190,6 +191,11 @@ class World(Queries, Saving, Stepping, Listening, Inspection):
         if bounds := self.bounds:
             self.bounds = [corner + offset for corner in bounds]
         shift_origin(self._state, *offset)
+        self._state.moves.used["position"] += offset
+        for joint in filter(None, self._physics.store.joints.owners):
+            joint._shift(offset)
+        for _, path in self._database.query((Path,)):
+            path.points = [point + offset for point in path.points]
         self._pipeline.call("world_shifted", offset)
         if self._pipeline.errors and not self._database.stepping:
             raise self._pipeline.errors.pop()

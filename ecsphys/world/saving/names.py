@@ -12,6 +12,7 @@ from ecsphys.errors import InvalidTypeError, InvalidValueError, SaveError
 BUILT_IN = {
     "components.appearance": ("Animation", "Particles", "Sprite", "Style", "Text"),
     "components.filters": ("Filter", "TypeFilter"),
+    "components.path": ("Path",),
     "gameplay.character": ("Character",),
     "gameplay.timers": ("Timer",),
     "settings": ("Settings",),

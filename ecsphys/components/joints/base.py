@@ -1,0 +1,226 @@
+"""What all joints share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from ecsphys.components.base import Option, PhysicsComponent
+from ecsphys.components.joints.options import JointOptions, Parts, checked, pack
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.transform import Transform
+from ecsphys.dynamics.editing import add_joint, remove_joint
+from ecsphys.dynamics.joints.editing import configure_joint
+from ecsphys.ecs.entity import Entity
+from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.jit.rows import size_of
+from ecsphys.storage import joints
+from ecsphys.storage.bodies import DYNAMIC
+
+if TYPE_CHECKING:
+    from ecsphys.components.physics import Physics
+
+_SIZE = size_of(joints.Joint)
+_UNUSED = bytes(_SIZE)
+
+
+class PointOption(Option[Vec2]):
+    """Reads as a `Vec2`, and takes any pair."""
+
+    def __set__(self, instance: Any, value: VecLike) -> None:
+        instance._edit(**{self.name: value})
+
+
+class Joint(PhysicsComponent):
+    """The base of the joints. Spawn one on an entity of its own.
+
+    Points and axes are given in the world, as the bodies stand when the joint is made. Angles and
+    translations are those of `b` against `a`, count from that pose, and never wrap. Every keyword
+    is an attribute too, and changing one wakes the bodies.
+    """
+
+    __slots__ = ("_a", "_b", "_last", "_options")
+    _KIND: ClassVar[int]
+
+    collide = Option[bool]("Whether its two bodies collide with each other.")
+    break_force = Option[float]("It breaks when `reaction_force` is larger than this.")
+    break_torque = Option[float]("It breaks when `reaction_torque` is larger than this.")
+    local_anchor_a = PointOption("`anchor_a`, in a's own frame.")
+    local_anchor_b = PointOption("`anchor_b`, in b's own frame.")
+
+    def __init__(
+        self, a: Entity, b: Entity, anchor_a: VecLike | None, anchor_b: VecLike | None, **given: Any
+    ) -> None:
+        """An anchor of None is the body's origin."""
+        if type(self) is Joint:
+            raise InvalidTypeError("Joint is only a base; make a RevoluteJoint or another kind.")
+        self._a, self._b, self._entity, self._row = a, b, None, -1
+        self._last: bytes | None = None
+        self._check_ends()
+        first, second = a[Transform], b[Transform]
+        options = checked(given)
+        options["reference_angle"] = second.angle - options.get("ratio", 1.0) * first.angle
+        if anchor_a is not None:
+            options["local_anchor_a"] = first.to_local(vector(anchor_a, "anchor"))
+        if anchor_b is not None:
+            options["local_anchor_b"] = second.to_local(vector(anchor_b, "anchor"))
+        self._options = JointOptions(**options)
+
+    @property
+    def a(self) -> Entity:
+        return self._a
+
+    @property
+    def b(self) -> Entity:
+        return self._b
+
+    @property
+    def anchor_a(self) -> Vec2:
+        """Where it holds `a` now, in the world."""
+        return self._a[Transform].to_world(self._options.local_anchor_a)
+
+    @property
+    def anchor_b(self) -> Vec2:
+        """Where it holds `b` now, in the world."""
+        return self._b[Transform].to_world(self._options.local_anchor_b)
+
+    @property
+    def reaction_force(self) -> Vec2:
+        """The mean force that it put on `b` in the last step for which they were awake."""
+        return Vec2(*self._data().load.force)
+
+    @property
+    def reaction_torque(self) -> float:
+        """Likewise the torque, about `anchor_b`."""
+        return self._data().load.torque
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._a!r}, {self._b!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self._a, self._b, self._options)
+
+    @classmethod
+    def _of(cls, a: Entity, b: Entity, options: JointOptions) -> Self:
+        joint = cls.__new__(cls)
+        joint._a, joint._b, joint._options = a, b, options
+        joint._entity, joint._row, joint._last = None, -1, None
+        return joint
+
+    def _parts(self, options: JointOptions) -> Parts:
+        """Raises if the options make no sense together."""
+        raise NotImplementedError
+
+    def _shifted(self, offset: Vec2) -> dict[str, Any]:
+        """The options that are points of the world, moved."""
+        return {}
+
+    def _check_ends(self) -> None:
+        name = type(self).__name__
+        for end in (self._a, self._b):
+            if not isinstance(end, Entity):
+                raise InvalidTypeError(
+                    f"{name} joins entities, as spawn returns them, not {end!r}."
+                )
+            if not end._components:
+                raise DespawnedError(f"{name} cannot join {end!r}; check `entity.alive` first.")
+            if end._row < 0:
+                raise InvalidValueError(f"{name} cannot join {end!r}, which has no Transform.")
+        if self._a._database is not self._b._database:
+            raise InvalidValueError(f"{self._a!r} and {self._b!r} belong to different worlds.")
+        if self._a is self._b and self._KIND != joints.PIN:
+            raise InvalidValueError(f"{name} cannot join {self._a!r} to itself; give two bodies.")
+
+    def _check(self, physics: Physics, entity: Entity | None) -> None:
+        super()._check(physics, entity)
+        self._check_ends()
+        if self._a._database is not physics.database:
+            raise InvalidValueError(f"The bodies of {self!r} belong to another world.")
+        physics.store.joints.check_room(1)
+
+    def _attach(self, physics: Physics, entity: Entity) -> None:
+        self._row, self._last = physics.store.joints.take(self), None
+        row = self._data()
+        row.bodies[0], row.bodies[1], row.kind = self._a._row, self._b._row, self._KIND
+        self._configure(self._options, False)
+        add_joint(physics.state, self._row)
+        if not self._options.collide:
+            self._refilter()
+
+    def _detach(self, physics: Physics, entity: Entity, wake: bool) -> None:
+        if (row := self._row) < 0:
+            return
+        self._last = physics.state.joints.buffer[row * _SIZE : (row + 1) * _SIZE].tobytes()
+        remove_joint(physics.state, row, wake)
+        self._row, physics.store.joints.owners[row] = -1, None
+        physics.store.joints.free.append(row)
+        if not self._options.collide:
+            self._refilter()
+
+    def _refilter(self) -> None:
+        """Either body will do, and the other may be a terrain of thousands of fixtures."""
+        if self._a is not self._b:
+            is_dynamic = self._physics.table.rows[self._b._row].options.kind == DYNAMIC
+            self._physics.refilter((self._b if is_dynamic else self._a)._row)
+
+    def _configure(self, options: JointOptions, waking: bool) -> None:
+        spec: Any = pack(options, self._parts(options))
+        configure_joint(self._physics.state, self._row, spec, waking)
+        self._options = options
+
+    def _edit(self, **changes: Any) -> None:
+        changes, old, live = checked(changes), self._options, self._editable()
+        if all(getattr(old, name) == value for name, value in changes.items()):
+            return
+        options = old._replace(**changes)
+        if not live:
+            self._parts(options)
+            self._options = options
+            return
+        self._configure(options, True)
+        if options.collide != old.collide:
+            self._refilter()
+
+    def _shift(self, offset: Vec2) -> None:
+        if (changes := self._shifted(offset)) and self._editable():
+            self._configure(self._options._replace(**changes), False)
+
+    def _data(self) -> joints.Joint:
+        """Its row, or the row as it was left."""
+        if self._row >= 0:
+            return self._physics.state.joints.rows[self._row]
+        row: joints.Joint = joints.Joint.from_buffer_copy(self._last or _UNUSED)  # type: ignore[attr-defined]
+        return row
+
+    def _angle(self) -> float:
+        turned = self._b[Transform].angle - self._options.ratio * self._a[Transform].angle
+        return turned - self._options.reference_angle
+
+    def _spin(self) -> float:
+        return motion_of(self._b, self.anchor_b)[1] - motion_of(self._a, self.anchor_a)[1]
+
+    def _motor_effort(self, line: int) -> float:
+        impulse = self._data().efforts.lines[line].motor
+        if not impulse:
+            return 0.0
+        tuning = self._physics.state.tuning
+        return impulse * tuning.substeps / tuning.dt
+
+
+def motion_of(entity: Entity, point: Vec2) -> tuple[Vec2, float]:
+    """The velocity of a body's point, and its spin."""
+    body = entity.get(RigidBody)
+    return (
+        (Vec2(0.0, 0.0), 0.0) if body is None else (body.velocity_at(point), body.angular_velocity)
+    )
+
+
+class Driven(Joint):
+    """A joint with a spring, a motor and limits."""
+
+    __slots__ = ()
+
+    hertz = Option[float]("The spring's frequency. At 0 there is no spring.")
+    damping_ratio = Option[float]("At 0 the spring swings for ever, and at 1 it just does not.")
+    limits = Option[tuple[float, float] | None]("(low, high), or None. Either may be infinite.")
+    motor_speed = Option[float | None]("None turns the motor off, and 0 makes it a brake.")

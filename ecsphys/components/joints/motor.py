@@ -1,0 +1,80 @@
+"""Driving a body to a pose."""
+
+from math import inf
+
+from ecsphys import checks
+from ecsphys.components.base import Option
+from ecsphys.components.joints.base import Joint
+from ecsphys.components.joints.options import (
+    JointOptions,
+    Parts,
+    drive,
+    loose_tie,
+)
+from ecsphys.components.transform import Transform
+from ecsphys.ecs.entity import Entity
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.storage.joints import HINGE
+
+
+class MotorJoint(Joint):
+    """Drives `b` to a pose in a's frame, with limited strength, so that obstacles can stop it.
+
+    `world.spawn(MotorJoint(ground, crusher, max_force=500))`, and then assign its `target`.
+    """
+
+    __slots__ = ()
+    _KIND = HINGE
+
+    target_angle = Option[float]("The angle to drive to.")
+    max_force = Option[float]("The most force that it uses.")
+    max_torque = Option[float]("The most torque that it uses.")
+    hertz = Option[float]("How briskly it drives, as a spring's frequency.")
+    damping_ratio = Option[float]("Below 1 it overshoots.")
+
+    def __init__(
+        self,
+        a: Entity,
+        b: Entity,
+        *,
+        target: VecLike | None = None,
+        target_angle: float = 0.0,
+        max_force: float = inf,
+        max_torque: float = inf,
+        hertz: float = 10.0,
+        damping_ratio: float = 1.0,
+        collide: bool = False,
+        break_force: float = inf,
+        break_torque: float = inf,
+    ) -> None:
+        super().__init__(
+            a, b, None, None, target_angle=target_angle, max_force=max_force,
+            max_torque=max_torque, hertz=hertz, damping_ratio=damping_ratio,
+            collide=collide, break_force=break_force, break_torque=break_torque,
+        )  # fmt: skip
+        self.target = a[Transform].to_local(self.anchor_b) if target is None else target
+        self._parts(self._options)
+
+    @property
+    def target(self) -> Vec2:
+        """Where b's origin should be, in a's frame. It starts where it is."""
+        return self._options.local_anchor_a
+
+    @target.setter
+    def target(self, value: VecLike) -> None:
+        self._edit(local_anchor_a=vector(value, "target"))
+
+    @property
+    def angle(self) -> float:
+        """How far `b` has turned against `a`."""
+        return self._angle()
+
+    def _parts(self, options: JointOptions) -> Parts:
+        hertz, damping_ratio = checks.positive(options.hertz, "hertz"), options.damping_ratio
+        turn = drive(
+            target=options.target_angle,
+            hertz=hertz,
+            damping_ratio=damping_ratio,
+            spring_strength=options.max_torque,
+        )
+        return Parts(loose_tie(hertz, damping_ratio, options.max_force), turn)

@@ -1,0 +1,66 @@
+"""Dragging a body."""
+
+from math import inf
+from typing import Any
+
+from ecsphys import checks
+from ecsphys.components.base import Option
+from ecsphys.components.joints.base import Joint, PointOption
+from ecsphys.components.joints.options import (
+    JointOptions,
+    Parts,
+    loose_tie,
+)
+from ecsphys.ecs.entity import Entity
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.storage.joints import PIN
+
+
+class PinJoint(Joint):
+    """Pulls a point of one body to a point of the world, by a spring: dragging with the mouse.
+
+    `world.spawn(PinJoint(crate, pointer))`, and then assign its `target`. Both `a` and `b` are
+    the body.
+    """
+
+    __slots__ = ()
+    _KIND = PIN
+
+    target = PointOption("The point of the world that it pulls to. It starts at the anchor.")
+    max_force = Option[float]("The most force that it uses.")
+    hertz = Option[float]("The spring's frequency.")
+    damping_ratio = Option[float]("Below 1 it overshoots.")
+
+    def __init__(
+        self,
+        body: Entity,
+        anchor: VecLike,
+        *,
+        target: VecLike | None = None,
+        hertz: float = 5.0,
+        damping_ratio: float = 0.7,
+        max_force: float = inf,
+        break_force: float = inf,
+    ) -> None:
+        anchor = vector(anchor, "anchor")
+        super().__init__(
+            body, body, None, anchor, target=anchor if target is None else target, hertz=hertz,
+            damping_ratio=damping_ratio, max_force=max_force, break_force=break_force,
+        )  # fmt: skip
+        self._parts(self._options)
+
+    @property
+    def anchor_a(self) -> Vec2:
+        """The target."""
+        return self._options.target
+
+    def __repr__(self) -> str:
+        return f"PinJoint({self._b!r}, target={tuple(self._options.target)})"
+
+    def _parts(self, options: JointOptions) -> Parts:
+        hertz = checks.positive(options.hertz, "hertz")
+        tie = loose_tie(hertz, options.damping_ratio, options.max_force)
+        return Parts(tie, guides=(*options.target, 0.0, 0.0))
+
+    def _shifted(self, offset: Vec2) -> dict[str, Any]:
+        return {"target": self._options.target + offset}

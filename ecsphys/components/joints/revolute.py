@@ -1,0 +1,78 @@
+"""Hinges."""
+
+from math import inf
+
+from ecsphys.components.base import Option
+from ecsphys.components.joints.base import Driven
+from ecsphys.components.joints.options import (
+    JointOptions,
+    Limits,
+    Parts,
+    drive,
+)
+from ecsphys.ecs.entity import Entity
+from ecsphys.geometry.vector import VecLike, vector
+from ecsphys.storage.joints import HINGE, TURN
+
+
+class RevoluteJoint(Driven):
+    """Two bodies turn about one point: a door, an elbow, a driven paddle.
+
+    `world.spawn(RevoluteJoint(frame, door, (0, 1), limits=(0, math.pi / 2)))`
+    """
+
+    __slots__ = ()
+    _KIND = HINGE
+
+    max_motor_torque = Option[float]("The torque at which the motor stalls.")
+    target_angle = Option[float]("The angle at which the spring rests.")
+
+    def __init__(
+        self,
+        a: Entity,
+        b: Entity,
+        anchor: VecLike,
+        *,
+        limits: Limits | None = None,
+        motor_speed: float | None = None,
+        max_motor_torque: float = inf,
+        hertz: float = 0.0,
+        damping_ratio: float = 0.0,
+        target_angle: float = 0.0,
+        collide: bool = False,
+        break_force: float = inf,
+        break_torque: float = inf,
+    ) -> None:
+        anchor = vector(anchor, "anchor")
+        super().__init__(
+            a, b, anchor, anchor, limits=limits, motor_speed=motor_speed,
+            max_motor_torque=max_motor_torque, hertz=hertz, damping_ratio=damping_ratio,
+            target_angle=target_angle,
+            collide=collide, break_force=break_force, break_torque=break_torque,
+        )  # fmt: skip
+
+    @property
+    def angle(self) -> float:
+        """How far `b` has turned against `a`, anticlockwise."""
+        return self._angle()
+
+    @property
+    def speed(self) -> float:
+        """The rate of `angle`."""
+        return self._spin()
+
+    @property
+    def motor_torque(self) -> float:
+        """What the motor gave at the end of the last step."""
+        return self._motor_effort(TURN)
+
+    def _parts(self, options: JointOptions) -> Parts:
+        turn = drive(
+            options.limits,
+            target=options.target_angle,
+            hertz=options.hertz,
+            damping_ratio=options.damping_ratio,
+            motor_speed=options.motor_speed,
+            motor_strength=options.max_motor_torque,
+        )
+        return Parts(turn=turn)

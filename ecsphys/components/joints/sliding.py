@@ -1,0 +1,33 @@
+"""What the prismatic and wheel joints share."""
+
+from typing import Any
+
+from ecsphys.components.base import Option
+from ecsphys.components.joints.base import Driven, PointOption
+from ecsphys.components.transform import Transform
+from ecsphys.ecs.entity import Entity
+from ecsphys.geometry.vector import Vec2, VecLike, vector
+
+
+class Sliding(Driven):
+    """A joint in which b's anchor keeps to an axis that turns with `a`."""
+
+    __slots__ = ()
+
+    local_axis = PointOption("`axis`, in a's own frame.")
+    target_translation = Option[float]("The translation at which the spring rests.")
+
+    def __init__(self, a: Entity, b: Entity, anchor: VecLike, axis: VecLike, **given: Any) -> None:
+        anchor = vector(anchor, "anchor")
+        super().__init__(a, b, anchor, anchor, **given)
+        self.local_axis = a[Transform].vector_to_local(vector(axis, "axis"))
+
+    @property
+    def axis(self) -> Vec2:
+        """The direction of sliding now, in the world."""
+        return self._a[Transform].vector_to_world(self._options.local_axis)
+
+    @property
+    def translation(self) -> float:
+        """How far `b` has slid along the axis."""
+        return (self.anchor_b - self.anchor_a).dot(self.axis)
