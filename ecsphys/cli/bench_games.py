@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from statistics import fmean, median, quantiles
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ecsphys.app.scene import Scene
@@ -90,25 +90,10 @@ def sprite_cost(count: int = SPRITES, frames: int = 30) -> float:
 
 def pyglet_sprite_cost(count: int = SPRITES, frames: int = 15) -> float:
     """Milliseconds to give pyglet's sprites new poses, which it is handed ready-made."""
-    from ecsphys.render.context import offscreen
+    from ecsphys.render.baseline import pyglet_sprites
 
-    offscreen().switch_to()
-    import pyglet
-
-    library: Any = pyglet
-    image = library.image.SolidColorImagePattern((255,) * 4).create_image(8, 8)
-    batch = library.graphics.Batch()
-    sprites = [library.sprite.Sprite(image, batch=batch) for _ in range(count)]
-    poses = [(index * 0.1, index * 0.2, index * 0.3) for index in range(count)]
-
-    def move() -> None:
-        for sprite, (x, y, angle) in zip(sprites, poses, strict=True):
-            sprite.update(x=x, y=y, rotation=angle)
-
-    cost = median(_cost(move) for _ in range(frames))
-    for sprite in sprites:
-        sprite.delete()
-    return cost
+    with pyglet_sprites(count) as move:
+        return median(_cost(move) for _ in range(frames))
 
 
 def _cost(work: Callable[[], object]) -> float:

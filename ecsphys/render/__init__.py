@@ -1,1 +1,1 @@
-"""Drawing. Only `painter` and `context` touch OpenGL; the rest prepares numpy arrays."""
+"""Drawing. Frames are prepared as numpy arrays, and only `painter` sends them to OpenGL."""
