@@ -104,6 +104,16 @@ class Scene:
         plugins = [*options.pop("plugins", ()), self._director]
         return self._adopt(World(**options, plugins=plugins))
 
+    def load_world(
+        self,
+        path: str | PathLike[str],
+        components: Iterable[type] = (),
+        plugins: Iterable[Any] = (),
+    ) -> World:
+        """Replace the world with a saved one. `components` are your classes, events included."""
+        plugins = [*plugins, self._director]
+        return self._adopt(World.load(path, components=components, plugins=plugins))
+
     def load_map(
         self,
         source: str | PathLike[str] | Map,

@@ -277,3 +277,19 @@ def test_movers_are_interpolated_with_no_work_for_each_entity(monkeypatch):
         session.tick()
         (run,) = session.composer.frame(0.25)[1].runs
     assert run.poses[:, 0] == pytest.approx([1.25] * 50)
+
+
+def test_a_restored_world_is_drawn_as_it_was(play, colors):
+    world = play.world
+    edited, gone = (
+        world.spawn(ep.Transform((x, 0)), ep.Sprite("white", tint="red")) for x in (-2, 0)
+    )
+    snapshot, places = world.snapshot(), ((-2, 0), (0, 0), (2, 0))
+    assert colors(*places) == "rrk"
+    edited[ep.Sprite].tint = "blue"
+    gone.despawn()
+    world.spawn(ep.Transform((2, 0)), ep.Sprite("white"))
+    assert colors(*places) == "bkw"
+    world.restore(snapshot)
+    world.spawn(ep.Transform((2, 0)), ep.Sprite("white", tint="lime"))
+    assert colors(*places) == "rrg"

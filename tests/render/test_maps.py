@@ -131,3 +131,19 @@ def test_sticker_knight_matches_a_painting_of_it_by_pillow(opengl):
             painted.alpha_composite(image, place)
     difference = np.abs(np.float64(drawn) - np.float64(painted.convert("RGB").reduce(2)))
     assert difference.mean() < 2
+
+
+def test_a_resumed_map_shows_what_was_left(play, colors, tmp_path):
+    coins = things({"gid": 1, "type": "coin"}, {"gid": 2, "type": "coin", "x": 8})
+    load(play, [cells([0, 0, 3, 0]), coins], side=2, tile=8, prefabs={"coin": lambda item: []})
+    play.world.query("coin")[0][0].despawn()
+    play.world.save(tmp_path / "game.save")
+
+    def resume(scene):
+        scene.background = "black"
+        scene.load_world(tmp_path / "game.save")
+        scene.load_map("level.json", spawn=False)
+
+    play.game.switch(resume)
+    play.run(0)
+    assert colors((0.5, 1.5), (1.5, 1.5), (0.5, 0.5)) == "kgb"
