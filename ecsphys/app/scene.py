@@ -16,6 +16,7 @@ from ecsphys.errors import InvalidTypeError
 from ecsphys.gameplay.director import Director
 from ecsphys.gameplay.events import Events, Listener, event_type, notify
 from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.hooks import discovery
 from ecsphys.render.camera import Camera
 from ecsphys.world.world import World
 
@@ -112,6 +113,11 @@ class Scene:
     ) -> World:
         """Replace the world with a saved one. `components` are your classes, events included."""
         plugins = [*plugins, self._director]
+        # The save may depend on a plugin from the command line, so adding it later will not do.
+        for extra in self.game.world_options.get("plugins", ()):
+            target = discovery.target(extra) if isinstance(extra, str) else extra
+            if not any(own == extra or target in (own, type(own)) for own in plugins):
+                plugins.append(extra)
         return self._adopt(World.load(path, components=components, plugins=plugins))
 
     def load_map(

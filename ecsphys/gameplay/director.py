@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
@@ -27,6 +28,7 @@ class Director:
         self._around = around
         self._timers: dict[int, Timer] = {}
         self._timers_made = 0
+        self._handles: WeakValueDictionary[int, Timer] = WeakValueDictionary()
         self._tweens: list[Tween] = []
         self._scripts: list[Script] = []
 
@@ -38,7 +40,7 @@ class Director:
             )
         timer = Timer(seconds, event_object(event), seconds if repeat else None, _owner(owner))
         self._timers_made += 1
-        self._timers[self._timers_made] = timer
+        self._timers[self._timers_made] = self._handles[self._timers_made] = timer
         return timer
 
     def tween(
@@ -115,11 +117,11 @@ class Director:
             # Tweens of other things, such as the camera, are no part of the world.
             if world.count(type(tween.target)):
                 tween.cancel()
-        older, self._timers = self._timers, {}
+        self._timers = {}
         self._timers_made = max(self._timers_made, state["made"])
         for key, *fields in state["timers"]:
             # The game's handle to a timer keeps working after a restore.
-            self._timers[key] = timer = older.get(key) or Timer(*fields)
+            self._timers[key] = timer = self._handles.setdefault(key, Timer(*fields))
             timer.remaining, timer.event, timer.period, timer.owner = fields
             timer.done = False
         for entity, kind, seconds, ease, owner, elapsed, spans in state["tweens"]:

@@ -81,3 +81,12 @@ def test_a_replay_notices_when_the_game_has_changed(game, tmp_path, capsys):
 def test_bad_arguments_are_explained(capsys, arguments, words):
     assert main(["play", "--headless", *arguments]) == 2
     assert words in capsys.readouterr().err
+
+
+def test_algorithms_and_plugins_reach_the_games_world(game, capsys):
+    spy = "    print(world.broadphase, world.narrowphase, 'fields' in world.plugins)\n"
+    game.write_text(game.read_text().replace("    return hero\n", spy))
+    options = ["--broadphase", "sap", "--narrowphase", "gjk", "--plugin", "fields"]
+    assert main(["play", str(game), "--headless", "--frames", "1", *options]) == 0
+    assert capsys.readouterr().out == "sap gjk True\n"
+    assert main(["play", "--headless", "--frames", "1", "--plugin", "explosions"]) == 0

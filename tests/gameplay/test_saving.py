@@ -62,3 +62,22 @@ def test_saving_with_a_live_script_is_refused_by_name(play, tmp_path):
     play.run(1)
     world.save(tmp_path / "game.save")
     assert (tmp_path / "game.save").exists()
+
+
+def test_a_save_gets_the_state_of_an_imposed_plugin_back(play, tmp_path):
+    @dataclass(eq=False)
+    class Tally:
+        count: int
+
+        @ep.hookimpl
+        def save_state(self):
+            return self.count
+
+        @ep.hookimpl
+        def load_state(self, state):
+            self.count = state
+
+    play.scene.create_world(plugins=[Tally(7)]).save(tmp_path / "game.save")
+    play.game.world_options = {"plugins": [tally := Tally(0)]}
+    play.scene.load_world(tmp_path / "game.save")
+    assert tally.count == 7
