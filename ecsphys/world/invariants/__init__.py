@@ -14,11 +14,13 @@ def check_tables(physics: Physics) -> None:
     owners.check_rows(physics)
     bodies.check_scalars(state)
     bodies.check_bodies(state)
+    bodies.check_errands(state)
     bodies.check_islands(state)
     bodies.check_fixtures(state)
     owners.check_components(physics)
     constraints.check_contacts(state)
     constraints.check_joints(state)
+    owners.check_joints(physics)
     owners.check_events(physics)
     for kind, tree in enumerate(physics.store.trees):
         trees.check_tree(state, kind, tree)

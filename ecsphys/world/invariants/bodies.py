@@ -65,6 +65,13 @@ def check_bodies(state: State) -> None:
     require(~table["broken"] | live, "a free body is broken")
 
 
+def check_errands(state: State) -> None:
+    for name, errands in (("pushes", state.pushes.used), ("moves", state.moves.used)):
+        finite(errands, name, FARTHEST)
+        within(errands["body"], 0, state.bodies.count - 1, f"the body of one of the {name}")
+        require(errands["entity"] != 0, f"one of the {name} is for a free row")
+
+
 def check_islands(state: State) -> None:
     bodies, islands = state.bodies.used, state.islands.used
     member = (bodies["entity"] != 0) & (bodies["island"] != NONE)

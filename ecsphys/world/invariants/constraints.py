@@ -4,6 +4,7 @@ import numpy as np
 
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE
 from ecsphys.storage.contacts import OVERFLOW
+from ecsphys.storage.joints import BREAKS, KINDS, PIN
 from ecsphys.storage.state import State
 from ecsphys.storage.store import Store
 from ecsphys.world.invariants.rules import (
@@ -70,6 +71,8 @@ def check_joints(state: State) -> None:
     live = table["serial"] != 0
     joints = table[live]
     finite(joints, "joints")
+    within(joints["kind"], 0, KINDS - 1, "a joint's kind")
+    within(joints["parts"], 0, 2 * BREAKS - 1, "a joint's parts")
     points_at(joints["bodies"], state.bodies.used["entity"] != 0, "a joint's body")
     _check_graph(state, table, live, JOINTS, "joints")
     entries = state.active_joints.used
@@ -93,7 +96,9 @@ def _check_graph(state: State, table: Array, live: Array, which: int, what: str)
     bodies = state.bodies.used
     alive = bodies["entity"] != 0
     ends = table["bodies"][live]
-    require(ends[:, 0] != ends[:, 1], f"one of the {what} has the same body twice")
+    two = ends[:, 0] != ends[:, 1]
+    pinned = which == JOINTS and table["kind"][live] == PIN
+    require(two != pinned, f"one of the {what} has the same body twice")
     edges, owner = np.repeat(live, 2), table["bodies"].ravel()
     following, previous = table["next"].ravel(), table["previous"].ravel()
     heads = np.where(alive, bodies["first_edge"][:, which], NONE)
@@ -110,7 +115,8 @@ def _check_graph(state: State, table: Array, live: Array, which: int, what: str)
     together = (islands[:, 0] == islands[:, 1]) ^ (islands.min(axis=1) == NONE)
     require(together, f"one of the {what} links two islands, or none")
     taken = (colour != NONE) & (colour != OVERFLOW)
-    holders, colours = ends[taken].ravel(), np.repeat(colour[taken], 2).astype(np.int64)
+    holders = np.concatenate([ends[taken, 0], ends[taken & two, 1]])
+    colours = np.concatenate([colour[taken], colour[taken & two]]).astype(np.int64)
     dynamic = bodies["options"]["kind"][holders] == DYNAMIC
     holders, colours = holders[dynamic].astype(np.int64), colours[dynamic]
     distinct = len(np.unique(holders * 64 + colours)) == len(holders)

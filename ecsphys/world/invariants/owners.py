@@ -4,6 +4,7 @@ import numpy as np
 
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
+from ecsphys.components.joints import JOINT_TYPES, Joint
 from ecsphys.components.physics import Physics
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
@@ -23,6 +24,7 @@ def check_rows(physics: Physics) -> None:
         unused = np.array(rows.free + rows.retired, np.int64)
         lists_exactly(unused, ~live, f"the list of free {rows.name}")
         require(all(rows.owners[row] is None for row in rows.free), f"free {rows.name} are owned")
+    require(not store.joints.retired, "a joint is retired")
     require(state.islands.count <= state.bodies.count + 1, "there are more islands than bodies")
 
 
@@ -48,6 +50,22 @@ def check_components(physics: Physics) -> None:
                 require(same, "a fixture and its row disagree")
     require(bodies == len(store.bodies), "a body has no entity")
     require(parts == len(store.fixtures), "a fixture has no collider")
+
+
+def check_joints(physics: Physics) -> None:
+    table, index = physics.state.joints.used, physics.database.index
+    described = zip(table["bodies"].tolist(), table["kind"].tolist(), strict=True)
+    for row, (joint, (ends, kind)) in enumerate(
+        zip(physics.store.joints.owners, described, strict=True)
+    ):
+        if joint is not None:
+            require(isinstance(joint, Joint) and joint._row == row, "a joint has no component")
+            held = joint._entity is not None and joint._entity._components.get(type(joint)) is joint
+            require(held and kind == joint._KIND, "a joint has no entity")
+            require(type(joint._a) is type(joint._b) is Entity, "a joint's end is no entity")
+            require(ends == [joint._a._row, joint._b._row], "a joint and its row disagree")
+    components = sum(len(index.get(kind, ())) for kind in JOINT_TYPES)
+    require(components == len(physics.store.joints), "a joint has no row")
 
 
 def check_events(physics: Physics) -> None:

@@ -15,7 +15,10 @@ from typing import Any
 import numpy as np
 
 from ecsphys.components.appearance import APPEARANCE
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.entity import Entity
+from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import Vec2
 
 Note = tuple[Callable[[Any, Any], object], Any, Any]
@@ -56,6 +59,17 @@ def note_contents(components: Iterable[Any], values: Iterable[Any]) -> list[Note
             seen.add(id(value))
             _note_value(value, notes, waiting)
     return notes
+
+
+def find_parts(waiting: list[Any]) -> list[Any]:
+    """The physics components, fixtures and shapes that some values refer to."""
+    seen = {}
+    while waiting:
+        value = waiting.pop()
+        if type(value) not in _ATOMS and id(value) not in seen:
+            seen[id(value)] = value
+            _note_value(value, [], waiting)
+    return [each for each in seen.values() if isinstance(each, PhysicsComponent | Fixture | Shape)]
 
 
 def put_back(notes: list[Note]) -> None:

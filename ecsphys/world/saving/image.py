@@ -62,7 +62,8 @@ def take_image(world: Saving) -> Image:
         "entities": [_listed(each.entity, each) for each in database.entities.values()],
         "departed": [_listed(each, each._remains or {}) for each in database.departed],
         "doomed": [world.entity(each) for each in database.doomed],
-        "destroyed": list(physics.destroyed),
+        "destroyed": physics.destroyed,
+        "joint_news": physics.joint_news,
         "rows": {
             name: {"owners": rows.owners, "free": rows.free, "retired": rows.retired}
             for name, rows in row_keepers(physics.store).items()
@@ -110,6 +111,8 @@ def build(world: Saving, image: Image) -> None:
     _fill_entities(physics, objects)
     _bind_bodies(physics)
     _bind_fixtures(physics)
+    for row, joint in _in_use(physics.store, "joints"):
+        joint._row = row
     _plant_trees(physics.store)
     check_tables(physics)
     for components in database.entities.values() if physics.marks else ():
@@ -184,6 +187,10 @@ def _fill_entities(physics: Physics, objects: dict[str, Any]) -> None:
         database.doomed.add(entity)
     physics.destroyed[:] = objects["destroyed"]
     require(all(type(each) is Entity for each in physics.destroyed), "an event has no entity")
+    for hook, entity in objects["joint_news"]:
+        require(hook in ("joint_broken", "joint_destroyed"), "a joint's event has no hook")
+        require(type(entity) is Entity, "an event has no entity")
+        physics.joint_news.append((hook, entity))
     database.queries.clear()
     database.context.forget_queries()
 

@@ -5,9 +5,10 @@ What lives in the tables is left out, unless the component has no row.
 
 from typing import Any
 
-from ecsphys.components.body_options import Options
 from ecsphys.components.collider import Collider
-from ecsphys.components.fixture import Fixture, Surface
+from ecsphys.components.fixture import Fixture
+from ecsphys.components.joints import JOINT_TYPES, Joint
+from ecsphys.components.joints.options import JointOptions, checked
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
@@ -15,6 +16,7 @@ from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
 from ecsphys.geometry.base import ConvexShape, Shape
 from ecsphys.geometry.chain import Chain
 from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
+from ecsphys.geometry.vector import vector
 
 _SHAPES: tuple[Any, ...] = (
     Box,
@@ -28,7 +30,7 @@ _SHAPES: tuple[Any, ...] = (
     Segment,
     Slice,
 )
-_PARTS = (Collider, Fixture, OneWay, RigidBody, Transform)
+_PARTS = (Collider, Fixture, OneWay, RigidBody, Transform, *JOINT_TYPES)
 MAKERS: dict[str, Any] = {kind.__name__: kind for kind in (*_SHAPES, *_PARTS)}
 
 _BODY, _SURFACE = RigidBody()._options, Collider()._options
@@ -52,11 +54,20 @@ def call_for(part: Any) -> Call:
         if part._row < 0:
             keywords.update(velocity=part.velocity, angular_velocity=part._spin, asleep=part.asleep)
         return name, (), keywords
+    if isinstance(part, Joint):
+        return name, (part._a, part._b), _changes(part._options, JointOptions())
     return name, (part.direction,), {}
 
 
 def make(name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-    return MAKERS[name](*arguments, **keywords)
+    kind = MAKERS[name]
+    if kind not in JOINT_TYPES:
+        return kind(*arguments, **keywords)
+    options = checked(keywords)
+    if "local_axis" in options:
+        # Made a unit vector again, it could differ in the last bit.
+        options["local_axis"] = vector(keywords["local_axis"], "axis")
+    return kind._of(*arguments, JointOptions(**options))
 
 
 def _shape_call(shape: Shape) -> Call:
@@ -69,8 +80,8 @@ def _shape_call(shape: Shape) -> Call:
     return _shape_call(shape.to_polygon())
 
 
-def _changes(options: Options | Surface, defaults: Options | Surface) -> dict[str, Any]:
+def _changes(options: Any, defaults: Any) -> dict[str, Any]:
     if options is defaults:
         return {}
-    fields = zip(options._fields[:-1], options, defaults, strict=False)
-    return {name: value for name, value, default in fields if value != default}
+    fields = zip(options._fields, options, defaults, strict=True)
+    return {name: value for name, value, usual in fields if value != usual and name != "packed"}

@@ -10,7 +10,7 @@ from ecsphys.errors import SaveError
 from ecsphys.storage.bodies import AT_REST
 from ecsphys.storage.store import Rows, Store
 from ecsphys.systems.pipeline import Pipeline
-from ecsphys.world.saving.contents import note_contents, put_back
+from ecsphys.world.saving.contents import find_parts, note_contents, put_back
 from ecsphys.world.saving.records import Rewind, record_of, take_records
 
 if TYPE_CHECKING:
@@ -25,17 +25,17 @@ class Snapshot:
     def __init__(self, world: Saving) -> None:
         database, physics, pipeline = world._database, world._physics, world._pipeline
         self._world = world
-        self._plugins = [
-            (plugin, self._copied(plugin, state)) for plugin, state in plugin_states(pipeline)
-        ]
+        states = plugin_states(pipeline)
         self._records = take_records(database)
         self._departed = {each: record_of(each, each._remains or {}) for each in database.departed}
         loose = [record for record in self._records.values() if record.own or record.data]
         loose += self._departed.values()
-        self._contents = note_contents(
-            [each for record in loose for each in record.own],
-            [each for record in loose for each in record.data],
-        )
+        own = [each for record in loose for each in record.own]
+        self._contents = note_contents(own, [each for record in loose for each in record.data])
+        # A plugin's state is copied, but what it refers to in the world is not.
+        kept = [world, *own, *find_parts([state for _, state in states])] if states else []
+        self._kept = {id(each): each for each in kept}
+        self._plugins = [(plugin, self._copied(plugin, state)) for plugin, state in states]
         self._memory = world._tables.read()
         self._rows = [
             (rows, rows.owners.copy(), rows.free.copy(), rows.retired.copy())
@@ -44,7 +44,7 @@ class Snapshot:
         pool = physics.store.shapes
         self._pool = pool.cells.copy(), pool.users.copy(), _copied_lists(pool.free)
         self._last_id, self._doomed = database.last_id, set.copy(database.doomed)
-        self._destroyed = physics.destroyed.copy()
+        self._news = physics.destroyed.copy(), physics.joint_news.copy()
         self._settings = vars(world._settings).copy()
         self._clock = world._time, world._accumulator, physics.alpha
         self._step_count = world._state.step
@@ -72,7 +72,7 @@ class Snapshot:
 
     def _copied(self, plugin: Any, state: Any) -> Any:
         try:
-            return deepcopy(state, {id(self._world): self._world})
+            return deepcopy(state, self._kept.copy())
         except TypeError as error:
             raise SaveError(f"The state of {plugin!r} is not plain data: {error}.") from error
 
@@ -90,7 +90,7 @@ class Snapshot:
         database.last_id = self._last_id
         database.doomed.clear()
         database.doomed.update(self._doomed)
-        physics.destroyed[:] = self._destroyed
+        physics.destroyed[:], physics.joint_news[:] = self._news
         put_back(self._contents)
         vars(world._settings).update(self._settings, _edited=True)
         world._time, world._accumulator, physics.alpha = self._clock

@@ -18,7 +18,13 @@ REBUILT = frozenset(
     {
         *("geometry", "static_tree", "kinematic_tree", "dynamic_tree"),
         *("bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.marks"),
-        *("fixtures.queued", "active.watched", "contacts.padding"),
+        *(
+            "fixtures.queued",
+            "active.watched",
+            "contacts.padding",
+            "joints.padding",
+            "joints.load.padding",
+        ),
     }
 )
 """What a new world works out from its components and listeners, so no file is trusted for it."""
