@@ -38,7 +38,11 @@ def move_characters(world: World, dt: float) -> None:
     for entity, character in world.query(Character):
         body = _body(entity)
         if body.enabled:
-            body.velocity = _Step(entity, character, dt).displacement() / dt
+            motion = _Step(entity, character, dt).displacement()
+            # Any velocity at all, or any assignment, would keep what it touches awake.
+            velocity = motion / dt if motion.length > TINY else ZERO
+            if velocity != body.velocity:
+                body.velocity = velocity
 
 
 def _body(entity: Entity) -> RigidBody:
@@ -259,6 +263,7 @@ class _Step:
             character.ground, character.ground_normal = None, UP
             return
         ground, pose = floor.entity, floor.entity[Transform]
+        shifted = ground != character.ground or self.vx != 0
         character.ground, character.ground_normal = ground, floor.normal
         self.vy = 0.0
         velocity = _surface_velocity(floor)
@@ -271,4 +276,4 @@ class _Step:
         sweeper.slide(belt * self.dt)
         if is_dynamic(ground) and character.mass:
             weight = self.entity.world.gravity * character.mass
-            ground[RigidBody].apply_force(weight, floor.point)
+            ground[RigidBody].apply_force(weight, floor.point, wake=shifted)

@@ -332,12 +332,13 @@ def test_does_not_squeeze_a_crate_into_a_wall():
     assert stage.position.x == approx(2.7, abs=0.03)
 
 
-def test_stands_still_on_a_crate():
+def test_stands_still_on_a_crate_which_can_sleep():
     stage = Stage((0, 1.5))
     crate = stage.block(-0.5, 0, 0.5, 1, ep.RigidBody())
     stage.run(180)
     assert stage.character.ground == crate
     assert stage.position == approx((0, 1), abs=0.01)
+    assert crate[ep.RigidBody].asleep
 
 
 def test_its_weight_tips_a_seesaw():
@@ -453,3 +454,35 @@ def test_misspelt_setting_is_refused():
 def test_character_needs_one_convex_shape():
     with pytest.raises(ep.EcsphysError, match="one solid convex shape"):
         Stage(shape=ep.Chain([(0, 0), (1, 1)])).run(1)
+
+
+def test_saved_in_mid_jump_it_carries_on_exactly(tmp_path):
+    stage = Stage().settle()
+    stage.block(1, 0.5, 4, 1, mover(0.5, 0))
+    stage.run(10, 0.5, jump=True)
+    stage.world.save(tmp_path / "save")
+    loaded = ep.World.load(tmp_path / "save")
+    stage.world.step(80)
+    loaded.step(80)
+    ((twin, character),) = loaded.query(ep.Character)
+    assert twin[ep.Transform].position == stage.position
+    assert character.grounded
+
+
+@both_shapes
+@seeded
+@given(st.integers(0, 2**32))
+def test_nothing_that_moves_can_force_it_out_of_a_closed_room(shape, seed):
+    random = np.random.default_rng(seed)
+    stage = Stage(shape=shape, ground=[(-3, 0), (3, 0), (3, 5), (-3, 5), (-3, 0)], speed=10)
+    movers = [mover(0, 0) for _ in range(3)]
+    for x, body in zip((-2, 0, 2), movers, strict=True):
+        stage.block(x - 0.5, 2, x + 0.5, 3, body, *[ep.OneWay()] * (x == 0))
+        stage.block(x - 0.3, 4, x + 0.3, 4.6, ep.RigidBody())
+    for _ in range(12):
+        for body in movers:
+            body.velocity = 2 * (random.uniform((-3, 0), (3, 4)) - body.world_center)
+            body.angular_velocity = random.uniform(-2, 2)
+        x, y, _ = stage.run(25, random.integers(-1, 2), random.random() < 0.5).T
+        assert np.abs(x).max() < 2.7 + 1e-4
+        assert y.min() > -1e-4 and y.max() < 3.8 + 1e-4

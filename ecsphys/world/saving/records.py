@@ -150,6 +150,8 @@ def enter(entity: Entity, components: dict[Key, Any], row: int) -> None:
     entity._row, filed.entity = row, entity
     dict.__setitem__(database.entities, entity, filed)
     for key in components:
+        if key not in database.index:
+            database.introduce(key)
         database.index.setdefault(key, set()).add(entity)
 
 
