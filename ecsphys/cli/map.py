@@ -18,6 +18,7 @@ from ecsphys.tiled.terrain import Terrain, build_terrain
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a map in XML or JSON")
+    parser.add_argument("--view", action="store_true", help="also open it in a window")
     parser.add_argument(
         "--solid",
         metavar="LAYER",
@@ -30,11 +31,16 @@ def run(arguments: argparse.Namespace) -> int:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", EcsphysWarning)
         level = tiled.load_map(arguments.file)
-    summary = "\n".join(_summary(level, build_terrain(level, arguments.solid)))
+    terrain = build_terrain(level, arguments.solid)
+    summary = "\n".join(_summary(level, terrain))
     encoding = sys.stdout.encoding or "utf-8"
     print(summary.encode(encoding, "backslashreplace").decode(encoding))
     for warning in caught:
         print(f"ecsphys: {warning.message}", file=sys.stderr)
+    if arguments.view:
+        from ecsphys.app.map_viewer import viewer
+
+        viewer(level, terrain).run()
     return 0
 
 
