@@ -1,14 +1,35 @@
 """Give every active contact an up-to-date manifold: recycled if possible, else computed."""
 
+from typing import Annotated, Any
+
 from ecsphys.collision.boxes import overlaps
 from ecsphys.collision.convex import collide, manifold_along, separation
 from ecsphys.collision.convex.contact import smooth_links
 from ecsphys.collision.convex.records import Manifold, relative_pose
 from ecsphys.collision.pairs import clear_load, drop_overrides
 from ecsphys.collision.proxies import pose_of
-from ecsphys.collision.recycling import adopt, recycle
-from ecsphys.collision.verdict import judge
-from ecsphys.jit import Table, Vec, dot, inner, kernel, length, local, prefetch, unrotate
+from ecsphys.collision.recycling import PERIOD, adopt, change_since, is_fresh, update_separations
+from ecsphys.collision.verdict import SLOWEST_MISS, judge
+from ecsphys.jit import (
+    LANES,
+    Array,
+    Row,
+    Table,
+    Vec,
+    dot,
+    gather,
+    gather_field,
+    i32,
+    inner,
+    kernel,
+    lane_bits,
+    length,
+    local,
+    lowest_bit,
+    prefetch,
+    select,
+    unrotate,
+)
 from ecsphys.storage.bodies import Body
 from ecsphys.storage.contacts import Active, Contact
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of
@@ -16,7 +37,20 @@ from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of
 EXTERNAL = -1
 """As a method: only mark the contacts that need a manifold, for a plugin to compute."""
 
-AHEAD = 8
+BATCH = 64
+
+
+class _Rows(Row):
+    contacts: Annotated[Array[i32], LANES]
+    a: Annotated[Array[i32], LANES]
+    b: Annotated[Array[i32], LANES]
+
+
+class _List(Row):
+    """Places in the active list."""
+
+    count: int
+    entries: Annotated[Array[i32], BATCH + 1]
 
 
 @inner
@@ -32,10 +66,12 @@ def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
 
 
 @inner
-def _compute(s: State, entry: Active, contact: Contact, a: Body, b: Body, method: int) -> None:
+def _compute(s: State, entry: Active, contact: Contact, method: int) -> None:
+    a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     first, second = contact.fixtures[0], contact.fixtures[1]
     manifold = local(Manifold)
     margin = margin_of(s, contact, a, b)
+    entry.recycled = False
     contact.apart = not overlaps(s.boxes[first], s.boxes[second])
     if contact.apart or contact.rejected:
         manifold.count, manifold.gap = 0, 0.0
@@ -48,34 +84,111 @@ def _compute(s: State, entry: Active, contact: Contact, a: Body, b: Body, method
     adopt(s, contact, manifold, margin)
 
 
+@inner
+def _note(batch: _List, index: int, wanted: bool) -> None:
+    batch.entries[batch.count] = index
+    batch.count += int(wanted)
+
+
+@inner
+def _load_rows(s: State, batch: _List, start: int, rows: _Rows) -> int:
+    """Fill the lanes from a list, repeating its last entry, and return how many are its own."""
+    for lane in range(LANES):
+        row = s.active[batch.entries[min(start + lane, batch.count - 1)]].contact
+        rows.contacts[lane] = row
+        rows.a[lane], rows.b[lane] = s.contacts[row].bodies[0], s.contacts[row].bodies[1]
+    return min(LANES, batch.count - start)
+
+
+@inner
+def _skip_idle(s: State, idle: _List, stale: _List) -> None:
+    rows = local(_Rows)
+    # A known gap holds at any speed, unless the margin grows with speed.
+    fastest = select(s.tuning.ccd == CCD_SPECULATIVE, 0.0, -0.125 * PERIOD)
+    for start in range(0, idle.count, LANES):
+        count = _load_rows(s, idle, start, rows)
+        memory = gather_field(s.contacts, rows.contacts, "memory")
+        a, b = gather(s.traces, rows.a), gather(s.traces, rows.b)
+        moved, turn_a, turn_b = change_since(memory, a, b)
+        fresh = is_fresh(memory, moved, turn_a, turn_b) & (min(a.motion, b.motion) >= fastest)
+        fresh = fresh & (max(a.motion, b.motion) <= 0.125 * PERIOD)
+        lanes = ~lane_bits(fresh) & ((1 << count) - 1)
+        while lanes != 0:
+            _note(stale, idle.entries[start + lowest_bit(lanes)], True)
+            lanes &= lanes - 1
+
+
+@inner
+def _recycle(s: State, others: _List, stale: _List, doubtful: _List) -> None:
+    rows = local(_Rows)
+    for start in range(0, others.count, LANES):
+        count = _load_rows(s, others, start, rows)
+        memory = gather_field(s.contacts, rows.contacts, "memory")
+        patch = gather_field(s.contacts, rows.contacts, "patch")
+        a, b = gather(s.traces, rows.a), gather(s.traces, rows.b)
+        moved, turn_a, turn_b = change_since(memory, a, b)
+        slow = (min(a.motion, b.motion) >= 0.0) & (max(a.motion, b.motion) <= 0.125 * PERIOD)
+        fresh = lane_bits(is_fresh(memory, moved, turn_a, turn_b) & slow)
+        update_separations(patch, memory, moved, turn_a, turn_b)
+        # One that is still close, and bears a load or hardly moves, has nothing to decide.
+        loaded = gather_field(s.contacts, rows.contacts, "load").total > 0.0
+        calm = loaded | (a.motion + b.motion < SLOWEST_MISS * s.tuning.dt)
+        settled = lane_bits(calm & (min(patch.separation[0], patch.separation[1]) <= s.tuning.slop))
+        first: Any = patch.separation[0]
+        second: Any = patch.separation[1]
+        for lane in range(count):
+            index = others.entries[start + lane]
+            entry, contact = s.active[index], s.contacts[rows.contacts[lane]]
+            contact.patch.separation[0] = first[lane]
+            contact.patch.separation[1] = second[lane]
+            if not entry.solved:
+                clear_load(contact.load)
+            if contact.overridden:
+                drop_overrides(contact)
+            entry.recycled = fresh >> lane & 1 != 0
+            decided = (settled >> lane & 1 != 0) & entry.steady & entry.solved & (not entry.edited)
+            entry.edited = contact.vetoed = False
+            _note(stale, index, not entry.recycled)
+            _note(doubtful, index, entry.recycled & (not decided))
+
+
 @kernel
 def update_contacts(s: State, method: int, edited_only: bool, begin: int, end: int) -> None:
-    """Work through part of the active list. Nothing outside those contacts is written."""
-    speculating = s.tuning.ccd == CCD_SPECULATIVE
-    for index in range(begin, end):
-        entry = s.active[index]
-        entry.seen = entry.edited or not edited_only
-        if not entry.seen:
-            continue
-        entry.edited = False
-        coming = s.contacts[s.active[min(index + AHEAD, end - 1)].contact]
-        prefetch(coming)
-        prefetch(coming.patch)
-        prefetch(coming.load)
-        contact = s.contacts[entry.contact]
-        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-        if contact.overridden:
-            drop_overrides(contact)
-        if not entry.solved:
-            clear_load(contact.load)
-        # A fast body's points go stale within a step, but a known gap holds at any speed.
-        hurried = (a.fast or b.fast) and (contact.count > 0 or speculating)
-        entry.recycled = not hurried and recycle(contact, a, b)
-        contact.vetoed = False
-        if not entry.recycled:
-            _compute(s, entry, contact, a, b, method)
-        if not entry.wanted:
-            judge(s, entry, contact, a, b)
+    """Work through part of the active list. Nothing outside those contacts is written.
+
+    Each batch is sorted by what it needs, so that every loop takes one path and can be prefetched.
+    """
+    idle, others, stale, doubtful = local(_List), local(_List), local(_List), local(_List)
+    for start in range(begin, end, BATCH):
+        idle.count = others.count = stale.count = doubtful.count = 0
+        for index in range(start, min(start + BATCH, end)):
+            entry = s.active[index]
+            entry.seen = entry.edited | (not edited_only)
+            is_idle = entry.idle & (not entry.edited)
+            _note(idle, index, entry.seen & is_idle)
+            _note(others, index, entry.seen & (not is_idle))
+            prefetch(s.contacts[entry.contact])
+        for index in range(others.count):
+            contact = s.contacts[s.active[others.entries[index]].contact]
+            prefetch(contact.patch)
+            prefetch(contact.load)
+        _skip_idle(s, idle, stale)
+        _recycle(s, others, stale, doubtful)
+        for index in range(stale.count):
+            contact = s.contacts[s.active[stale.entries[index]].contact]
+            prefetch(contact.patch)
+            prefetch(contact.load)
+            for side in range(2):
+                prefetch(s.fixtures[contact.fixtures[side]])
+                prefetch(s.bodies[contact.bodies[side]])
+        for index in range(stale.count):
+            entry = s.active[stale.entries[index]]
+            _compute(s, entry, s.contacts[entry.contact], method)
+            _note(doubtful, stale.entries[index], not entry.wanted)
+        for index in range(doubtful.count):
+            entry = s.active[doubtful.entries[index]]
+            contact = s.contacts[entry.contact]
+            judge(s, entry, contact, s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]])
             contact.crossed = False
 
 

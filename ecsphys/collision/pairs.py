@@ -7,6 +7,7 @@ from ecsphys.storage.active import revisit_contact
 from ecsphys.storage.bodies import CONTACTS, DYNAMIC, JOINTS, NONE, STATIC, Body, Fixture, Material
 from ecsphys.storage.contacts import Contact, Load
 from ecsphys.storage.edges import attach, far_body, next_edge
+from ecsphys.storage.lookup import look_up, remember
 from ecsphys.storage.sorting import add_keyed
 from ecsphys.storage.state import State, geometry_of
 
@@ -29,7 +30,7 @@ def may_collide(s: State, a: Fixture, b: Fixture) -> bool:
         )
         if not senses or (a.tree == STATIC and b.tree == STATIC):
             return False
-    edge, other = _shorter_list(s, a, b, JOINTS)
+    edge, other = _fewer_joints(s, a, b)
     while edge != NONE:
         if far_body(s.joints, edge) == other and not s.joints[edge >> 1].collide:
             return False
@@ -38,13 +39,13 @@ def may_collide(s: State, a: Fixture, b: Fixture) -> bool:
 
 
 @inner
-def _shorter_list(s: State, a: Fixture, b: Fixture, which: int) -> tuple[int, int]:
-    """The first edge of the body that has fewer, and the other body."""
+def _fewer_joints(s: State, a: Fixture, b: Fixture) -> tuple[int, int]:
+    """The first joint edge of the body that has fewer, and the other body."""
     first: Body = s.bodies[a.body]
     second: Body = s.bodies[b.body]
-    if first.edge_count[which] <= second.edge_count[which]:
-        return first.first_edge[which], b.body
-    return second.first_edge[which], a.body
+    if first.edge_count[JOINTS] <= second.edge_count[JOINTS]:
+        return first.first_edge[JOINTS], b.body
+    return second.first_edge[JOINTS], a.body
 
 
 @inner
@@ -54,25 +55,21 @@ def key_of(a: Fixture, b: Fixture) -> int:
 
 @inner
 def find_contact(s: State, a: Fixture, b: Fixture) -> int:
-    key = key_of(a, b)
-    edge, _ = _shorter_list(s, a, b, CONTACTS)
-    while edge != NONE:
-        if s.contacts[edge >> 1].key == key:
-            return edge >> 1
-        edge = next_edge(s.contacts, edge)
-    return NONE
+    return look_up(s, key_of(a, b))
 
 
 @inner
 def offer_pair(s: State, first: int, second: int) -> None:
     """Note a pair in `keyed` if it is new.
 
-    Boxes that overlapped at the last search have been seen already, so no hash table is needed.
+    Boxes that overlapped at the last search have been seen already, which spares most look-ups.
     """
     if overlaps(s.old_boxes[first], s.old_boxes[second]):
         return
     a, b = s.fixtures[first], s.fixtures[second]
-    if overlaps(s.boxes[first], s.boxes[second]) and may_collide(s, a, b):
+    if not overlaps(s.boxes[first], s.boxes[second]):
+        return
+    if may_collide(s, a, b) and find_contact(s, a, b) == NONE:
         add_keyed(s.keyed, key_of(a, b), first, second)
 
 
@@ -103,7 +100,7 @@ def mix(s: State, contact: Contact) -> None:
     contact.one_way = (
         not contact.sensor and dot(a.one_way, a.one_way) + dot(b.one_way, b.one_way) > 0.0
     )
-    contact.radii[0], contact.radii[1] = shape_a.radius, shape_b.radius
+    contact.memory.radii[0], contact.memory.radii[1] = shape_a.radius, shape_b.radius
     contact.unmixed = s.audience.mixes
     s.unmixed |= contact.unmixed
     drop_overrides(contact)
@@ -156,6 +153,7 @@ def ensure_contact(s: State, first: int, second: int) -> int:
     a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
     contact.bodies[0], contact.bodies[1] = a.body, b.body
     contact.key = key_of(a, b)
+    remember(s, row)
     attach(s.bodies, s.contacts, CONTACTS, row)
     mix(s, contact)
     ask_again(s, contact)

@@ -14,9 +14,9 @@ from ecsphys.storage.bodies import DYNAMIC, FIRST_SLOT, NONE, STATIC, Body
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of, tree_of
 
 # A box has this much room, as a share of the shape's size and at most in metres.
-MARGIN_SHARE = 0.25
+MARGIN_SHARE = 0.15
 MOST_MARGIN = 0.1
-STEPS_AHEAD = 3.0
+STEPS_AHEAD = 1.5
 
 
 @inner

@@ -16,9 +16,10 @@ from ecsphys.collision.proxies import (
     sweep_of,
     swept_box,
 )
+from ecsphys.collision.recycling import PERIOD, retrace
 from ecsphys.collision.verdict import faces_the_right_way
-from ecsphys.geometry.packed import Aabb
-from ecsphys.jit import Vec, dot, inner, kernel, rotate, rotation_of, unrotate
+from ecsphys.geometry.packed import POLYGON, Aabb
+from ecsphys.jit import Vec, dot, inner, kernel, length, rotate, rotation_of, unrotate
 from ecsphys.storage.active import revisit_contact
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE, Body, Fixture
 from ecsphys.storage.contacts import Strike
@@ -37,26 +38,52 @@ def _is_stopped_by(s: State, body: Body, other: Body) -> bool:
 
 
 @inner
+def _may_strike(s: State, small: Fixture, large: Fixture) -> bool:
+    """A cheap test on the smaller fixture's bounding circle, in the larger one's frame."""
+    mover, wall = s.bodies[small.body], s.bodies[large.body]
+    shape, barrier = geometry_of(s, small), geometry_of(s, large)
+    turn = wall.angle - wall.previous_angle
+    was_turned = wall.rotation if turn == 0.0 else rotation_of(wall.previous_angle)
+    before, after = mover.previous_center - wall.previous_center, mover.center - wall.center
+    start = unrotate(was_turned, before) + wall.local_center
+    end = unrotate(wall.rotation, after) + wall.local_center
+    # A turning frame bends the path away from the straight line between them.
+    bend = abs(turn) * (
+        0.25 * length(after - before) + 0.125 * abs(turn) * (length(before) + length(after))
+    )
+    spin = abs(mover.angle - mover.previous_angle - turn) * small.reach
+    if length(end - start) + bend + spin <= 0.5 * max(shape.thickness, s.tuning.slop):
+        return False
+    clear = small.reach + shape.radius + barrier.radius + bend + s.tuning.slop
+    for index in range(barrier.count if barrier.kind == POLYGON else 0):
+        face = barrier.vertices[index]
+        if min(dot(face.normal, start - face.point), dot(face.normal, end - face.point)) > clear:
+            return False
+    return True
+
+
+@inner
 def _list_candidates(s: State, body: Body, last_tree: int) -> None:
     s.found.count = 0
     disc = inflated(Aabb(body.center, body.center), body.reach)
+    path = stretched(disc, body.previous_center - body.center)
     for kind in range(last_tree + 1):
-        path = stretched(disc, body.previous_center - body.center)
         trees.find_overlaps(tree_of(s, kind), path, s.found)
     row = body.first_fixture if s.found.count > 0 else NONE
     while row != NONE:
-        fixture, box = s.fixtures[row], swept_box(s, row)
+        fixture = s.fixtures[row]
+        box = path if fixture.next == NONE else swept_box(s, row)
         for index in range(s.found.count):
             hit = s.found[index]
             other = s.fixtures[hit]
             target = s.bodies[other.body]
             matters = fixture.material.sensor or other.material.sensor
             matters = matters or _is_stopped_by(s, body, target) or _is_stopped_by(s, target, body)
-            if matters and overlaps(box, s.boxes[hit]) and may_collide(s, fixture, other):
-                older = fixture.serial < other.serial
-                add_keyed(
-                    s.keyed, key_of(fixture, other), row if older else hit, hit if older else row
-                )
+            if matters and overlaps(box, s.boxes[hit]):
+                small, large = (fixture, other) if fixture.reach < other.reach else (other, fixture)
+                if _may_strike(s, small, large) and may_collide(s, fixture, other):
+                    first, second = (row, hit) if fixture.serial < other.serial else (hit, row)
+                    add_keyed(s.keyed, key_of(fixture, other), first, second)
         row = fixture.next
 
 
@@ -202,8 +229,10 @@ def apply_strikes(s: State) -> None:
                 elif stage == 3 and stops and strike.fraction == body.stop:
                     body.stop = -1.0
                     _rewind(s, body, other, strike)
+                    moved = rows[0] if side == 0 else rows[1]
+                    retrace(s, moved, PERIOD)
                     if body.slot == AT_REST:
-                        s.found.append(rows[0] if side == 0 else rows[1])
+                        s.found.append(moved)
                     else:
                         s.awake[body.slot].strayed = s.straying = True
 

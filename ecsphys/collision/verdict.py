@@ -11,6 +11,7 @@ from ecsphys.storage.state import State, geometry_of
 ONE_WAY_COSINE = 0.5
 # A path this nearly along a surface is sliding on it, and is not tested for a near miss.
 SLIDING_SINE = 0.01
+SLOWEST_MISS = 0.01
 
 
 @inner
@@ -63,7 +64,7 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
     """
     velocity = b.velocity - a.velocity
     closing = -dot(velocity, contact.patch.normal)
-    if closing * s.tuning.dt < gap or closing < 0.01:
+    if closing * s.tuning.dt < gap or closing < SLOWEST_MISS:
         return False
     speed = length(velocity)
     if closing < SLIDING_SINE * speed:
@@ -96,6 +97,8 @@ def judge(s: State, entry: Active, contact: Contact, a: Body, b: Body) -> None:
     if contact.solid and not pushed and gap > -s.tuning.slop:
         contact.solid = not _passes_by(s, contact, a, b, gap)
     entry.bucket = bucket_of(s, contact)
+    entry.steady = contact.solid & close & (not contact.one_way)
+    entry.idle = (contact.count == 0) & (not contact.touches)
     entry.changed = (
         (contact.touches != contact.touching)
         | (contact.links != (contact.colour != NONE))

@@ -95,7 +95,7 @@ class RigidBody(PhysicsComponent):
 
     @property
     def asleep(self) -> bool:
-        """Assigning True puts its whole island to sleep, and False wakes it."""
+        """Assigning True puts its whole island to sleep, unless sleep is off. False wakes it."""
         if self._row < 0:
             return self._asleep
         if self._data().slot != AT_REST or not self.enabled:
@@ -106,7 +106,8 @@ class RigidBody(PhysicsComponent):
     def asleep(self, value: bool) -> None:
         value = checks.flag(value, "asleep")
         if self._row >= 0 or self._editable():
-            (force_sleep if value else wake_body)(self._physics.state, self._row)
+            change = force_sleep if value and self._physics.may_sleep else wake_body
+            change(self._physics.state, self._row)
         else:
             self._asleep = value
 

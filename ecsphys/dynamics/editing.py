@@ -6,6 +6,7 @@ Python reserves the rows. An edit that can end contacts needs room for an event 
 from ecsphys.collision.boxes import empty_box
 from ecsphys.collision.pairs import ask_again, may_collide, mix
 from ecsphys.collision.proxies import enter_tree, fit_boxes, leave_tree, set_box
+from ecsphys.collision.recycling import retrace
 from ecsphys.collision.tree import WORN_OUT
 from ecsphys.dynamics.graph import destroy_contact, link_joint, unlink_joint
 from ecsphys.dynamics.integration import is_fast
@@ -40,6 +41,7 @@ def _refresh(s: State, row: int) -> None:
     body = s.bodies[row]
     if not body.options.enabled or body.first_fixture == NONE:
         return
+    retrace(s, row, 0.0)
     fit_boxes(s, body)
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
@@ -353,6 +355,7 @@ def refresh_all(s: State, refilter: bool) -> None:
 def shift_origin(s: State, x: float, y: float) -> None:
     """Move everything. Contacts hold only offsets, so they go on undisturbed."""
     offset = Vec(x, y)
+    s.origin += offset
     for row in range(s.bodies.count):
         body = s.bodies[row]
         body.position += offset

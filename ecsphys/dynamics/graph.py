@@ -14,6 +14,7 @@ from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Bod
 from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
 from ecsphys.storage.edges import detach
 from ecsphys.storage.joints import LINES
+from ecsphys.storage.lookup import forget
 from ecsphys.storage.sorting import add_keyed, sort_keyed
 from ecsphys.storage.state import State
 
@@ -82,6 +83,7 @@ def destroy_contact(s: State, row: int, reason: int, waking: bool) -> None:
     _unlink(s, contact)
     deactivate_contact(s, contact)
     detach(s.bodies, s.contacts, CONTACTS, row)
+    forget(s, row)
     contact.key = 0
     contact.next[0], s.free_contact = s.free_contact, row
     s.contact_count -= 1
@@ -126,7 +128,7 @@ def list_changes(s: State) -> int:
     s.keyed.count = recycled = 0
     for index in range(s.active.count):
         entry = s.active[index]
-        recycled += int(entry.recycled)
+        recycled += int(entry.recycled & (not entry.idle))
         if entry.changed:
             add_keyed(s.keyed, s.contacts[entry.contact].key, entry.contact, 0)
     s.recycled_count = recycled

@@ -1,5 +1,6 @@
 """Bodies into the solver's lanes, through the sub-steps, and back out."""
 
+from ecsphys.collision.recycling import retrace
 from ecsphys.jit import (
     LANES,
     Row,
@@ -138,6 +139,7 @@ def advance(s: State, entry: Awake, body: Body, offset: Vec, turn: float) -> Non
         still & (body.still_time >= tuning.sleep_time) & tuning.sleep & (not entry.kinematic)
     )
     entry.fast = body.fast = is_fast(body, motion)
+    retrace(s, entry.body, motion)
     body.slack -= motion
     entry.strayed |= body.slack < 0.0
 

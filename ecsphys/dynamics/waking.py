@@ -53,6 +53,7 @@ def delist(s: State, row: int) -> None:
     s.awake[body.slot] = last
     body.slot = AT_REST
     body.fast = False
+    s.traces[row].motion = 0.0
     body.previous_center, body.previous_angle = body.center, body.angle
     body.last_force, body.last_torque = Vec(0.0, 0.0), 0.0
     _follow(s, row)
@@ -106,7 +107,7 @@ def tend_kinematics(s: State) -> None:
     for slot in range(s.awake.count - 1, FIRST_SLOT - 1, -1):
         if s.awake[slot].kinematic:
             row = s.awake[slot].body
-            if is_moving(s.bodies[row]):
-                rouse_neighbours(s, s.bodies[row])
-            else:
+            if not is_moving(s.bodies[row]):
                 delist(s, row)
+            elif s.tuning.sleep:
+                rouse_neighbours(s, s.bodies[row])

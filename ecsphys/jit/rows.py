@@ -110,7 +110,11 @@ class RowType(_StructureType):
         fields = {name: hints[name] for name in own if get_origin(hints[name]) is not ClassVar}
         if fields:
             cls.FIELDS = fields
-            cls._fields_ = [(c_name(name, kind), c_type(kind)) for name, kind in fields.items()]
+            layout = [(c_name(name, kind), c_type(kind)) for name, kind in fields.items()]
+            if getattr(cls, "WHOLE_LINES", False):
+                size = ctypes.sizeof(type("Unpadded", (ctypes.Structure,), {"_fields_": layout}))
+                layout.append(("_padding", ctypes.c_char * (-size % CACHE_LINE)))
+            cls._fields_ = layout
 
 
 class Row(_Structure, metaclass=RowType):
@@ -119,6 +123,8 @@ class Row(_Structure, metaclass=RowType):
     FIELDS: ClassVar[dict[str, Any]] = {}
     PACKED: ClassVar[bool] = False
     """Whether Python hands this row to kernels as `bytes`."""
+    WHOLE_LINES: ClassVar[bool] = False
+    """Whether to pad it, so that each row of a table starts a cache line."""
 
     def __init__(self) -> None:
         for name, kind in self.FIELDS.items():

@@ -47,6 +47,8 @@ def activate_contact(s: State, row: int) -> Active:
         entry = s.active[contact.entry]
         entry.contact = row
         entry.edited = entry.seen = entry.changed = entry.recycled = entry.wanted = False
+        entry.idle = contact.count == 0 and not contact.touching
+        entry.steady = False
         # It keeps the impulses that it went to sleep with.
         entry.solved = True
         entry.watched = is_watched(s, contact)
@@ -68,7 +70,7 @@ def deactivate_contact(s: State, contact: Contact) -> None:
 @inner
 def revisit_contact(s: State, row: int) -> None:
     """Have a contact's manifold computed afresh before the next solve."""
-    s.contacts[row].tolerance = -1.0
+    s.contacts[row].memory.tolerance = -1.0
     activate_contact(s, row).edited = True
     s.edited = True
 

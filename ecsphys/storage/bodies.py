@@ -59,7 +59,8 @@ class Birth(Row):
 
 
 class Body(Row):
-    # The first cache line is all that recycling a contact needs.
+    WHOLE_LINES: ClassVar[bool] = True
+
     center: Vec
     angle: float  # never wrapped
     rotation: Vec
@@ -102,6 +103,16 @@ class Body(Row):
     broken: bool  # its numbers blew up
     announced_asleep: bool
     stirred: bool  # listed in `State.stirred`, which may outlast the body
+
+
+class Trace(Row):
+    """A body's pose for recycling, wrapped to a few metres and radians so that float32 is exact
+    enough anywhere. Only differences mean anything.
+    """
+
+    center: Vec32
+    angle: f32
+    motion: f32  # of its farthest point in the last step; negative if it is fast
 
 
 class Awake(Row):

@@ -1,6 +1,6 @@
 """The pair table: a contact for every two fixtures whose enlarged boxes overlap."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
 
@@ -49,22 +49,33 @@ class Load(Row):
     owed: f32  # the speed of an impact that was stopped from afar and has yet to bounce
 
 
-class Contact(Row):
-    # The poses at which the manifold was computed.
-    bodies: Annotated[Array[i32], 2]
+class Memory(Row):
+    """How things stood when the manifold was computed."""
+
+    trace: Vec32  # of B less that of A
+    angle_a: f32
+    angle_b: f32
+    offset: Vec32  # from A's centre to B's
     tolerance: f32  # how far the shapes may move from there; negative if there is no manifold
-    reach: f32
-    offset: Vec
-    angles: Annotated[Array[float], 2]
-    base_separation: Annotated[Array[f32], 2]
+    reach: f32  # of the shape whose motion is measured; negative if that is A
     radii: Annotated[Array[f32], 2]
+    separation: Annotated[Array[f32], 2]
+
+
+class Contact(Row):
+    WHOLE_LINES: ClassVar[bool] = True
+
+    # The first cache line is all that a pair with no points needs.
+    bodies: Annotated[Array[i32], 2]
+    fixtures: Annotated[Array[i32], 2]
+    memory: Memory
 
     patch: Patch
     load: Load
 
     count: i32
     colour: i32  # NONE unless it links its bodies
-    frame: i32  # the side with the greater reach, in whose frame motion is measured
+    frame: i32  # the side in whose frame motion is measured
     entry: i32  # in the active list
     touching: bool  # as last announced
     touches: bool  # as the narrowphase now finds
@@ -84,14 +95,13 @@ class Contact(Row):
     apart: bool  # its boxes no longer overlap
 
     key: int  # both fixtures' serials; 0 in a free row
-    fixtures: Annotated[Array[i32], 2]
+    chain: i32  # the next contact in its hash bucket
     ids: Annotated[Array[i32], 2]
     next: Annotated[Array[i32], 2]  # an edge is twice the row, plus the side
     previous: Annotated[Array[i32], 2]
     friction: f32  # as mixed, before pre_solve
     restitution: f32
     tangent_speed: f32
-    padding: i32
     began: int  # the step in which it began to touch
 
 
@@ -103,6 +113,8 @@ class Active(Row):
     edited: bool  # it must be looked at before the next solve
     seen: bool  # by the latest narrowphase pass
     changed: bool  # the graph has yet to follow
+    idle: bool  # it has no points, and does not touch
+    steady: bool  # it touches and is solid, and only its gap and load can change that
     recycled: bool
     wanted: bool  # by a plugin's narrowphase
     solved: bool

@@ -73,7 +73,7 @@ class ContactBlock(Row):
     bounces: bool
     rolls: bool
     slides: bool
-    padding: Annotated[Array[i32], 6]
+    padding: Annotated[Array[i32], 6]  # so that no lanes straddle a cache line
     normal: WideVec
     stiff: Wide  # 1 against a body that cannot move, else 0
     ends: Ends

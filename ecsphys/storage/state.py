@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ecsphys.geometry.packed import Aabb, Geometry, Vertex
 from ecsphys.jit import Array, Ref, Row, Table, Vec, i32, inner, view
-from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island
+from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island, Trace
 from ecsphys.storage.contacts import TOPICS, Active, Contact, Keyed, Report, Strike
 from ecsphys.storage.errands import Move, Push
 from ecsphys.storage.joints import ActiveJoint, Joint
@@ -50,11 +50,13 @@ class Audience(Row):
 
 class State(Row):
     bodies: Table[Body]
+    traces: Table[Trace]  # by body
     fixtures: Table[Fixture]
     boxes: Table[Aabb]  # enlarged, by fixture
     old_boxes: Table[Aabb]  # as the last pair search saw them
     geometry: Table[Vertex]  # `Geometry` records, end to end
     contacts: Table[Contact]  # row 0 has no points, and fills empty lanes
+    buckets: Table[i32]  # of the contacts' hash table
     joints: Table[Joint]
     islands: Table[Island]
     static_tree: Ref[Tree]
@@ -81,6 +83,7 @@ class State(Row):
     tuning: Tuning
     audience: Audience
     gravity: Vec
+    origin: Vec  # the sum of all shifts
     bounds: Aabb
     bounded: bool
     detect_only: bool

@@ -70,7 +70,7 @@ class Store:
         self.reserve_contacts(1)
         state.contacts.count = 1
         blank = state.contacts.array[:1]
-        blank["patch"]["separation"] = blank["base_separation"] = NO_POINT
+        blank["patch"]["separation"] = blank["memory"]["separation"] = NO_POINT
         blank["colour"] = blank["entry"] = blank["ids"] = NONE
 
     def fit_bodies(self) -> None:
@@ -80,6 +80,8 @@ class Store:
         lists: tuple[Table[Any], ...] = (state.awake, state.stirred, state.islands, state.found)
         for table in (*lists, state.keyed, work.velocities, work.shifts, work.pulls):
             table.reserve(slots)
+        state.traces.reserve(state.bodies.capacity)
+        state.traces.count = state.bodies.capacity
         work.body_blocks.reserve(slots // LANES + 1)
 
     def fit_fixtures(self) -> None:
@@ -112,6 +114,7 @@ class Store:
             check_contacts(rows - 1)
             state.contacts.reserve(rows)
             state.active.reserve(state.contacts.capacity)
+            state.buckets.reserve(2 * state.contacts.capacity)
 
     def reserve_events(self, more: int) -> None:
         events = self.state.events

@@ -1,6 +1,6 @@
 """The nodes of the bounding volume trees."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from ecsphys.jit import LANES, Array, Row, Table, Vec32, WideVec, f32, i32
 
@@ -8,13 +8,14 @@ from ecsphys.jit import LANES, Array, Row, Table, Vec32, WideVec, f32, i32
 class Node(Row):
     """Up to eight boxes, tested at once. An empty lane's box is inside out."""
 
+    WHOLE_LINES: ClassVar[bool] = True
+
     low_x: Annotated[Array[f32], LANES]
     low_y: Annotated[Array[f32], LANES]
     high_x: Annotated[Array[f32], LANES]
     high_y: Annotated[Array[f32], LANES]
     children: Annotated[Array[i32], LANES]  # an item, or the bitwise complement of a node
     place: i32  # eight times its parent, plus its lane there; in a free row, the next free row
-    padding: Annotated[Array[i32], 7]
 
 
 class NodeBoxes(Row):

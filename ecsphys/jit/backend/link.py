@@ -73,7 +73,7 @@ def _emit(module: Any, machine: Any) -> bytes:
     options = llvm.create_pipeline_tuning_options(speed_level=2)
     # The loops that gain from vectors are written in lanes; the rest run a handful of times.
     options.loop_vectorization = options.loop_unrolling = False
-    options.slp_vectorization = True
+    options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
     code: bytes = machine.emit_object(module)

@@ -1,0 +1,59 @@
+"""Finding a contact by its key: a chained hash table, threaded through the contacts.
+
+It is only an index. With `buckets.count` set to zero it builds itself again.
+"""
+
+from ecsphys.jit import inner
+from ecsphys.storage.bodies import NONE
+from ecsphys.storage.state import State
+
+_SCRAMBLE = 0x2545F4914F6CDD1D
+
+
+@inner
+def _bucket(s: State, key: int) -> int:
+    return (key * _SCRAMBLE) >> 36 & (s.buckets.count - 1)
+
+
+@inner
+def remember(s: State, row: int) -> None:
+    """Call only after `look_up` has missed it."""
+    bucket = _bucket(s, s.contacts[row].key)
+    s.contacts[row].chain, s.buckets[bucket] = s.buckets[bucket], row
+
+
+@inner
+def _keep_roomy(s: State) -> None:
+    size = max(s.buckets.count, 1)
+    while size < 2 * s.contact_count and 2 * size <= s.buckets.capacity:
+        size *= 2
+    if size != s.buckets.count:
+        s.buckets.count = size
+        for bucket in range(size):
+            s.buckets[bucket] = NONE
+        for row in range(1, s.contacts.count):
+            if s.contacts[row].key != 0:
+                remember(s, row)
+
+
+@inner
+def look_up(s: State, key: int) -> int:
+    _keep_roomy(s)
+    row = s.buckets[_bucket(s, key)]
+    while row != NONE and s.contacts[row].key != key:
+        row = s.contacts[row].chain
+    return row
+
+
+@inner
+def forget(s: State, row: int) -> None:
+    _keep_roomy(s)
+    contact = s.contacts[row]
+    bucket = _bucket(s, contact.key)
+    before = s.buckets[bucket]
+    if before == row:
+        s.buckets[bucket] = contact.chain
+        return
+    while s.contacts[before].chain != row:
+        before = s.contacts[before].chain
+    s.contacts[before].chain = contact.chain
