@@ -113,8 +113,12 @@ class Store:
         if rows > state.contacts.capacity:
             check_contacts(rows - 1)
             state.contacts.reserve(rows)
-            state.active.reserve(state.contacts.capacity)
-            state.buckets.reserve(2 * state.contacts.capacity)
+            self.fit_contacts()
+
+    def fit_contacts(self) -> None:
+        state = self.state
+        state.active.reserve(state.contacts.capacity)
+        state.buckets.reserve(2 * state.contacts.capacity)
 
     def reserve_events(self, more: int) -> None:
         events = self.state.events

@@ -146,7 +146,7 @@ def _fill_tables(store: Store, columns: Columns) -> None:
         table.count = count
     for rows in row_keepers(store).values():
         rows.grown()
-    state.active.reserve(state.contacts.capacity)
+    store.fit_contacts()
     # A column that the image lacks was added since, and starts at zero.
     for name, target in columns_of(state).items():
         source = columns.get(name)

@@ -106,6 +106,7 @@ class Snapshot:
         self._world._tables.write(self._memory)
         if store.state.boxes.count != store.state.fixtures.capacity:
             store.fit_fixtures()
+        store.state.traces.count = store.state.bodies.capacity
         for rows, owners, free, retired in self._rows:
             rows.owners[:], rows.free[:], rows.retired[:] = owners, free, retired
         pool, (cells, users, spare) = store.shapes, self._pool

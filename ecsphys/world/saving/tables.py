@@ -16,12 +16,11 @@ SCRATCH = frozenset({"found", "keyed", "strikes", "reports", "work", "seeds", "a
 
 REBUILT = frozenset(
     {
-        *("geometry", "static_tree", "kinematic_tree", "dynamic_tree"),
+        *("buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree"),
         *("bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.marks"),
         *(
             "fixtures.queued",
             "active.watched",
-            "contacts.padding",
             "joints.padding",
             "joints.load.padding",
         ),
@@ -102,8 +101,13 @@ def columns_of(state: State) -> Columns:
         if name not in SCRATCH:
             columns.update(leaves(f"world.{name}", whole[name]))
     for name, table in stored_tables(state).items():
-        # The boxes' tables run on to the fixtures' spare rows.
-        rows = table.array[: state.fixtures.count] if name.endswith("boxes") else table.used
+        # These tables run on to their leader's spare rows.
+        leader: dict[str, Table[Any]] = {
+            "boxes": state.fixtures,
+            "old_boxes": state.fixtures,
+            "traces": state.bodies,
+        }
+        rows = table.array[: leader[name].count] if name in leader else table.used
         columns.update(leaves(name, rows))
     return columns
 
