@@ -23,6 +23,7 @@ TINY = 1e-7
 SLIDES = 4
 # A slide heads this far away from its surface, or rounding would make it hit again at once.
 _NUDGE = 1e-5
+_SHALLOW = 0.05
 
 
 class Touch(NamedTuple):
@@ -101,7 +102,7 @@ class Sweeper:
             self._passing = [fixture for other, fixture in overlaps if OneWay in other]
             start, deepest = self.position, 0.0
             for other, fixture in overlaps:
-                if OneWay in other:
+                if OneWay in other and other != self._character.ground:
                     continue
                 transform = other[Transform]
                 pose = (*transform.position, transform.angle)
@@ -109,6 +110,11 @@ class Sweeper:
                 # The solver moves a dynamic body out, unless the character is standing on it.
                 if overlap is None or (is_dynamic(other) and not self.is_level(overlap.normal)):
                     continue
+                if OneWay in other:
+                    # A platform that tilts into its rider's foot is not being passed through.
+                    if overlap.depth > _SHALLOW or not self.is_level(overlap.normal):
+                        continue
+                    self._passing.remove(fixture)
                 way_out = overlap.normal * (overlap.depth + SKIN)
                 if Character in other:
                     # The other one goes the other half.

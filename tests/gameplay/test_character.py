@@ -486,3 +486,20 @@ def test_nothing_that_moves_can_force_it_out_of_a_closed_room(shape, seed):
         x, y, _ = stage.run(25, random.integers(-1, 2), random.random() < 0.5).T
         assert np.abs(x).max() < 2.7 + 1e-4
         assert y.min() > -1e-4 and y.max() < 3.8 + 1e-4
+
+
+@both_shapes
+def test_walks_over_one_way_hills(shape):
+    stage = Stage(shape=shape, ground=[(-2, 0), (1, 0), (3, 1.5), (5, 0.5), (20, 0.5)])
+    stage.floor.add(ep.OneWay())
+    assert stage.settle().run(100, 1)[:, 2].all()
+
+
+@both_shapes
+def test_stays_on_a_one_way_platform_that_rocks(shape):
+    stage = Stage((0.5, 0.01), shape, ground=None)
+    platform = stage.block(-2, -0.2, 2, 0, mover(0, 0), ep.OneWay())
+    stage.settle()
+    for spin in (1, -1, -1, 1, 1, -1):
+        platform[ep.RigidBody].angular_velocity = spin
+        assert stage.run(20)[:, 2].all()

@@ -110,3 +110,21 @@ def test_a_damaged_save_leads_back_to_the_title(play):
     play.game.switch(screens.resume)
     play.run(0.1)
     assert "The saved game could not be read." in play.texts
+
+
+def test_restarting_a_level_gives_back_its_coins(play):
+    coins = play.world.count("coin")
+    play.hold("right", seconds=1)
+    for key in ("pause", "down", "down", "enter"):
+        play.tap(key)
+    assert (play.scene.state.hero.coins, play.world.count("coin")) == (0, coins)
+
+
+def test_a_save_made_while_falling_with_one_heart_is_no_trap(play):
+    rules = put(play, 46, 3)
+    rules.hero.hearts = 1
+    rules.save()
+    play.until(lambda: play.scene.name == "lost")
+    play.tap("enter")
+    play.run(2)
+    assert play.scene.state.hero.hearts == 2

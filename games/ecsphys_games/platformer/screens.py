@@ -55,13 +55,15 @@ def level(scene: ep.Scene, number: int, coins: int = 0) -> Rules:
     return rules
 
 
-def resume(scene: ep.Scene) -> Rules | None:
+def resume(scene: ep.Scene, healed: bool = False) -> Rules | None:
     try:
         world = scene.load_world(save_file(scene.game), things.SAVED, PLUGINS)
     except ep.EcsphysError:
         scene.game.switch(title, "The saved game could not be read.")
         return None
     ((_, hero),) = world.query(things.Hero)
+    if healed:
+        hero.hearts = things.HEARTS
     return _play(scene, scene.load_map(_read(scene, hero.level), spawn=False))
 
 
@@ -85,7 +87,12 @@ def pause(scene: ep.Scene, rules: Rules) -> None:
         game.switch(title)
 
     scene.on_press("pause")(game.pop)
-    _panel(scene, "Paused", {"Resume": game.pop, "Save and leave": save_and_leave})
+    buttons = {
+        "Resume": game.pop,
+        "Save and leave": save_and_leave,
+        "Restart level": lambda: game.switch(level, rules.hero.level, rules.hero.coins_at_start),
+    }
+    _panel(scene, "Paused", buttons)
 
 
 def won(scene: ep.Scene, hero: things.Hero) -> None:
@@ -103,7 +110,7 @@ def won(scene: ep.Scene, hero: things.Hero) -> None:
 def lost(scene: ep.Scene) -> None:
     game = scene.game
     game.audio.play("lost")
-    buttons = {"Try again": lambda: game.switch(resume), "Title": lambda: game.switch(title)}
+    buttons = {"Try again": lambda: game.switch(resume, True), "Title": lambda: game.switch(title)}
     _panel(scene, "Out of hearts", buttons, "Back to your last save")
 
 

@@ -12,7 +12,7 @@ HEARTS = 3
 WALKING = {"speed": 6.5, "gravity": 30.0, "max_fall_speed": 18.0}
 SWIMMING = {"speed": 3.5, "gravity": 6.0, "max_fall_speed": 1.5}
 
-# Crates collide with the land and the hero, and the hero and the enemies only sense each other.
+# An enemy's body collides only with the land; its sensor finds the hero.
 LAND, CRATE, HERO, ENEMY = 1, 2, 4, 8
 
 
@@ -22,6 +22,7 @@ class Hero:
 
     level: int
     coins: int
+    coins_at_start: int
     checkpoint: ep.Vec2
     hearts: int = HEARTS
     shielded: bool = False
@@ -95,7 +96,7 @@ def prefabs(level: Map, number: int, coins: int) -> dict[str, Callable[[MapObjec
         return [
             ep.Collider(shape, filter=ep.Filter(category=HERO)),
             ep.Character(WALKING["speed"], jump_height=2.45, mass=0.3),
-            Hero(number, coins, item.position),
+            Hero(number, coins, coins, item.position),
             ep.Sprite(FOX[0], item.size, layer=1),
             ep.Animation(STANDING),
         ]
