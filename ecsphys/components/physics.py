@@ -207,7 +207,8 @@ class Physics:
     def remark(self, entity: Entity) -> None:
         """Tell the kernels which filters an entity's fixtures match."""
         self.database.records.pop(entity, None)
-        if entity._row >= 0 and (collider := entity._components.get(Collider)):
+        collider = entity._components.get(Collider)
+        if collider is not None and collider._row >= 0:
             marks = self._marks_of(entity)
             for fixture in collider._fixtures:
                 set_marks(self.state, fixture._rows[0], marks | self.marks.get(fixture.tag, 0))

@@ -47,6 +47,11 @@ class Schedule:
         system = getattr(kind, "__system__", None)
         if system is not None and system not in self._owned:
             place = self._find(self.solver)
+            # By name and not by first use, which a loaded world could not know.
+            while place and self.systems[place - 1] in self._owned:
+                if name_of_system(self.systems[place - 1]) <= name_of_system(system):
+                    break
+                place -= 1
             self._owned.append(system)
             self._set((*self.systems[:place], system, *self.systems[place:]))
 

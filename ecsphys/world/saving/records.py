@@ -44,6 +44,9 @@ def record_of(entity: Entity, components: dict[Key, Any]) -> Record:
     everything: list[Any] = [*parts, *_fixtures(components)]
     data = [each._data for each in _fixtures(components) if each._data is not None]
     noted = [(part, attributes_of(part)) for part in everything]
+    for _, attributes in noted:
+        # Renderers cache by revision, so it must never go back.
+        attributes.pop("_revision", None)
     return Record(entity._row, dict(components), noted, own, data)
 
 
@@ -84,7 +87,7 @@ class Rewind:
         self.database.bury()
         self.before = {entity: entity._components for entity in self.going + self.coming}
         self.shapes = {
-            collider: (collider._revision, _shapes(collider))
+            collider: _shapes(collider)
             for entity in self.coming
             if (collider := self.wanted[entity].components.get(Collider))
         }
@@ -119,10 +122,9 @@ class Rewind:
             entities = dict(sorted(database.entities.items()))
             dict.clear(database.entities)
             dict.update(database.entities, entities)
-        for collider, (revision, shapes) in self.shapes.items():
-            # Renderers cache by revision, so it must not go back.
+        for collider, shapes in self.shapes.items():
             changed = shapes != _shapes(collider)
-            collider._revision = revision + changed
+            collider._revision += changed
             physics.shape_revision += changed
         database.records = self.wanted.copy()
         if physics.marks or any(entity._subscriptions for entity in self.coming):
