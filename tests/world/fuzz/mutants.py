@@ -30,7 +30,14 @@ def original(r, path):
     world = ep.World()
     world.spawn(ep.Transform((0, -1)), ep.Collider(ep.Box(40, 2)), ep.Style("red"))
     world.on_end()(lambda *_: None)
-    for move in [spawn_stack, *[spawn] * 5, join, join, *r.choices(MOVES, k=25), *r.sample(EDITS, 4)]:
+    for move in [
+        spawn_stack,
+        *[spawn] * 5,
+        join,
+        join,
+        *r.choices(MOVES, k=25),
+        *r.sample(EDITS, 4),
+    ]:
         play(world, move, r.getrandbits(32))
     world.save(path)
     return file.read(path)
