@@ -1,5 +1,9 @@
 """What every part of `World` can reach."""
 
+from typing import Any
+
+import numpy as np
+
 from ecsphys.components.physics import Physics
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity
@@ -16,12 +20,12 @@ class WorldCore:
     _pipeline: Pipeline
     _state: State
 
-    def entity(self, id: int) -> Entity:
+    def entity(self, id: int | np.integer[Any]) -> Entity:
         """The entity with an id, such as one that a plain esper call returned."""
-        if not isinstance(id, int):
+        if not isinstance(id, int | np.integer):
             raise InvalidTypeError(f"Expected an entity or its id, not {id!r}.")
         self._database.check_open()
-        components = self._database.entities.get(id)
+        components = self._database.entities.get(id if isinstance(id, int) else int(id))
         if components is None:
             raise DespawnedError(f"There is no entity {int(id)} in this world.")
         return components.entity

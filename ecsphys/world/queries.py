@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecsphys import checks
-from ecsphys.collision.queries import BOX, CAST, NEAREST, POINT, RAY, SHAPE, Findings
+from ecsphys.collision.probes import BOX, CAST, NEAREST, POINT, RAY, SHAPE
+from ecsphys.collision.queries import Findings
 from ecsphys.components.fixture import Fixture, check_shape
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
 from ecsphys.geometry.vector import Vec2, VecLike
-from ecsphys.storage.bodies import NONE
 from ecsphys.world.core import WorldCore
 from ecsphys.world.search import QueryOptions, Result, Search
 
@@ -122,12 +122,7 @@ class Queries(WorldCore):
             np.ascontiguousarray(np.atleast_2d(each)) for each in np.broadcast_arrays(first, last)
         )
         hits = self._search((RAY, 0, 0, 0, 0, 0, 1.0), None, options).rays(first, last)
-        struck, state = hits["fixture"] != NONE, self._state
-        entities = np.zeros(len(hits), np.int64)
-        bodies = state.fixtures.array["body"][hits["fixture"][struck]]
-        entities[struck] = state.bodies.array["entity"][bodies]
-        columns = (hits[name].copy() for name in ("point", "normal", "measure"))
-        return RayHits(struck, entities, *columns)
+        return RayHits(*(hits[name] for name in ("hit", "entity", "point", "normal", "fraction")))
 
     def shape_cast(
         self,

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from ecsphys import checks
 from ecsphys.collision import queries
-from ecsphys.collision.queries import CAST, Findings, Found, Query
+from ecsphys.collision.probes import CAST, Query
+from ecsphys.collision.queries import Findings, Found
+from ecsphys.collision.rays import Bundle, RayHit, cast_rays
 from ecsphys.components.filters import Filter, signed
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.physics import Physics
@@ -180,7 +182,7 @@ class Search:
             wanted, after = wanted * _GROWTH, answers[-1][:2]
 
     def rays(self, starts: NDArray[np.float64], ends: NDArray[np.float64]) -> NDArray[Any]:
-        """A `Found` for each ray. Those stopped by a fixture that `tests` refuse are cast again."""
+        """A `RayHit` for each ray. Those stopped by what `tests` refuse are cast again."""
         verdicts: dict[Fixture, bool] = {}
         hits = self._cast(starts, ends, np.zeros(0, np.bool_))
         while self.tests:
@@ -209,16 +211,13 @@ class Search:
         self, starts: NDArray[Any], ends: NDArray[Any], refused: NDArray[Any]
     ) -> NDArray[Any]:
         self.physics.database.check_open()
-        hits, findings = np.empty(len(starts), dtype_of(Found)), Findings()
-        findings.found.reserve(1)
-        findings.refused.reserve(len(refused))
-        findings.refused.count = len(refused)
-        findings.refused.used[:] = refused
+        hits, bundle = np.empty(len(starts), dtype_of(RayHit)), Bundle()
+        bundle.refused.reserve(len(refused))
+        bundle.refused.count = len(refused)
+        bundle.refused.used[:] = refused
         query: Any = self._pack(1, _FROM_THE_START)
         rays: Any = Table.wrap(Vec, starts), Table.wrap(Vec, ends)
-        queries.search_rays(
-            self.physics.state, query, rays[0], rays[1], findings, Table.wrap(Found, hits)
-        )
+        cast_rays(self.physics.state, query, rays[0], rays[1], bundle, Table.wrap(RayHit, hits))
         return hits
 
     def _pack(self, wanted: int, after: tuple[float, int]) -> bytes:
