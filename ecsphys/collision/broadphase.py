@@ -6,13 +6,16 @@ A search only fills `keyed` with candidates. If they do not fit, Python makes ro
 from ecsphys.collision import tree as trees
 from ecsphys.collision.boxes import overlaps
 from ecsphys.collision.convex import bounds
-from ecsphys.collision.pairs import ensure_contact, offer_pair
+from ecsphys.collision.pairs import ensure_contact, find_contact, is_new_pair, key_of, may_collide
 from ecsphys.collision.proxies import fit_strayed_boxes, pose_of, settle_tree
 from ecsphys.geometry.packed import Aabb
-from ecsphys.jit import Table, i32, inner, kernel
+from ecsphys.jit import Table, atomic_add, i32, inner, kernel, local, pointer_to
 from ecsphys.storage.bodies import DYNAMIC, FIRST_SLOT, NONE, STATIC
+from ecsphys.storage.lookup import keep_roomy
+from ecsphys.storage.sharing import share
 from ecsphys.storage.sorting import sort_keyed
 from ecsphys.storage.state import State, geometry_of, tree_of
+from ecsphys.storage.team import TALLY
 from ecsphys.storage.trees import Tree
 
 
@@ -49,33 +52,54 @@ def settle_trees(s: State) -> None:
         settle_tree(s, kind)
 
 
+@inner
+def _search_range(s: State, unused: int, begin: int, end: int) -> None:
+    search = local(trees.Search)
+    for index in range(begin, end):
+        row = s.moved[index]
+        kind, box = s.fixtures[row].tree, s.boxes[row]
+        if kind == NONE:
+            continue
+        for tree in range(int(kind == STATIC), DYNAMIC + 1):
+            trees.start_search(search, tree_of(s, tree))
+            while search.depth > 0:
+                for hit in range(trees.search_on(search, tree_of(s, tree), box)):
+                    other = search.found[hit]
+                    # Two that both moved find each other.
+                    if is_new_pair(s, row, other) and (other > row or not s.fixtures[other].moved):
+                        _offer(s, row, other)
+
+
+@inner
+def _offer(s: State, first: int, second: int) -> None:
+    """Threads may note pairs in any order, since they are sorted afterwards."""
+    a, b = s.fixtures[first], s.fixtures[second]
+    if find_contact(s, a, b) == NONE and may_collide(s, a, b):
+        index = atomic_add(s.team.cells, TALLY, 1)
+        if index < s.keyed.capacity:
+            pair = s.keyed[index]
+            pair.key, pair.first, pair.second = key_of(a, b), first, second
+
+
 @kernel
 def search_trees(s: State) -> int:
     """Look up each moved box in the trees. Returns the number of new pairs."""
     settle_trees(s)
-    s.keyed.count = 0
-    for index in range(s.moved.count):
-        row = s.moved[index]
-        kind = s.fixtures[row].tree
-        if kind == NONE:
-            continue
-        s.found.count = 0
-        for other in range(int(kind == STATIC), DYNAMIC + 1):
-            trees.find_overlaps(tree_of(s, other), s.boxes[row], s.found)
-        for hit in range(s.found.count):
-            other = s.found[hit]
-            # Two that both moved find each other.
-            if other > row or not s.fixtures[other].moved:
-                offer_pair(s, row, other)
+    keep_roomy(s)
+    s.team.cells[TALLY] = 0
+    share(s, pointer_to(_search_range, s), 0, 0, s.moved.count, 16)
+    s.keyed.count = s.team.cells[TALLY]
     return s.keyed.count
 
 
 @kernel
 def take_pairs(s: State, pairs: Table[int]) -> int:
     """Sift another broadphase's pairs, given as rows two by two. Returns the number of new ones."""
-    s.keyed.count = 0
+    s.team.cells[TALLY] = 0
     for index in range(0, pairs.count, 2):
-        offer_pair(s, pairs[index], pairs[index + 1])
+        if is_new_pair(s, pairs[index], pairs[index + 1]):
+            _offer(s, pairs[index], pairs[index + 1])
+    s.keyed.count = s.team.cells[TALLY]
     return s.keyed.count
 
 

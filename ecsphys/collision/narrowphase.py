@@ -26,12 +26,14 @@ from ecsphys.jit import (
     length,
     local,
     lowest_bit,
+    pointer_to,
     prefetch,
     select,
     unrotate,
 )
 from ecsphys.storage.bodies import Body
 from ecsphys.storage.contacts import Active, Contact
+from ecsphys.storage.sharing import share
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of
 
 EXTERNAL = -1
@@ -152,12 +154,13 @@ def _recycle(s: State, others: _List, stale: _List, doubtful: _List) -> None:
             _note(doubtful, index, entry.recycled & (not decided))
 
 
-@kernel
-def update_contacts(s: State, method: int, edited_only: bool, begin: int, end: int) -> None:
+@inner
+def _update_range(s: State, task: int, begin: int, end: int) -> None:
     """Work through part of the active list. Nothing outside those contacts is written.
 
     Each batch is sorted by what it needs, so that every loop takes one path and can be prefetched.
     """
+    method, edited_only = task >> 1, task & 1 != 0
     idle, others, stale, doubtful = local(_List), local(_List), local(_List), local(_List)
     for start in range(begin, end, BATCH):
         idle.count = others.count = stale.count = doubtful.count = 0
@@ -190,6 +193,12 @@ def update_contacts(s: State, method: int, edited_only: bool, begin: int, end: i
             contact = s.contacts[entry.contact]
             judge(s, entry, contact, s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]])
             contact.crossed = False
+
+
+@kernel
+def update_contacts(s: State, method: int, edited_only: bool) -> None:
+    task = 2 * method + int(edited_only)
+    share(s, pointer_to(_update_range, s), task, 0, s.active.count, 2 * BATCH)
 
 
 @inner

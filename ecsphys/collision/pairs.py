@@ -8,7 +8,6 @@ from ecsphys.storage.bodies import CONTACTS, DYNAMIC, JOINTS, NONE, STATIC, Body
 from ecsphys.storage.contacts import Contact, Load
 from ecsphys.storage.edges import attach, far_body, next_edge
 from ecsphys.storage.lookup import look_up, remember
-from ecsphys.storage.sorting import add_keyed
 from ecsphys.storage.state import State, geometry_of
 
 
@@ -59,18 +58,10 @@ def find_contact(s: State, a: Fixture, b: Fixture) -> int:
 
 
 @inner
-def offer_pair(s: State, first: int, second: int) -> None:
-    """Note a pair in `keyed` if it is new.
-
-    Boxes that overlapped at the last search have been seen already, which spares most look-ups.
-    """
-    if overlaps(s.old_boxes[first], s.old_boxes[second]):
-        return
-    a, b = s.fixtures[first], s.fixtures[second]
-    if not overlaps(s.boxes[first], s.boxes[second]):
-        return
-    if may_collide(s, a, b) and find_contact(s, a, b) == NONE:
-        add_keyed(s.keyed, key_of(a, b), first, second)
+def is_new_pair(s: State, first: int, second: int) -> bool:
+    """Boxes that overlapped at the last search have been seen, which spares most look-ups."""
+    seen = overlaps(s.old_boxes[first], s.old_boxes[second])
+    return (not seen) & overlaps(s.boxes[first], s.boxes[second])
 
 
 @inner

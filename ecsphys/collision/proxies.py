@@ -9,8 +9,9 @@ from ecsphys.collision.boxes import clearance, empty_box, inflated, stretched, u
 from ecsphys.collision.convex import bounds
 from ecsphys.collision.convex.records import Pose, Sweep
 from ecsphys.geometry.packed import Aabb
-from ecsphys.jit import inner, length
+from ecsphys.jit import inner, length, pointer_to
 from ecsphys.storage.bodies import DYNAMIC, FIRST_SLOT, NONE, STATIC, Body
+from ecsphys.storage.sharing import share
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of, tree_of
 
 # A box has this much room, as a share of the shape's size and at most in metres.
@@ -58,8 +59,9 @@ def set_box(s: State, row: int, box: Aabb) -> None:
 
 
 @inner
-def fit_boxes(s: State, body: Body) -> None:
+def _renew_boxes(s: State, body: Body) -> bool:
     """Give a new box to each fixture that has left its own, or is lost in it."""
+    renewed = False
     dt = s.tuning.dt
     slack = 1e9
     row = body.first_fixture
@@ -79,11 +81,28 @@ def fit_boxes(s: State, body: Body) -> None:
         fresh = stretched(inflated(needed, margin), body.velocity * ahead)
         box = s.boxes[row]
         if clearance(box, needed) < 0.0 or clearance(inflated(fresh, 12.0 * margin), box) < 0.0:
-            box = fresh
-            set_box(s, row, box)
+            s.boxes[row] = box = fresh
+            fixture.renewed = renewed = True
         slack = min(slack, clearance(box, needed))
         row = fixture.next
     body.slack = slack
+    return renewed
+
+
+@inner
+def _list_renewed(s: State, body: Body) -> None:
+    row = body.first_fixture
+    while row != NONE:
+        if s.fixtures[row].renewed:
+            s.fixtures[row].renewed = False
+            set_box(s, row, s.boxes[row])
+        row = s.fixtures[row].next
+
+
+@inner
+def fit_boxes(s: State, body: Body) -> None:
+    if _renew_boxes(s, body):
+        _list_renewed(s, body)
 
 
 @inner
@@ -93,13 +112,22 @@ def _halo(s: State) -> float:
 
 
 @inner
+def _renew_range(s: State, unused: int, begin: int, end: int) -> None:
+    for slot in range(begin, end):
+        entry = s.awake[slot]
+        if entry.strayed:
+            entry.strayed = _renew_boxes(s, s.bodies[entry.body])
+
+
+@inner
 def fit_strayed_boxes(s: State) -> None:
     s.straying = False
+    share(s, pointer_to(_renew_range, s), 0, FIRST_SLOT, s.awake.count, 128)
     for slot in range(FIRST_SLOT, s.awake.count):
         entry = s.awake[slot]
         if entry.strayed:
             entry.strayed = False
-            fit_boxes(s, s.bodies[entry.body])
+            _list_renewed(s, s.bodies[entry.body])
 
 
 @inner

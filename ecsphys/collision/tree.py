@@ -27,12 +27,21 @@ from ecsphys.storage.trees import Node, NodeBoxes, Tree
 
 DEEPEST = 32
 NO_PLACE = -1
+HANDFUL = 56
 WEAR_PER_ITEM = 12
 WORN_OUT = 2**40
 
 
 class Stack(Row):
     nodes: Annotated[Array[i32], LANES * (DEEPEST + 2)]
+
+
+class Search(Row):
+    """A walk that can be resumed, so that it needs no table of its own."""
+
+    depth: int
+    stack: Annotated[Array[i32], LANES * (DEEPEST + 2)]
+    found: Annotated[Array[i32], HANDFUL + LANES + 1]
 
 
 class _Span(Row):
@@ -68,14 +77,17 @@ def used_lanes(node: Node) -> int:
 
 
 @inner
-def find_overlaps(tree: Tree, box: Aabb, found: Table[i32]) -> None:
-    """Append the items whose boxes may overlap this one. `found` needs one spare row."""
-    if tree.size == 0:
-        return
-    stack = local(Stack).nodes
-    stack[0] = 0
-    depth, count = 1, found.count
-    while depth > 0:
+def start_search(search: Search, tree: Tree) -> None:
+    search.stack[0] = 0
+    search.depth = int(tree.size > 0)
+
+
+@inner
+def search_on(search: Search, tree: Tree, box: Aabb) -> int:
+    """Fill `search.found` with more items whose boxes may overlap."""
+    stack, found = search.stack, search.found
+    depth, count = search.depth, 0
+    while depth > 0 and count < HANDFUL:
         depth -= 1
         node = tree.nodes[stack[depth]]
         lanes = overlapping_lanes(node, box)
@@ -87,7 +99,18 @@ def find_overlaps(tree: Tree, box: Aabb, found: Table[i32]) -> None:
             found[count] = child
             depth += int(child < 0)
             count += int(child >= 0)
-    found.count = count
+    search.depth = depth
+    return count
+
+
+@inner
+def find_overlaps(tree: Tree, box: Aabb, found: Table[i32]) -> None:
+    """Append the items whose boxes may overlap this one."""
+    search = local(Search)
+    start_search(search, tree)
+    while search.depth > 0:
+        for index in range(search_on(search, tree, box)):
+            found.append(search.found[index])
 
 
 @inner

@@ -129,6 +129,7 @@ def prepare_contacts(s: State, begin: int, end: int) -> None:
             block.rolling_resistance = patch.rolling_resistance
             block.rolling_impulse = select(patch.rolling_resistance > 0.0, load.rolling, 0.0)
         if block.bounces:
+            work.bounces = True
             block.restitution, block.owed = patch.restitution, load.owed
 
 

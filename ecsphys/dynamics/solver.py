@@ -9,12 +9,16 @@ from ecsphys.dynamics.joints import passes as joints
 from ecsphys.dynamics.joints.layout import lay_out_joints
 from ecsphys.dynamics.joints.lines import TAU
 from ecsphys.dynamics.waking import tend_kinematics
-from ecsphys.jit import LANES, Array, Row, Table, i32, inner, kernel, local
+from ecsphys.jit import LANES, Array, Row, Table, i32, inner, kernel, local, pointer_to
 from ecsphys.storage.bodies import FIRST_SLOT, NONE
 from ecsphys.storage.contacts import OVERFLOW
 from ecsphys.storage.lanes import Group, Softness
+from ecsphys.storage.sharing import share
 from ecsphys.storage.sorting import add_keyed, can_sort, sort_keyed
 from ecsphys.storage.state import State
+
+GRAIN = 16
+"""Fewer blocks than this are not worth handing to another thread."""
 
 # Tasks, each over a range of blocks.
 LOAD_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
@@ -77,7 +81,7 @@ def _lay_out_contacts(s: State) -> bool:
     return True
 
 
-@kernel
+@inner
 def perform(s: State, task: int, begin: int, end: int) -> None:
     if task == SOLVE_CONTACTS:
         contacts.solve_contacts(s, begin, end)
@@ -111,7 +115,7 @@ def perform(s: State, task: int, begin: int, end: int) -> None:
 
 @inner
 def _run(s: State, task: int, begin: int, end: int) -> None:
-    perform(s, task, begin, end)
+    share(s, pointer_to(perform, s), task, begin, end, GRAIN)
 
 
 @inner
@@ -152,10 +156,12 @@ def solve(s: State) -> bool:
     soften(work.joint, min(tuning.joint_hertz, 2.0 * hertz), tuning.joint_damping_ratio, work.h)
     bodies = (s.awake.count + LANES - 1) // LANES
 
+    work.bounces = False
     _run(s, LOAD_BODIES, 0, bodies)
     _run(s, PREPARE_JOINTS, 0, work.joint_blocks.count)
     _run(s, PREPARE_CONTACTS, 0, work.contact_blocks.count)
-    bounce(s)
+    if work.bounces:
+        bounce(s)
     for substep in range(tuning.substeps):
         work.substep = substep
         _run(s, INTEGRATE_VELOCITIES, 1, bodies)

@@ -1,5 +1,6 @@
 """Operations that the backend turns straight into machine instructions. Only kernels call them."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 from ecsphys.jit.rows import Array, Table
@@ -73,6 +74,16 @@ def scatter(table: Table[T], rows: Array[int], lanes: T) -> None:
 
 def scatter_field(table: Table[Any], rows: Array[int], field: str, lanes: Any) -> None:
     """Like `scatter`, for a row nested in the table's rows."""
+    _only_in_kernels()
+
+
+def pointer_to(routine: Callable[[T, int, int, int], None], row: T) -> int:
+    """The address of an `@inner` function that takes such a row and three integers."""
+    _only_in_kernels()
+
+
+def call(pointer: int, row: Any, first: int, second: int, third: int) -> None:
+    """Call what `pointer_to` gave."""
     _only_in_kernels()
 
 

@@ -155,6 +155,7 @@ class Fixture(Row):
     tree: i32  # the kind of body in whose tree it belongs; NONE while disabled
     one_way: Vec32  # in the body's frame; zero if solid from all sides
     material: Material
+    renewed: bool  # its box has just been replaced, and is not listed yet
     # These lists may outlast the fixture, so the next one in the row inherits the flags.
     moved: bool
     queued: Annotated[Array[bool], 3]  # in each tree's pending list

@@ -182,3 +182,4 @@ class Workspace(Row):
     stiff: Softness
     h: float  # the sub-step
     substep: int
+    bounces: bool  # some contact has restitution

@@ -23,7 +23,7 @@ def remember(s: State, row: int) -> None:
 
 
 @inner
-def _keep_roomy(s: State) -> None:
+def keep_roomy(s: State) -> None:
     size = max(s.buckets.count, 1)
     while size < 2 * s.contact_count and 2 * size <= s.buckets.capacity:
         size *= 2
@@ -38,7 +38,7 @@ def _keep_roomy(s: State) -> None:
 
 @inner
 def look_up(s: State, key: int) -> int:
-    _keep_roomy(s)
+    keep_roomy(s)
     row = s.buckets[_bucket(s, key)]
     while row != NONE and s.contacts[row].key != key:
         row = s.contacts[row].chain
@@ -47,7 +47,7 @@ def look_up(s: State, key: int) -> int:
 
 @inner
 def forget(s: State, row: int) -> None:
-    _keep_roomy(s)
+    keep_roomy(s)
     contact = s.contacts[row]
     bucket = _bucket(s, contact.key)
     before = s.buckets[bucket]

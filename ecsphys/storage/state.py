@@ -9,6 +9,7 @@ from ecsphys.storage.contacts import TOPICS, Active, Contact, Keyed, Report, Str
 from ecsphys.storage.errands import Move, Push
 from ecsphys.storage.joints import ActiveJoint, Joint
 from ecsphys.storage.lanes import Workspace
+from ecsphys.storage.team import Team
 from ecsphys.storage.trees import Tree
 
 CCD_OFF, CCD_SPECULATIVE, CCD_BULLETS, CCD_STATIC, CCD_ALL = range(5)
@@ -79,6 +80,7 @@ class State(Row):
     strikes: Table[Strike]
     reports: Table[Report]
     work: Ref[Workspace]
+    team: Ref[Team]
 
     tuning: Tuning
     audience: Audience

@@ -23,7 +23,7 @@ class NarrowphaseSystem(PhysicsSystem):
         algorithm = pipeline.algorithms["narrowphase"]
         compiled = type(algorithm) is CompiledNarrowphase
         method = algorithm.method if compiled else narrowphase.EXTERNAL
-        narrowphase.update_contacts(state, method, edited_only, 0, state.active.count)
+        narrowphase.update_contacts(state, method, edited_only)
         if not compiled:
             self._ask_plugin()
         if pipeline.hooks and filters_manifolds(pipeline):

@@ -11,6 +11,7 @@ from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.settings import CCD_MODES, Settings
 from ecsphys.storage.state import Tuning
 from ecsphys.systems.pipeline import Step
+from ecsphys.systems.threads import call_helpers, dismiss_helpers
 from ecsphys.world.core import WorldCore
 from ecsphys.world.schedule import Schedule, System
 
@@ -121,12 +122,17 @@ class Stepping(WorldCore):
         database, pipeline = self._database, self._pipeline
         if "_edited" in vars(self._settings):
             self._apply_settings()
+        threads = self._settings.threads
         database.context.enter()
         try:
             database.stepping = True
             self._time += self._step.dt
+            if threads > 1:
+                call_helpers(self._state, threads)
             self._schedule.run(self._step)
         finally:
+            if threads > 1:
+                dismiss_helpers(self._state)
             database.stepping = False
             database.context.exit()
             errors, pipeline.errors = pipeline.errors, []

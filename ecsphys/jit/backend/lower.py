@@ -18,12 +18,13 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from ecsphys.jit import functions
+from ecsphys.jit import functions, primitives
 from ecsphys.jit.backend import lanes, memory
-from ecsphys.jit.backend.model import WIDE, WIDE_VEC, RowRef
+from ecsphys.jit.backend.model import I64, WIDE, WIDE_VEC, RowRef, define
 
 # Functions with at most this much bytecode are always inlined; LLVM judges the rest.
 _SMALL = 400
+_THREE_INTEGERS = (types.int64,) * 3
 
 
 class Library(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -104,6 +105,37 @@ def _is_wide(kind: Any) -> bool:
     return kind in (WIDE, WIDE_VEC) or (isinstance(kind, RowRef) and hasattr(kind.row, "IS_LANES"))
 
 
+def _link(context: Any, builder: Any, callee: Lowered) -> Any:
+    context.add_linking_libs([callee.library])
+    return context.declare_function(builder.module, callee.description)
+
+
+def _call(context: Any, builder: Any, target: Any, returned: Any, kinds: Any, values: Any) -> Any:
+    status, value = context.call_conv.call_function(builder, target, returned, kinds, values)
+    if functions.CHECKED:
+        with builder.if_then(builder.icmp_signed(">", status.code, ir.IntType(32)(0))):
+            builder.store(status.excinfoptr, builder.function.args[1])
+            builder.ret(status.code)
+    return value
+
+
+@define(primitives.pointer_to, types.Function, RowRef)
+def _pointer_to(routine: Any, row: Any) -> Any:
+    callee = lower(routine.typing_key, (row, *_THREE_INTEGERS))
+    return types.int64, lambda c, builder, *_: builder.ptrtoint(_link(c, builder, callee), I64)
+
+
+@define(primitives.call, types.Integer, RowRef, types.Integer, types.Integer, types.Integer)
+def _call_pointer(pointer: Any, row: Any, *numbers: Any) -> Any:
+    def emit(context: Any, builder: Any, called: Any, values: Any) -> None:
+        kinds = (row, *_THREE_INTEGERS)
+        shape = context.call_conv.get_function_type(types.none, kinds)
+        target = builder.inttoptr(values[0], shape.as_pointer())
+        _call(context, builder, target, types.none, kinds, values[1:])
+
+    return types.none, emit
+
+
 def _declare(name: Any, function: Any) -> None:
     def generic(self: Any, args: Any, keywords: Any) -> Any:
         arguments = tuple(types.unliteral(arg) for arg in args)
@@ -113,16 +145,10 @@ def _declare(name: Any, function: Any) -> None:
 
     def call(context: Any, builder: Any, called: Any, values: Any) -> Any:
         callee = lower(function, tuple(called.args))
-        context.add_linking_libs([callee.library])
-        target = context.declare_function(builder.module, callee.description)
         returned = callee.signature.return_type
-        status, value = context.call_conv.call_function(
-            builder, target, returned, called.args, values
+        value = _call(
+            context, builder, _link(context, builder, callee), returned, called.args, values
         )
-        if functions.CHECKED:
-            with builder.if_then(builder.icmp_signed(">", status.code, ir.IntType(32)(0))):
-                builder.store(status.excinfoptr, builder.function.args[1])
-                builder.ret(status.code)
         return context.cast(builder, value, returned, called.return_type)
 
     template = type("Call", (AbstractTemplate,), {"key": function, "generic": generic})

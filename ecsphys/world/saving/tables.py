@@ -11,7 +11,7 @@ from ecsphys.jit import Row, Table
 from ecsphys.jit.rows import dtype_of, is_pointer, offset_of, size_of
 from ecsphys.storage.state import State
 
-SCRATCH = frozenset({"found", "keyed", "strikes", "reports", "work", "seeds", "audience"})
+SCRATCH = frozenset({"found", "keyed", "strikes", "reports", "work", "team", "seeds", "audience"})
 """Fields that mean nothing between calls, or that follow the listeners."""
 
 REBUILT = frozenset(
