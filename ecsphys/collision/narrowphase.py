@@ -135,7 +135,8 @@ def _recycle(s: State, others: _List, stale: _List, doubtful: _List) -> None:
         # One that is still close, and bears a load or hardly moves, has nothing to decide.
         loaded = gather_field(s.contacts, rows.contacts, "load").total > 0.0
         calm = loaded | (a.motion + b.motion < SLOWEST_MISS * s.tuning.dt)
-        settled = lane_bits(calm & (min(patch.separation[0], patch.separation[1]) <= s.tuning.slop))
+        close = lane_bits(min(patch.separation[0], patch.separation[1]) <= s.tuning.slop)
+        settled = lane_bits(calm) & close
         first: Any = patch.separation[0]
         second: Any = patch.separation[1]
         for lane in range(count):
@@ -147,7 +148,9 @@ def _recycle(s: State, others: _List, stale: _List, doubtful: _List) -> None:
                 clear_load(contact.load)
             if contact.overridden:
                 drop_overrides(contact)
-            entry.recycled = fresh >> lane & 1 != 0
+            # An old manifold takes a corner for a wall, so a fresh one must confirm a begin.
+            begins = (close >> lane & 1 != 0) & (not contact.touching) & (not contact.passing)
+            entry.recycled = (fresh >> lane & 1 != 0) & (not begins)
             decided = (settled >> lane & 1 != 0) & entry.steady & entry.solved & (not entry.edited)
             entry.edited = contact.vetoed = False
             _note(stale, index, not entry.recycled)

@@ -95,6 +95,8 @@ def adopt(s: State, contact: Contact, manifold: Manifold, margin: float) -> None
     tolerance = s.tuning.recycle_distance
     if manifold.count == 0 and tolerance > 0.0:
         tolerance = manifold.gap - margin
+    elif manifold.points[0].separation > s.tuning.slop:
+        tolerance = min(tolerance, margin)
     contact.grazing = manifold.count > 0 and manifold.grazing
     if contact.grazing:
         tolerance = min(tolerance, s.tuning.slop)

@@ -3,8 +3,8 @@
 A bounce applied after the solve comes too late: by then the solver has shared the momentum with
 the next ball in a row, and has stopped a falling one short of the speed that it would have had.
 Here each impact is settled by itself, which keeps energy, and the passes repeat until no impact is
-left. The solver then holds on to each rebound, so that a ball also bounces off a box that stands
-on the ground.
+left. The solver then holds on to each rebound for two sub-steps, so that a ball also bounces off a
+box that stands on the ground.
 """
 
 from ecsphys.dynamics.contacts import coupling, push, speed_along

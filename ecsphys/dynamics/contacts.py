@@ -156,8 +156,10 @@ def _demand(
     apart = point.separation > 0.0
     bias = select(apart, point.separation * (1.0 / work.h), bias)
     scale = select(apart, 1.0, scale)
-    if block.bounces:
-        rebound = block.rebound[k] - block.closing * (work.h * (work.substep + 1))
+    if block.bounces and work.substep < 2:
+        # Warm starting overshoots an impact. Demanding all of it again would add energy.
+        share = 1.0 if work.substep == 0 else 0.92
+        rebound = share * block.rebound[k] - block.closing * (work.h * (work.substep + 1))
         rebounds = (block.rebound[k] > 0.0) & (-rebound < bias)
         bias, scale = select(rebounds, -rebound, bias), select(rebounds, 1.0, scale)
     excess = speed_along(pair, block.normal, point.axis) + bias

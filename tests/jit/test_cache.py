@@ -1,0 +1,145 @@
+"""The cache, tried on a copy of the package that has two tiny kernels and no others."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ecsphys
+
+HELPER = """
+from ecsphys.jit import inner
+
+@inner
+def factor() -> float:
+    return 2.0
+"""
+KERNELS = """
+import math
+
+from ecsphys.dynamics.helper import factor
+from ecsphys.jit import Table, Vec, arctangent, kernel, rotation_of
+
+@kernel
+def scaled(values: Table[float], index: int) -> float:
+    return values[index] * factor()
+
+@kernel
+def wave(angle: float, part: int) -> float:
+    turn = rotation_of(angle)
+    return turn.x if part == 0 else turn.y if part == 1 else arctangent(turn * 3.0)
+"""
+SCALE = """
+import sys
+import numpy
+from ecsphys.dynamics.tiny import scaled
+from ecsphys.jit import Table
+print(scaled(Table.wrap(float, numpy.array([21.0])), {index}), "numba" in sys.modules)
+"""
+
+
+class Install:
+    def __init__(self, folder):
+        self.root, self.cache = folder / "site", folder / "cache"
+        self.package = self.root / "ecsphys"
+        source = Path(ecsphys.__file__).parent
+        shutil.copytree(source / "jit", self.package / "jit")
+        shutil.copy(source / "errors.py", self.package)
+        (self.package / "dynamics").mkdir()
+        files = {"__init__": "", "dynamics/__init__": "", "dynamics/helper": HELPER}
+        for name, text in {**files, "dynamics/tiny": KERNELS}.items():
+            (self.package / f"{name}.py").write_text(text)
+
+    def start(self, code=None, **variables):
+        environment = {**os.environ, "ECSPHYS_CACHE_DIR": str(self.cache), "NUMBA_BOUNDSCHECK": "0"}
+        return subprocess.Popen(
+            [sys.executable, "-B", "-c", code or SCALE.format(index=0)],
+            cwd=self.root,
+            env=environment | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, code=None, **variables):
+        """The first line of output, whether it compiled, and the errors."""
+        out, errors = self.start(code, **variables).communicate(timeout=120)
+        return out.strip(), "Compiling" in errors, errors
+
+
+@pytest.fixture
+def install(tmp_path):
+    return Install(tmp_path)
+
+
+def test_first_run_compiles_and_later_runs_do_not_even_import_numba(install):
+    before = sorted(install.root.rglob("*.py"))
+    assert install.run()[:2] == ("42.0 False", True)
+    assert install.run()[:2] == ("42.0 False", False)
+    # Nothing is written beside the code, so the install may be read-only.
+    assert sorted(p for p in install.root.rglob("*") if p.suffix not in ("", ".pyc")) == before
+
+
+def test_edit_to_a_callee_in_another_file_recompiles(install):
+    install.run()
+    (install.package / "dynamics/helper.py").write_text(HELPER.replace("2.0", "3.0"))
+    assert install.run()[:2] == ("63.0 False", True)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:50], lambda data: data[:-9] + b"?" * 9])
+def test_damaged_file_is_replaced(install, damage):
+    install.run()
+    (file,) = install.cache.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert install.run()[:2] == ("42.0 False", True)
+    assert install.run()[:2] == ("42.0 False", False)
+
+
+def test_unwritable_cache_still_runs_and_says_how_to_fix_it(install):
+    install.cache.write_text("a file is in the way")
+    out, _, errors = install.run()
+    assert out == "42.0 False"
+    assert "ECSPHYS_CACHE_DIR" in errors
+
+
+def test_two_first_runs_at_once_both_work(install):
+    runs = [install.start(), install.start()]
+    assert [run.communicate(timeout=120)[0].strip() for run in runs] == ["42.0 False"] * 2
+    assert len(list(install.cache.iterdir())) == 1
+
+
+def test_bounds_checks_name_the_line_and_have_a_cache_of_their_own(install):
+    install.run()
+    *_, errors = install.run(SCALE.format(index=1), NUMBA_BOUNDSCHECK="1")
+    assert "IndexError: A kernel indexed out of bounds at tiny.py:9, in scaled" in errors
+
+
+@pytest.mark.parametrize("cpu", ["", "generic"])
+def test_portable_kernels_serve_from_another_folder_without_compiling(install, tmp_path, cpu):
+    prelude = "from pathlib import Path; from ecsphys.jit import loader, targets\n"
+    install.run(prelude + "loader.compile_into(Path('../built'), targets.portable())")
+    (tmp_path / "built").rename(tmp_path / "shipped")
+    code = prelude + "loader.use_kernels('../shipped')" + SCALE.format(index=0)
+    assert install.run(code, NUMBA_CPU_NAME=cpu)[:2] == ("42.0 False", False)
+
+
+def test_kernel_that_does_not_compile_is_named(install):
+    (install.package / "dynamics/helper.py").write_text(HELPER.replace("2.0", "missing"))
+    *_, errors = install.run()
+    assert "Could not compile ecsphys.dynamics.tiny" in errors
+    assert "missing" in errors
+
+
+def test_trigonometry_agrees_with_the_math_module(install):
+    code = """
+from math import cos, remainder, sin, tau
+from ecsphys.dynamics.tiny import wave
+angles = [step / 37 for step in range(-500, 500)] + [12345.678, -99999.5]
+exact = (cos, sin, lambda angle: remainder(angle, tau))
+print(max(abs(wave(angle, k) - exact[k](angle)) for angle in angles[:-2] for k in range(3)),
+      max(abs(wave(angle, 1) - sin(angle)) for angle in angles))
+"""
+    assert max(map(float, install.run(code)[0].split())) < 1e-14
