@@ -15,6 +15,12 @@ SLOWEST_MISS = 0.01
 
 
 @inner
+def horizon(s: State) -> float:
+    """How far ahead a step's solve sees: its last pass already guards the sub-step after it."""
+    return s.tuning.dt + s.tuning.dt / s.tuning.substeps
+
+
+@inner
 def approach_speed(contact: Contact, a: Body, b: Body, index: int) -> float:
     patch = contact.patch
     at_a = a.velocity + a.spin * left(patch.anchor_a[index])
@@ -64,7 +70,7 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
     """
     velocity = b.velocity - a.velocity
     closing = -dot(velocity, contact.patch.normal)
-    if closing * s.tuning.dt < gap or closing < SLOWEST_MISS:
+    if closing * horizon(s) < gap or closing < SLOWEST_MISS:
         return False
     speed = length(velocity)
     if closing < SLIDING_SINE * speed:

@@ -7,6 +7,7 @@ left. The solver then holds on to each rebound for two sub-steps, so that a ball
 box that stands on the ground.
 """
 
+from ecsphys.collision.verdict import horizon
 from ecsphys.dynamics.contacts import coupling, push, speed_along
 from ecsphys.dynamics.ends import Pair, read_pair, write_pair
 from ecsphys.jit import Wide, any_lane, clamp, dot, gather, inner, local, right, select, sqrt, wide
@@ -30,7 +31,7 @@ def _rebound(s: State, block: ContactBlock, k: int, approach: Wide) -> Wide:
     lift = min(-gap * s.work.stiff.bias_rate, tuning.push_speed)
     leaving = sqrt(max(kept - select((lift > 0.0) & (lift * lift > kept), 0.0, fall), 0.0)) + lag
     strikes = (approach > tuning.restitution_threshold) & (block.restitution > 0.0)
-    strikes = strikes & (gap < approach * tuning.dt) & (gap <= 2.0 * tuning.speculative_distance)
+    strikes = strikes & (gap < approach * horizon(s)) & (gap <= 2.0 * tuning.speculative_distance)
     return select(strikes & (block.points[k].axis.mass > 0.0), max(leaving, 1e-6), 0.0)
 
 

@@ -22,13 +22,17 @@ def test_boxes_that_meet_only_at_a_corner_touch(space):
     assert space.kinds() == ["begin"]
 
 
-@pytest.mark.parametrize("speed", [0.5, 3, 30])
-def test_near_miss_sends_no_event(space, speed):
-    space.fixed((0, 0), ep.Box(1, 1))
-    ball = space.ball((-2, 0.66), (speed, 0))
+@pytest.mark.parametrize("speed", [0.3, 1, 3, 8, 30])
+@pytest.mark.parametrize("shape", [ep.Circle(0.15), ep.Box(0.3, 0.3), ep.Circle(0.6)], ids=repr)
+def test_near_miss_sends_no_event(space, speed, shape):
+    movers = []
+    for lane in range(40):
+        space.fixed((0, 4 * lane), ep.Box(1, 1))
+        start = (-1.2 - lane / 40 * speed / 60, 4 * lane + 0.51 + shape.bounds()[1].y)
+        movers.append(space.fixed(start, shape, ep.RigidBody(velocity=(speed, 0))))
     space.world.step(500)
     assert space.kinds() == []
-    assert ball[ep.RigidBody].velocity == pytest.approx((speed, 0))
+    assert space.world.group(movers).velocities[:, 0] == pytest.approx(speed)
 
 
 @pytest.mark.parametrize("speed", [2, 7, 40, 300])
