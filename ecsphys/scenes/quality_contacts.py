@@ -57,7 +57,7 @@ def mixed_bin(rig: Rig, seed: int = 0) -> Run:
     for index in range(60):
         size = chance.uniform(0.25, 0.5)
         shape = (Circle(size), Box(1.6 * size, 1.2 * size), RegularPolygon(5, size))[index % 3]
-        place = (1.2 * (index % 6) - 3 + chance.uniform(-0.1, 0.1), 1 + 1.1 * (index // 6))
+        place = (1.1 * (index % 7 - 3) + chance.uniform(-0.04, 0.04), 0.6 + 1.05 * (index // 7))
         bodies.append(rig.add(place, shape, angle=chance.uniform(0, math.tau)))
 
     def run() -> Figures:
