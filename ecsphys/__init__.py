@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ecsphys import checks, errors, tiled
+from ecsphys import algorithms, checks, errors, tiled
 from ecsphys.collision.pairwise import (
     Distance,
     Impact,
@@ -55,6 +55,7 @@ from ecsphys.geometry.outlines.simplification import simplify
 from ecsphys.geometry.outlines.tracing import Outline, trace_image
 from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
 from ecsphys.geometry.vector import Vec2
+from ecsphys.hooks.batches import ContactBatch
 from ecsphys.hooks.events import Contact, TimeOfImpact
 from ecsphys.hooks.listeners import Subscription
 from ecsphys.hooks.specs import hookimpl
@@ -122,6 +123,7 @@ __all__ = [
     "Circle",
     "Collider",
     "Contact",
+    "ContactBatch",
     "ConvexShape",
     "DebugView",
     "DisplayError",
@@ -189,6 +191,7 @@ __all__ = [
     "WeldJoint",
     "WheelJoint",
     "World",
+    "algorithms",
     "checks",
     "convex_hull",
     "decompose",

@@ -12,10 +12,7 @@ from ecsphys.storage.state import State, geometry_of
 
 # Further things that `select_contacts` can list.
 UNASKED = 10
-UNMIXED = 11
-WANTED = 12
-WITH_POINTS = 13
-SOLVABLE = 14
+WITH_POINTS = 11
 
 
 @inner
@@ -89,16 +86,10 @@ def _is_selected(s: State, index: int, what: int, contact: Contact) -> bool:
         return struck and contact.load.total > 0.0 and is_wanted(s, what, contact)
     if what == POST_SOLVE:
         return entry.solved
-    if what == SOLVABLE:
-        return entry.bucket != NONE
     if what == PERSIST:
         return contact.touching and contact.began != s.step and not contact.sensor
     if what == UNASKED:
         return entry.edited and contact.unasked
-    if what == UNMIXED:
-        return entry.edited and contact.unmixed
-    if what == WANTED:
-        return entry.wanted
     return entry.seen and contact.count > 0 and not contact.rejected
 
 

@@ -1,6 +1,7 @@
 """The built-in algorithms, which register like anyone's."""
 
 from collections.abc import Callable
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,21 @@ from numpy.typing import NDArray
 
 from ecsphys.collision.broadphase import brute_pairs, sweep_pairs, tree_pairs
 from ecsphys.collision.convex import GJK, SAT
-from ecsphys.collision.pairwise import Penetration, penetration
+from ecsphys.collision.pairwise import (
+    Impact,
+    Manifold,
+    Penetration,
+    manifold,
+    penetration,
+    time_of_impact,
+)
+from ecsphys.components.fixture import Fixture
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.packed import Aabb
+from ecsphys.geometry.vector import Vec2
+from ecsphys.hooks.protocols import Pose
 from ecsphys.hooks.registry import Registry
+from ecsphys.hooks.soft_solver import SoftSolver
 from ecsphys.hooks.specs import hookimpl
 from ecsphys.jit import Table, i32
 from ecsphys.storage.store import check_contacts
@@ -69,9 +81,51 @@ class CompiledNarrowphase:
         self.name, self.method = name, SAT if name == "sat" else GJK
 
     def collide(
-        self, shape_a: Shape, pose_a: Any, shape_b: Shape, pose_b: Any
+        self, shape_a: Shape, pose_a: Pose, shape_b: Shape, pose_b: Pose
     ) -> Penetration | None:
         return penetration(shape_a, pose_a, shape_b, pose_b, algorithm=self.name)
+
+
+class Clipping:
+    """Clips the edge of one shape against the sides of the other's."""
+
+    def manifold(
+        self,
+        shape_a: Shape,
+        pose_a: Pose,
+        shape_b: Shape,
+        pose_b: Pose,
+        normal: Vec2,
+        margin: float,
+    ) -> Manifold | None:
+        return manifold(shape_a, pose_a, shape_b, pose_b, normal, margin)
+
+
+class Advancement:
+    """Conservative advancement: step on by as much as the distance proves safe."""
+
+    def time_of_impact(
+        self, shape_a: Shape, start_a: Pose, end_a: Pose, shape_b: Shape, start_b: Pose, end_b: Pose
+    ) -> Impact | None:
+        return time_of_impact(shape_a, start_a, end_a, shape_b, start_b, end_b)
+
+
+class GeometricMixer:
+    """The geometric mean of the frictions, and the greater restitution."""
+
+    def mix(self, a: Fixture, b: Fixture) -> tuple[float, float]:
+        return sqrt(a.friction * b.friction), max(a.restitution, b.restitution)
+
+
+IN_KERNELS = (
+    TreeBroadphase,
+    CompiledNarrowphase,
+    Clipping,
+    Advancement,
+    SoftSolver,
+    GeometricMixer,
+)
+"""A world runs these inside its kernels, which gives what their methods would, only sooner."""
 
 
 @hookimpl
@@ -81,3 +135,7 @@ def register_algorithms(registry: Registry) -> None:
     registry.add("broadphase", "brute", BruteBroadphase)
     registry.add("narrowphase", "sat", lambda: CompiledNarrowphase("sat"))
     registry.add("narrowphase", "gjk", lambda: CompiledNarrowphase("gjk"))
+    registry.add("manifold", "clipping", Clipping)
+    registry.add("toi", "advancement", Advancement)
+    registry.add("solver", "soft", SoftSolver)
+    registry.add("mixer", "geometric", GeometricMixer)

@@ -21,6 +21,7 @@ SLOTS = {
     "solver": Slot("soft", "solve"),
     "mixer": Slot("geometric", "mix"),
 }
+DEFAULTS = {name: slot.default for name, slot in SLOTS.items()}
 
 
 class Offer(NamedTuple):

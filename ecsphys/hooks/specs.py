@@ -15,12 +15,22 @@ if TYPE_CHECKING:
     from ecsphys.components.fixture import Fixture
     from ecsphys.ecs.entity import Entity
     from ecsphys.geometry.vector import Vec2
+    from ecsphys.hooks.batches import ContactBatch
     from ecsphys.hooks.events import Contact, TimeOfImpact
     from ecsphys.hooks.registry import Registry
     from ecsphys.world.world import World
 
 hookspec = pluggy.HookspecMarker("ecsphys")
 hookimpl = pluggy.HookimplMarker("ecsphys")
+
+VETOES = {
+    "pre_solve",
+    "filter_toi_pair",
+    "time_of_impact",
+    "filter_pair",
+    "filter_penetration",
+    "filter_manifold",
+}
 
 
 @hookspec
@@ -54,6 +64,16 @@ def pre_solve(world: World, contact: Contact) -> bool | None:
 
 
 @hookspec
+def pre_solve_batch(world: World, contacts: ContactBatch) -> None:
+    """The same contacts as arrays, to override or to veto by `contacts.enabled`."""
+
+
+@hookspec
+def post_solve_batch(world: World, contacts: ContactBatch) -> None:
+    """All the contacts that the solver took, as arrays."""
+
+
+@hookspec
 def post_solve(world: World, contact: Contact) -> None:
     """Each contact that the solver took, with its impulse."""
 
@@ -81,6 +101,11 @@ def body_outside(world: World, entity: Entity) -> None:
 @hookspec
 def filter_pair(world: World, a: Fixture, b: Fixture) -> bool | None:
     """Veto: two fixtures' boxes have come to overlap. Asked once, until `world.refilter()`."""
+
+
+@hookspec
+def adjust_manifolds(world: World, contacts: ContactBatch) -> None:
+    """Edit the solid manifolds that were just computed. Recycling keeps the edited ones."""
 
 
 @hookspec

@@ -1,14 +1,10 @@
 """The broadphase stage."""
 
-import numpy as np
-
 from ecsphys.collision import broadphase
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.dynamics.reports import UNASKED
-from ecsphys.hooks.builtin import TreeBroadphase
-from ecsphys.jit import Table
-from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import OUTSIDE
+from ecsphys.systems.delegation.broadphase import search
 from ecsphys.systems.pipeline import PhysicsSystem, Step
 from ecsphys.systems.vetoes import ask_pair
 
@@ -32,13 +28,9 @@ class BroadphaseSystem(PhysicsSystem):
                     ask_pair(self._pipeline, contact._record.row)
 
     def _search(self) -> int:
-        algorithm = self._pipeline.algorithms["broadphase"]
-        if type(algorithm) is TreeBroadphase:
-            return self._store.fill_keyed(broadphase.search_trees)
-        rows = np.flatnonzero(self._state.fixtures.used["tree"] != NONE)
-        boxes = self._state.boxes.array.view(np.float64).reshape(-1, 4)[rows]
-        pairs = rows[algorithm.pairs(boxes)]
-        return self._store.fill_keyed(broadphase.take_pairs, Table.wrap(int, pairs))
+        if delegate := self._pipeline.delegates.get("broadphase"):
+            return search(delegate)
+        return self._store.fill_keyed(broadphase.search_trees)
 
     def _disable_outsiders(self) -> None:
         owners = self._store.bodies.owners

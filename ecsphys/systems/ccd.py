@@ -6,6 +6,8 @@ from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.events import Contact, Record, TimeOfImpact
 from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import PRE_SOLVE, Strike
+from ecsphys.systems.delegation import batches
+from ecsphys.systems.delegation.ccd import sweep_again
 from ecsphys.systems.pipeline import PhysicsSystem, Step
 from ecsphys.systems.vetoes import ask_pair, filters_manifolds, manifold_allowed, solve_allowed
 
@@ -24,6 +26,8 @@ class CcdSystem(PhysicsSystem):
             return
         state.strikes.reserve(candidates)
         hits = sweeps.sweep_candidates(state)
+        if delegate := self._pipeline.delegates.get("toi"):
+            hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
         if self._pipeline.hooks or state.audience.wants[PRE_SOLVE] or sweeps.filters_ask(state):
             self._vet()
@@ -70,7 +74,10 @@ class CcdSystem(PhysicsSystem):
         contact = Contact(record, owners[strike.a], owners[strike.b])
         if filters_manifolds(pipeline) and not manifold_allowed(pipeline, contact):
             return False
-        if not solve_allowed(pipeline, contact):
+        allowed = solve_allowed(pipeline, contact)
+        if "pre_solve_batch" in pipeline.hooks:
+            allowed &= batches.may_stop(pipeline, contact)
+        if not allowed:
             return False
         sides = (contact.a, contact.b, contact.fixture_a, contact.fixture_b)
         return pipeline.call("time_of_impact", TimeOfImpact(*sides, strike.fraction, point, normal))

@@ -1,13 +1,9 @@
 """The narrowphase stage."""
 
-import numpy as np
-
 from ecsphys.collision import narrowphase
-from ecsphys.components.transform import Transform
 from ecsphys.dynamics import graph
-from ecsphys.dynamics.reports import WANTED, WITH_POINTS
-from ecsphys.hooks.builtin import CompiledNarrowphase
-from ecsphys.jit import Table, Vec
+from ecsphys.dynamics.reports import WITH_POINTS
+from ecsphys.systems.delegation.narrowphase import after_manifolds, mix_new_pairs
 from ecsphys.systems.pipeline import PhysicsSystem, Step
 from ecsphys.systems.vetoes import filters_manifolds, manifold_allowed
 
@@ -20,29 +16,19 @@ class NarrowphaseSystem(PhysicsSystem):
     def process(self, step: Step, edited_only: bool = False) -> None:
         state, pipeline = self._state, self._pipeline
         state.edited = False
-        algorithm = pipeline.algorithms["narrowphase"]
-        compiled = type(algorithm) is CompiledNarrowphase
-        method = algorithm.method if compiled else narrowphase.EXTERNAL
+        if state.unmixed:
+            mix_new_pairs(pipeline)
+        finder = pipeline.delegates.get("narrowphase")
+        method = narrowphase.EXTERNAL if finder else pipeline.algorithms["narrowphase"].method
         narrowphase.update_contacts(state, method, edited_only)
-        if not compiled:
-            self._ask_plugin()
+        if pipeline.delegates or pipeline.hooks:
+            after_manifolds(pipeline, finder)
         if pipeline.hooks and filters_manifolds(pipeline):
             self._filter()
         if changes := self._store.fill_keyed(graph.list_changes):
             self._store.reserve_events(changes)
             graph.apply_changes(state)
         state.detections += 1
-
-    def _ask_plugin(self) -> None:
-        collide = self._pipeline.algorithms["narrowphase"].collide
-        contacts = self._pipeline.select(WANTED)
-        normals = np.zeros((len(contacts), 2))
-        for index, contact in enumerate(contacts):
-            a, b = contact.fixture_a.shape, contact.fixture_b.shape
-            if found := collide(a, contact.a[Transform].pose, b, contact.b[Transform].pose):
-                normals[index] = found.normal
-        rows = np.array([contact._record.row for contact in contacts], np.int64)
-        narrowphase.take_normals(self._state, Table.wrap(int, rows), Table.wrap(Vec, normals))
 
     def _filter(self) -> None:
         pipeline = self._pipeline

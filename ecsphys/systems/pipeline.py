@@ -9,12 +9,16 @@ import esper
 
 from ecsphys.components.physics import Physics
 from ecsphys.dynamics import reports
+from ecsphys.dynamics.handover import revisit_all
+from ecsphys.hooks.builtin import IN_KERNELS
 from ecsphys.hooks.events import Contact, take_contacts
 from ecsphys.hooks.listeners import Listeners
 from ecsphys.hooks.plugins import Plugins
-from ecsphys.hooks.registry import SLOTS
+from ecsphys.hooks.registry import DEFAULTS
+from ecsphys.hooks.specs import VETOES
 from ecsphys.settings import Settings
 from ecsphys.storage.contacts import BEGIN, END, PERSIST, POST_SOLVE, PRE_SOLVE
+from ecsphys.systems.delegation.delegate import Delegate
 
 if TYPE_CHECKING:
     from ecsphys.world.world import World
@@ -47,11 +51,22 @@ class Pipeline:
         self.hooks = self.plugins._calls
         self.algorithms: dict[str, Any] = {}
         self.algorithm_names: dict[str, str] = {}
+        self.delegates: dict[str, Delegate] = {}  # the algorithms that kernels cannot run
         self.errors: list[BaseException] = []
+        self._pair_filters: tuple[object, ...] = ()
 
     def choose(self, slot: str, name: str) -> None:
-        self.algorithms[slot] = self.plugins._create(slot, name)
+        if isinstance(name, str) and self.algorithm_names.get(slot) == name:
+            return
+        self.algorithms[slot] = algorithm = self.plugins._create(slot, name)
         self.algorithm_names[slot] = name
+        self.delegates.pop(slot, None)
+        if type(algorithm) not in IN_KERNELS:
+            label = self.plugins._registry._describe(slot, name)
+            self.delegates[slot] = Delegate(self, algorithm, label)
+        self.state.audience.mixes = "mixer" in self.delegates
+        if self.state.contact_count and slot in ("narrowphase", "manifold", "mixer"):
+            revisit_all(self.state, slot == "mixer")
 
     def guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call game code. What it raises comes out of `step()`, once the step is done."""
@@ -70,7 +85,8 @@ class Pipeline:
             # An earlier listener may have removed this one's plugin.
             if (current := self.hooks.get(hook, ())) is calls or each in current:
                 answer = self.guarded(each.function, *[values[index] for index in each.wanted])
-                allowed &= answer is None or self.guarded(bool, answer) is not False
+                if answer is not None and hook in VETOES:
+                    allowed &= self.guarded(bool, answer) is not False
         return allowed
 
     def notify(self, topic: int, contact: Contact) -> bool:
@@ -79,7 +95,8 @@ class Pipeline:
         for listener, turned in self.listeners.matching(topic, contact):
             assert listener.__wrapped__
             answer = self.guarded(listener.__wrapped__, turned.a, turned.b, turned)
-            allowed &= answer is None or self.guarded(bool, answer) is not False
+            if answer is not None and topic == PRE_SOLVE:
+                allowed &= self.guarded(bool, answer) is not False
         return allowed
 
     def select(self, what: int) -> list[Contact]:
@@ -100,7 +117,7 @@ class Pipeline:
         audience, hooks = self.state.audience, self.hooks
         for slot, name in self.algorithm_names.items():
             if name not in self.plugins._registry.names(slot):
-                self.choose(slot, SLOTS[slot].default)
+                self.choose(slot, DEFAULTS[slot])
         tracks_sleep = "body_sleep" in hooks or "body_wake" in hooks
         if tracks_sleep and not audience.tracks_sleep:
             bodies = self.state.bodies.used
@@ -109,8 +126,8 @@ class Pipeline:
         self.physics.tracks_destroyed = "body_destroyed" in hooks
         self.physics.joint_hooks = hooks.keys() & {"joint_broken", "joint_destroyed"}
         self.listeners.hear_everything({topic for hook, topic in _TOPICS.items() if hook in hooks})
-        if audience.asks_pairs or "filter_pair" in hooks:
-            audience.asks_pairs = "filter_pair" in hooks
+        if self._pair_filters != (pair_filters := hooks.get("filter_pair", ())):
+            self._pair_filters, audience.asks_pairs = pair_filters, bool(pair_filters)
             self.physics.refresh_all(refilter=True)
 
 

@@ -9,12 +9,12 @@ from ecsphys.components.joints.lifetime import break_joints
 from ecsphys.components.path import Path, follow_path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.dynamics import errands, solver
-from ecsphys.dynamics.reports import skip_contact
 from ecsphys.errors import EcsphysWarning
 from ecsphys.jit import Table
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
+from ecsphys.systems.delegation.solver import delegate_solve
 from ecsphys.systems.pipeline import PhysicsSystem, Step
-from ecsphys.systems.vetoes import solve_allowed
+from ecsphys.systems.solve_hooks import post_solve, pre_solve
 
 
 class SolverSystem(PhysicsSystem):
@@ -34,21 +34,27 @@ class SolverSystem(PhysicsSystem):
             errands.steer_moves(state)
         if state.pushes.count:
             errands.apply_pushes(state)
-        wants = state.audience.wants
-        if wants[PRE_SOLVE]:
-            self._pre_solve()
-        while not solver.solve(state):
-            self._make_room()
+        wants, hooks = state.audience.wants, pipeline.hooks
+        if wants[PRE_SOLVE] or "pre_solve_batch" in hooks:
+            pre_solve(pipeline)
+        if "solver" in pipeline.delegates:
+            delegate_solve(pipeline.delegates["solver"], step.settings, self._solve)
+        else:
+            self._solve()
         if state.moves.count:
             errands.finish_moves(state)
         if state.work.broken_joints.count:
             pipeline.guarded(break_joints, pipeline.physics)
         if state.speeding or state.broken:
             pipeline.guarded(self._report_trouble)
-        if wants[POST_SOLVE] or wants[HIT]:
-            self._post_solve()
-        if "step_solved" in pipeline.hooks:
+        if wants[POST_SOLVE] or wants[HIT] or "post_solve_batch" in hooks:
+            post_solve(pipeline)
+        if "step_solved" in hooks:
             pipeline.call("step_solved")
+
+    def _solve(self) -> None:
+        while not solver.solve(self._state):
+            self._make_room()
 
     def _make_room(self) -> None:
         """The solver has left in each count how many rows it needs."""
@@ -60,32 +66,6 @@ class SolverSystem(PhysicsSystem):
             table.reserve(needed)
         needed, state.keyed.count = state.keyed.count, 0
         state.keyed.reserve(2 * needed)
-
-    def _pre_solve(self) -> None:
-        state, pipeline = self._state, self._pipeline
-        solver.tend(state)
-        for contact in pipeline.select(PRE_SOLVE):
-            if not pipeline.still_exists(contact):
-                continue
-            allowed = solve_allowed(pipeline, contact)
-            if not pipeline.still_exists(contact):
-                continue
-            if not allowed:
-                skip_contact(state, contact._record.row)
-            elif contact._edits and len(contact._edits) > 1:
-                row = state.contacts.rows[contact._record.row]
-                row.patch.friction, row.patch.restitution = contact.friction, contact.restitution
-                row.patch.tangent_speed, row.overridden = contact.tangent_speed, True
-
-    def _post_solve(self) -> None:
-        pipeline, wants = self._pipeline, self._state.audience.wants
-        # Both lists are copied first, since a listener may end contacts.
-        solved = pipeline.select(POST_SOLVE) if wants[POST_SOLVE] else []
-        hits = pipeline.select(HIT) if wants[HIT] else []
-        for contact in solved:
-            pipeline.call("post_solve", contact)
-        for contact in hits:
-            pipeline.notify(HIT, contact)
 
     def _report_trouble(self) -> None:
         state, owners = self._state, self._store.bodies.owners

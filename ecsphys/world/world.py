@@ -16,24 +16,26 @@ from ecsphys.ecs.database import Database, check_key
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
-from ecsphys.hooks.plugins import Plugins
+from ecsphys.hooks.registry import DEFAULTS
 from ecsphys.jit import loader
 from ecsphys.settings import Settings
 from ecsphys.systems.pipeline import Pipeline
+from ecsphys.world.choosing import Choosing
 from ecsphys.world.group import Group
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.listening import Listening
 from ecsphys.world.queries import Queries
 from ecsphys.world.saving.methods import Saving
 from ecsphys.world.schedule import Schedule
-from ecsphys.world.stepping import Stepping
+from ecsphys.world.stepping import Stepping, _first_of
 
 
-class World(Queries, Saving, Stepping, Listening, Inspection):
+class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
     """Entities, and the physics that moves them. Several worlds can live side by side.
 
     Inside `with world:`, and in its listeners and systems, plain `esper` calls act on it.
-    `solver=None` makes a world that only detects: nothing moves unless game code moves it.
+    Each algorithm is chosen by name, here or by assigning to its attribute. `solver=None` makes a
+    world that only detects: nothing moves unless game code moves it.
     """
 
     def __init__(
@@ -42,7 +44,10 @@ class World(Queries, Saving, Stepping, Listening, Inspection):
         *,
         broadphase: str = "tree",
         narrowphase: str = "sat",
+        manifold: str = "clipping",
+        toi: str = "advancement",
         solver: str | None = "soft",
+        mixer: str = "geometric",
         plugins: Iterable[Any] = (),
         bounds: Any = None,
         settings: Settings | None = None,
@@ -57,10 +62,26 @@ class World(Queries, Saving, Stepping, Listening, Inspection):
         self.settings = Settings() if settings is None else settings
         self._apply_settings()
         self.gravity, self.bounds = gravity, bounds
+        if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+            raise InvalidTypeError(f"plugins must be a list; write plugins=[{plugins!r}].")
         self._state.detect_only = solver is None
+        choose = self._pipeline.choose
+        for slot, default in DEFAULTS.items():
+            choose(slot, default)
         for plugin in plugins:
             self.plugins.add(plugin)
-        self.broadphase, self.narrowphase = broadphase, narrowphase
+        given = (
+            broadphase,
+            narrowphase,
+            manifold,
+            toi,
+            "soft" if solver is None else solver,
+            mixer,
+        )
+        for (slot, default), name in zip(DEFAULTS.items(), given, strict=True):
+            # A default leaves alone whatever a plugin chose as it was added.
+            if not isinstance(name, str) or name != default:
+                choose(slot, name)
 
     def spawn(self, *components: object) -> Entity:
         """Make an entity of components and string tags. A body with no `Transform` is at (0, 0)."""
@@ -150,28 +171,6 @@ class World(Queries, Saving, Stepping, Listening, Inspection):
         self._state.bounded = value is not None
 
     @property
-    def plugins(self) -> Plugins:
-        return self._pipeline.plugins
-
-    @property
-    def broadphase(self) -> str:
-        """The name of the broadphase. Assign another at any time."""
-        return self._pipeline.algorithm_names["broadphase"]
-
-    @broadphase.setter
-    def broadphase(self, name: str) -> None:
-        self._pipeline.choose("broadphase", name)
-
-    @property
-    def narrowphase(self) -> str:
-        """The name of the narrowphase. Assign another at any time."""
-        return self._pipeline.algorithm_names["narrowphase"]
-
-    @narrowphase.setter
-    def narrowphase(self, name: str) -> None:
-        self._pipeline.choose("narrowphase", name)
-
-    @property
     def shape_revision(self) -> int:
         """Goes up whenever the shapes of a spawned `Collider` change."""
         return self._physics.shape_revision
@@ -198,7 +197,8 @@ class World(Queries, Saving, Stepping, Listening, Inspection):
             path.points = [point + offset for point in path.points]
         self._pipeline.call("world_shifted", offset)
         if self._pipeline.errors and not self._database.stepping:
-            raise self._pipeline.errors.pop()
+            errors, self._pipeline.errors = self._pipeline.errors, []
+            raise _first_of(errors)
 
     def __enter__(self) -> Self:
         self._database.check_open()

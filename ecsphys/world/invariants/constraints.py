@@ -48,6 +48,7 @@ def check_contacts(state: State) -> None:
     _check_entries(table, live, entries["contact"], "contacts")
     resting = (state.bodies.used["slot"][contacts["bodies"]] == AT_REST).all(axis=1)
     require(resting | (contacts["entry"] != NONE), "an awake contact is not listed")
+    require(~entries["wanted"], "a contact is still waiting for a narrowphase")
     solved = entries[entries["bucket"] != NONE]
     own = table[solved["contact"]]
     right = (own["colour"] != NONE) & (solved["bucket"] == 2 * own["colour"] + 2 - own["count"])

@@ -1,0 +1,217 @@
+"""What an algorithm needs in order to fill each slot, and the arrays that it is given.
+
+An algorithm subclasses none of these: having the methods is enough. A pose is `(x, y, angle)`, and
+a normal is a unit vector from A to B.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecsphys.errors import InvalidTypeError
+from ecsphys.geometry.base import ConvexShape, read_pose
+
+if TYPE_CHECKING:
+    from ecsphys.collision.pairwise import Impact, Manifold, Penetration
+    from ecsphys.components.fixture import Fixture
+    from ecsphys.geometry.vector import Vec2
+    from ecsphys.settings import Settings
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Pose = tuple[float, float, float]
+
+
+class Broadphase(Protocol):
+    def pairs(self, boxes: Floats, /) -> ArrayLike:
+        """Turn (n, 4) boxes of min x, min y, max x, max y into (m, 2) row indices.
+
+        Every two boxes that overlap or touch must be there, in any order. Repeats and pairs that
+        do not overlap only cost time.
+        """
+
+
+class IncrementalBroadphase(Broadphase, Protocol):
+    def update(self, boxes: Floats, changed: Integers, /) -> ArrayLike:
+        """Like `pairs`, but only pairs with a `changed` row are needed.
+
+        A box keeps its row from call to call, and the array only grows. An unused row holds an
+        inside-out box, with min x above max x. `changed` lists each row that may differ from the
+        last call, new and emptied ones too. `boxes` is read-only.
+        """
+
+
+class ShapePairs(NamedTuple):
+    """Pairs of shapes as arrays. A shape is a convex core of vertices, grown by a radius.
+
+    A circle has one vertex, a capsule or segment two, and a polygon's go anticlockwise. Each pair
+    has the world's axes and an origin of its own, at A's position.
+    """
+
+    vertices: Floats
+    """(v, 2)"""
+    starts: Integers
+    """(n, 2): where A's and B's vertices start."""
+    counts: Integers
+    """(n, 2): how many each has."""
+    radii: Floats
+    """(n, 2)"""
+    margins: Floats
+    """(n,): the gap within which a manifold should have points."""
+
+    @classmethod
+    def of(
+        cls, pairs: Iterable[tuple[ConvexShape, Pose, ConvexShape, Pose]], margin: float = 0.0
+    ) -> ShapePairs:
+        """Pack `(shape_a, pose_a, shape_b, pose_b)` tuples. An arc becomes a fine polygon."""
+        vertices: list[tuple[float, float]] = []
+        counts, radii = [], []
+        for shape_a, pose_a, shape_b, pose_b in pairs:
+            left, bottom, _ = read_pose(pose_a, "pose_a")
+            for shape, pose in ((shape_a, pose_a), (shape_b, pose_b)):
+                if not isinstance(shape, ConvexShape):
+                    raise InvalidTypeError(f"Expected a convex shape, not {shape!r}.")
+                x, y, angle = read_pose(pose, "pose")
+                core = (shape.to_polygon(1e-4) if shape._core.arc else shape)._core
+                vertices += core.placed((x - left, y - bottom), angle).vertices
+                counts.append(len(core.vertices))
+                radii.append(core.radius)
+        sizes = np.array(counts, np.int64)
+        return cls(
+            np.array(vertices, np.float64).reshape(-1, 2),
+            (sizes.cumsum() - sizes).reshape(-1, 2),
+            sizes.reshape(-1, 2),
+            np.array(radii, np.float64).reshape(-1, 2),
+            np.full(len(counts) // 2, float(margin)),
+        )
+
+
+class Narrowphase(Protocol):
+    def collide(
+        self, shape_a: ConvexShape, pose_a: Pose, shape_b: ConvexShape, pose_b: Pose, /
+    ) -> Penetration | None:
+        """The shortest way out of an overlap, or None. A chain comes a `Segment` at a time."""
+
+
+class BatchNarrowphase(Narrowphase, Protocol):
+    def collide_batch(self, pairs: ShapePairs, /) -> tuple[ArrayLike, ArrayLike]:
+        """(n,) depths and (n, 2) normals; a depth of zero or less means no overlap.
+
+        Pairs with an ellipse, a half ellipse or a slice still go to `collide`.
+        """
+
+
+class ManifoldBuilder(Protocol):
+    def manifold(
+        self,
+        shape_a: ConvexShape,
+        pose_a: Pose,
+        shape_b: ConvexShape,
+        pose_b: Pose,
+        normal: Vec2,
+        margin: float,
+        /,
+    ) -> Manifold | None:
+        """One or two points where shapes meet along `normal`, or None if none is within `margin`.
+
+        The engine matches the points to the last step's by itself, and ignores their `id`.
+        """
+
+
+class BatchManifoldBuilder(ManifoldBuilder, Protocol):
+    def manifold_batch(self, pairs: ShapePairs, normals: Floats, /) -> tuple[ArrayLike, ArrayLike]:
+        """(n, 2, 2) points, about each pair's own origin, and their (n, 2) separations.
+
+        A separation of infinity means no point. Pairs with an arc still go to `manifold`.
+        """
+
+
+class ImpactFinder(Protocol):
+    def time_of_impact(
+        self,
+        shape_a: ConvexShape,
+        start_a: Pose,
+        end_a: Pose,
+        shape_b: ConvexShape,
+        start_b: Pose,
+        end_b: Pose,
+        /,
+    ) -> Impact | None:
+        """The first touch of two shapes whose poses change evenly, or None."""
+
+
+class Mixer(Protocol):
+    def mix(self, a: Fixture, b: Fixture, /) -> tuple[float, float]:
+        """The friction and restitution of a pair. Asked again when either fixture is edited."""
+
+
+class SolverBodies(NamedTuple):
+    """The bodies of one solve. Those that nothing can push have inverses of zero.
+
+    Row 0 stands for everything that is at rest. Velocities are those of the centres of mass.
+    """
+
+    velocities: Floats
+    """(n, 2), like `accelerations`. The rest are (n,)."""
+    angular_velocities: Floats
+    inverse_masses: Floats
+    inverse_inertias: Floats
+    accelerations: Floats
+    """From gravity and the applied forces."""
+    angular_accelerations: Floats
+    linear_damping: Floats
+    angular_damping: Floats
+
+
+class SolverContacts(NamedTuple):
+    """The contacts of one solve. Their tangent is the normal turned a quarter clockwise."""
+
+    bodies: Integers
+    """(m, 2): the rows of A and B."""
+    normals: Floats
+    """(m, 2)"""
+    counts: Integers
+    """(m,): 1 or 2 points."""
+    anchors_a: Floats
+    """(m, 2, 2): from A's centre of mass to each point."""
+    anchors_b: Floats
+    separations: Floats
+    """(m, 2): positive across a gap, which may close in this step but no further."""
+    friction: Floats
+    """(m,), like the next three."""
+    restitution: Floats
+    tangent_speeds: Floats
+    """The speed of B against A, along the tangent, that friction aims for."""
+    rolling_resistance: Floats
+    """The most torque against rolling, for each unit of normal force."""
+    normal_impulses: Floats
+    """(m, 2): the last step's, for warm starting."""
+    tangent_impulses: Floats
+    """(m,)"""
+
+
+class Solution(NamedTuple):
+    """The end of a step, with a row for each body or contact that the solver was given."""
+
+    velocities: Floats
+    angular_velocities: Floats
+    offsets: Floats
+    """(n, 2): how far each centre of mass moved."""
+    turns: Floats
+    normal_impulses: Floats
+    """(m, 2): over the whole step, on B. They decide what touches, and come back next time."""
+    tangent_impulses: Floats
+
+
+class Solver(Protocol):
+    def solve(
+        self, bodies: SolverBodies, contacts: SolverContacts, settings: Settings, /
+    ) -> Solution:
+        """Take a step of `settings.dt`. The arrays are contiguous copies, and yours to change.
+
+        Islands that have a joint are left out: the built-in solver takes those.
+        """

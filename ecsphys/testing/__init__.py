@@ -1,0 +1,21 @@
+"""Conformance checks for algorithms: one call for each slot.
+
+Each takes what the plugin registers, a class or other factory, or else an instance to copy. It runs
+generated cases against the reference, through every protocol that the algorithm has, and raises
+`ConformanceError` with the smallest failing case that it can find. The cases depend only on `seed`.
+"""
+
+from ecsphys.testing.broadphase import check_broadphase
+from ecsphys.testing.dynamics import check_mixer, check_solver
+from ecsphys.testing.search import ConformanceError
+from ecsphys.testing.shapes import check_manifold, check_narrowphase, check_toi
+
+__all__ = [
+    "ConformanceError",
+    "check_broadphase",
+    "check_manifold",
+    "check_mixer",
+    "check_narrowphase",
+    "check_solver",
+    "check_toi",
+]

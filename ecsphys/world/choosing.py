@@ -1,0 +1,55 @@
+"""The world's plugins, and its choice of algorithms."""
+
+from typing import Any
+
+from ecsphys.hooks.plugins import Plugins
+from ecsphys.world.core import WorldCore
+
+
+class _Choice:
+    """The name of the algorithm in one slot. Assign another at any time."""
+
+    def __set_name__(self, owner: type, slot: str) -> None:
+        self.slot = slot
+
+    def __get__(self, world: Any, owner: type) -> str:
+        if world is None:
+            return self  # type: ignore[return-value]
+        name: str = world._pipeline.algorithm_names[self.slot]
+        return name
+
+    def __set__(self, world: Any, name: str) -> None:
+        world._database.check_open()
+        world._pipeline.choose(self.slot, name)
+
+
+class Choosing(WorldCore):
+    broadphase = _Choice()
+    narrowphase = _Choice()
+    manifold = _Choice()
+    toi = _Choice()
+    mixer = _Choice()
+
+    @property
+    def solver(self) -> str | None:
+        """The name of the solver, or None in a world that only detects."""
+        return None if self._state.detect_only else self._pipeline.algorithm_names["solver"]
+
+    @solver.setter
+    def solver(self, name: str | None) -> None:
+        self._database.check_open()
+        if name is not None:
+            self._pipeline.choose("solver", name)
+        if self._state.detect_only != (name is None):
+            self._state.detect_only, self._state.fast_count = name is None, 0
+            # An impulse left over from the last solve would keep its pair touching for ever.
+            self._state.contacts.used["load"] = 0
+            self._physics.refresh_all(refilter=True)
+
+    @property
+    def plugins(self) -> Plugins:
+        return self._pipeline.plugins
+
+    def algorithms(self, slot: str) -> list[str]:
+        """The names that a slot, such as "broadphase", can take with this world's plugins."""
+        return self._pipeline.plugins._registry.names(slot)

@@ -1,0 +1,42 @@
+"""A broadphase that files boxes in a hashed grid, with a level for each size of box.
+
+It needs no tuning and no bounds, and a step costs only as much as the boxes that changed.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+import ecsphys as ep
+
+__all__ = ["SpatialHash"]
+
+
+class SpatialHash:
+    def __init__(self) -> None:
+        from ecsphys_plugins.spatial_hash import grid
+
+        self._kernels = grid
+        self._grid = grid.empty(0)
+        self._found = np.empty((1024, 2), np.int64)
+
+    def pairs(self, boxes: NDArray[np.float64]) -> NDArray[np.int64]:
+        return SpatialHash().update(boxes, np.arange(len(boxes)))
+
+    def update(self, boxes: NDArray[np.float64], changed: NDArray[np.int64]) -> NDArray[np.int64]:
+        kernels = self._kernels
+        boxes = np.ascontiguousarray(boxes, np.float64).view()
+        boxes.flags.writeable = False
+        refiled = changed = np.array(changed, np.int64)
+        if len(boxes) > len(self._grid.links):
+            self._grid, refiled = kernels.empty(2 * len(boxes)), np.arange(len(boxes))
+        kernels.refile(self._grid, boxes, refiled)
+        while (count := kernels.search(self._grid, boxes, changed, self._found)) >= len(
+            self._found
+        ):
+            self._found = np.empty((2 * count, 2), np.int64)
+        return self._found[:count].copy()
+
+
+@ep.hookimpl
+def register_algorithms(registry: ep.algorithms.Registry) -> None:
+    registry.add("broadphase", "spatial-hash", SpatialHash)

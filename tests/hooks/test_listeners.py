@@ -1,0 +1,125 @@
+from dataclasses import dataclass
+
+import pytest
+
+import ecsphys as ep
+
+FORMS = ["on_begin", "on_end", "on_hit", "on_pre_solve"]
+
+
+@dataclass
+class Health:
+    points: int = 3
+
+
+def bouncing():
+    """Two balls, each of which lands once within 20 steps."""
+    world = ep.World((0, -10))
+    ground = world.spawn(
+        ep.Transform((0, -1)), ep.Collider(ep.Fixture(ep.Box(60, 2), tag="turf")), "ground"
+    )
+    balls = [
+        world.spawn(
+            ep.Transform((3 * x, 1)),
+            ep.RigidBody(velocity=(0, -4)),
+            ep.Collider(ep.Circle(0.5), restitution=1),
+        )
+        for x in range(2)
+    ]
+    balls[1].add(Health())
+    return world, ground, balls
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_arguments_and_contact_follow_the_order_of_the_filters(form):
+    world, ground, balls = bouncing()
+    heard = {}
+    for filters in [(Health, "ground"), ("turf", Health), (balls[1],), (None, balls[1]), ("no",)]:
+        getattr(world, form)(*filters)(
+            lambda a, b, contact, key=filters: heard.setdefault(key, set()).add(
+                (a, b, contact.a, contact.fixture_b.entity, round(contact.normal.y))
+            )
+        )
+    world.step(20)
+    down, up = {(balls[1], ground) * 2 + (-1,)}, {(ground, balls[1]) * 2 + (1,)}
+    assert heard == {
+        (Health, "ground"): down,
+        ("turf", Health): up,
+        (balls[1],): down,
+        (None, balls[1]): up,
+    }
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_once_and_cancel_stop_a_listener_even_within_the_step(form):
+    world, *_ = bouncing()
+    listen, heard = getattr(world, form), []
+    once = listen(once=True)(lambda *_: heard.append("once"))
+    first = listen()(lambda *_: heard.append("first") or first.cancel() or second.cancel())
+    second = listen()(lambda *_: heard.append("second"))
+    world.step(20)
+    assert heard == ["once", "first"]
+    assert not once.active
+    once.cancel()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_listener_that_raises_after_despawning_does_not_silence_the_next(form):
+    world, _, balls = bouncing()
+    listen, heard = getattr(world, form), []
+    listen(Health)(lambda ball, ground, contact: ball.despawn() or 1 / 0)
+    listen(Health)(lambda ball, ground, contact: heard.append(ball[Health].points))
+    with pytest.raises(ZeroDivisionError):
+        world.step(20)
+    world.step(20)
+    assert heard == [3]
+    assert not balls[1].alive
+
+
+def test_filters_follow_components_that_come_and_go():
+    world, _, balls = bouncing()
+    heard = []
+    world.on_hit(Health)(lambda ball, ground, contact: heard.append(ball))
+    balls[0].add(balls[1].remove(Health))
+    world.step(20)
+    assert heard == [balls[0]]
+
+
+def test_hit_needs_its_own_least_speed():
+    world, *_ = bouncing()
+    heard = []
+    for speed in (4, 6):
+        world.on_hit(Health, min_speed=speed)(
+            lambda a, b, contact, speed=speed: heard.append((speed, contact.approach_speed))
+        )
+    world.step(20)
+    assert heard == [(4, pytest.approx((16 + 2 * 10 * 0.5) ** 0.5, rel=0.03))]
+
+
+def test_filters_stay_exact_when_there_are_more_of_them_than_bits():
+    world, _, balls = bouncing()
+    heard = []
+    for index in range(200):
+        world.on_begin(f"tag{index}")(lambda *_, index=index: heard.append(index))
+    balls[0].add("tag150")
+    world.step(20)
+    assert heard == [150]
+
+
+def test_filtered_pre_solve_vetoes_only_its_pairs():
+    world, _, balls = bouncing()
+    world.on_pre_solve(Health, "ground")(lambda *_: False)
+    world.step(20)
+    assert [ball[ep.Transform].position.y > 0 for ball in balls] == [True, False]
+
+
+def test_mistakes_fail_at_once():
+    world, ground, _ = bouncing()
+    with pytest.raises(TypeError, match="with brackets"):
+        world.on_begin(lambda a, b, contact: None)
+    with pytest.raises(TypeError, match=r"must take \(first, second, contact\)"):
+        world.on_begin()(lambda contact: None)
+    with pytest.raises(ValueError, match="two sides"):
+        world.on_end("a", "b", "c")
+    with pytest.raises(ValueError, match="another world"):
+        ep.World().on_hit(ground)

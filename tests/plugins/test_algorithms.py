@@ -1,0 +1,106 @@
+import copy
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+import ecsphys as ep
+from ecsphys import testing
+from ecsphys.scenes.benchmarks import pile, pyramid
+from ecsphys.scenes.rigs import EcsphysRig, Options
+from ecsphys_plugins.mpr import Mpr
+from ecsphys_plugins.sequential_impulses import SequentialImpulses
+from ecsphys_plugins.spatial_hash import SpatialHash
+
+CHOICES = {"broadphase": "spatial-hash", "narrowphase": "mpr", "solver": "sequential-impulses"}
+
+
+def using(slot, sleep=False):
+    return EcsphysRig(Options(sleep=sleep), plugins=[CHOICES[slot]], **{slot: CHOICES[slot]})
+
+
+def test_each_conforms():
+    testing.check_broadphase(SpatialHash)
+    testing.check_narrowphase(Mpr)
+    testing.check_solver(SequentialImpulses)
+
+
+def test_spatial_hash_gives_the_trees_simulation_through_edits_and_a_restore():
+    hashes = []
+    for rig in (EcsphysRig(), using("broadphase")):
+        world, bodies = rig.world, pile(rig, 12, 8)
+        early = world.snapshot()
+        world.step(40)
+        for body in bodies[::5]:
+            body.despawn()
+        for x in range(-5, 5):
+            rig.add((x, 9), ep.Circle(0.3), velocity=(0, -40))
+        bodies[1][ep.RigidBody].enabled = False
+        world.shift((1e5, -300))
+        world.step(40)
+        first = world.state_hash()
+        world.restore(early)
+        world.step(60)
+        hashes.append((first, world.state_hash()))
+    assert hashes[0] == hashes[1]
+
+
+@pytest.mark.parametrize("slot", ["narrowphase", "solver"])
+def test_pyramid_stands_and_falls_asleep(slot):
+    rig = using(slot, sleep=True)
+    top = pyramid(rig, 8)[-1]
+    rig.step(180)
+    assert top[ep.Transform].position == pytest.approx((0, 7.5), abs=0.04)
+    assert rig.world.stats.awake_bodies == 0
+
+
+def test_sequential_impulses_bounce_a_ball_to_the_height_of_its_restitution():
+    rig = using("solver")
+    rig.add((0, -1), ep.Box(20, 2), kind="static")
+    ball, heights = rig.add((0, 5.5), ep.Circle(0.5), restitution=0.8), []
+    for _ in range(130):
+        rig.step()
+        heights.append(ball[ep.Transform].position.y - 0.5)
+    assert max(heights[70:]) == pytest.approx(0.64 * 5, rel=0.05)
+
+
+def test_world_with_all_three_is_saved_copied_and_carries_on_identically(tmp_path):
+    rig = EcsphysRig(plugins=CHOICES.values(), **CHOICES)
+    pile(rig, 6, 5)
+    rig.step(40)
+    rig.world.save(tmp_path / "world")
+    loaded = ep.World.load(tmp_path / "world", plugins=list(CHOICES.values()))
+    worlds = [rig.world, loaded, copy.deepcopy(rig.world), pickle.loads(pickle.dumps(rig.world))]
+    for world in worlds:
+        world.step(40)
+    assert {(world.state_hash(), world.solver) for world in worlds} == {
+        (rig.world.state_hash(), "sequential-impulses")
+    }
+
+
+READ_ONLY = """
+import sys, ecsphys as ep
+world = ep.World(plugins=["spatial-hash"])
+assert "numba" not in sys.modules
+
+from numba.core import caching, event
+def refuse(self):
+    raise PermissionError("read-only")
+caching._CacheLocator.ensure_cache_path = refuse
+world.broadphase = "spatial-hash"
+with event.install_recorder("numba:compile") as compiled:
+    for x in range(300):
+        world.spawn(ep.Transform((0.9 * x, 0)), ep.RigidBody(), ep.Collider(ep.Circle(0.5)))
+        world.step(x % 2)
+print(world.stats.contacts > 0, len(compiled.buffer))
+"""
+
+
+def test_spatial_hash_compiles_when_chosen_and_never_later_even_with_no_folder_to_write_to():
+    # Permissions do not stop root, so numba's own test of a folder is made to fail instead.
+    done = subprocess.run(
+        [sys.executable, "-c", READ_ONLY], capture_output=True, text=True, env=os.environ
+    )
+    assert (done.stdout.split(), done.stderr) == (["True", "0"], "")
