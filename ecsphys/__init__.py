@@ -68,6 +68,7 @@ from ecsphys.systems.pipeline import Step
 from ecsphys.systems.sleep import SleepSystem
 from ecsphys.systems.solver import SolverSystem
 from ecsphys.tiled.reader import load_map
+from ecsphys.world.assemblies import Ragdoll, Rope, spawn_ragdoll, spawn_rope
 from ecsphys.world.group import Group
 from ecsphys.world.inspection import DebugView, Stats
 from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
@@ -160,11 +161,13 @@ __all__ = [
     "Polygon",
     "PrismaticJoint",
     "PulleyJoint",
+    "Ragdoll",
     "RayHits",
     "Recording",
     "RegularPolygon",
     "RevoluteJoint",
     "RigidBody",
+    "Rope",
     "SaveError",
     "Scene",
     "Script",
@@ -202,6 +205,8 @@ __all__ = [
     "manifold",
     "penetration",
     "simplify",
+    "spawn_ragdoll",
+    "spawn_rope",
     "tiled",
     "time_of_impact",
     "trace_image",

@@ -65,7 +65,7 @@ class Database:
 
     def spawn(self, given: Sequence[object], entity: Entity | None = None) -> Entity:
         self.check_open()
-        components = Components(_by_key(given))
+        components = Components(by_key(given))
         self.binding.check(None, components)
         components.entity = entity = self.new_handle() if entity is None else entity
         entity._components = components
@@ -84,8 +84,30 @@ class Database:
                 self._tell(entity, key, component, True)
         return entity
 
+    def enter_many(self, columns: dict[Key, list[Any]]) -> list[Entity]:
+        """An entity for each row. The caller binds them, and then calls `announce`."""
+        entities = []
+        for row in zip(*columns.values(), strict=True):
+            components = Components(zip(columns, row, strict=True))
+            components.entity = entity = self.new_handle()
+            entity._components = components
+            entities.append(entity)
+        dict.update(self.entities, {entity: entity._components for entity in entities})  # type: ignore[misc]
+        for key in columns:
+            is_new = key not in self.index
+            self.index.setdefault(key, set()).update(entities)
+            if is_new:
+                self.introduce(key)
+        self._changed(entities[0])
+        return entities
+
+    def announce(self, entities: list[Entity]) -> None:
+        for entity in entities if self.observers else ():
+            for key, component in tuple(entity._components.items()):
+                self._tell(entity, key, component, True)
+
     def add_all(self, entity: Entity, given: Sequence[object], alias: Key | None = None) -> None:
-        components = _by_key(given) if alias is None else {alias: given[0]}
+        components = by_key(given) if alias is None else {alias: given[0]}
         self.binding.check(entity, components)
         for key, component in components.items():
             replaced = entity._components.get(key)
@@ -167,7 +189,7 @@ class Database:
                 callback(entity, component)
 
 
-def _by_key(given: Sequence[object]) -> dict[Key, Any]:
+def by_key(given: Sequence[object]) -> dict[Key, Any]:
     components: dict[Key, Any] = {}
     for component in given:
         key: Key = type(component)

@@ -14,11 +14,11 @@ class ShapePool:
         self.users: dict[int, int] = {}
         self.free: dict[int, list[int]] = {}  # by length in bytes
 
-    def take(self, part: bytes) -> int:
+    def take(self, part: bytes, users: int = 1) -> int:
         """The first cell of a shape's record."""
         cell = self.cells.get(part)
         if cell is not None:
-            self.users[cell] += 1
+            self.users[cell] += users
             return cell
         table = self.table
         if spare := self.free.get(len(part)):
@@ -28,7 +28,7 @@ class ShapePool:
             table.reserve(cell + len(part) // CELL)
             table.count += len(part) // CELL
         table.buffer[cell * CELL : cell * CELL + len(part)] = part
-        self.cells[part], self.users[cell] = cell, 1
+        self.cells[part], self.users[cell] = cell, users
         return cell
 
     def release(self, part: bytes) -> None:

@@ -46,6 +46,17 @@ class Rows:
         table.count = row + 1
         return row
 
+    def take_many(self, owners: list[Any]) -> list[int]:
+        """The rows that `take` would give, one after another."""
+        rows = [self.take(owner) for owner in owners[: len(self.free)]]
+        first, table = len(self.owners), self.table
+        self.owners += owners[len(rows) :]
+        if len(self.owners) > table.capacity:
+            table.reserve(len(self.owners))
+            self.grown()
+        table.count = len(self.owners)
+        return [*rows, *range(first, table.count)]
+
     def release_retired(self) -> None:
         for row in self.retired:
             self.owners[row] = None

@@ -17,6 +17,15 @@ from ecsphys.jit import Table
 Floats = NDArray[np.float64]
 
 
+def fill(columns: Floats, value: Any, name: str) -> None:
+    """Check a value and write it to some columns. One row may stand for all."""
+    given = value if isinstance(value, np.ndarray) else np.asarray(value, object)
+    if given.ndim == columns.ndim - 1 and given.size:
+        columns[:] = checks.array([value], name, 1, *columns.shape[1:])
+    else:
+        columns[:] = checks.array(value, name, *columns.shape)
+
+
 class _Columns:
     """Some columns of a group's poses, velocities or forces."""
 
@@ -34,11 +43,7 @@ class _Columns:
 
     def __set__(self, group: Any, value: Any) -> None:
         values = group._read(self.what)
-        shape = values[:, self.columns].shape
-        # One row may stand for all.
-        if np.ndim(np.asarray(value, object)) == len(shape) - 1:
-            value = [value] * len(values)
-        values[:, self.columns] = checks.array(value, self.name, *shape)
+        fill(values[:, self.columns], value, self.name)
         bulk.write_bodies(
             group._physics.state, group._rows, self.what, Table.wrap(bulk.Triple, values)
         )

@@ -4,7 +4,11 @@ from collections.abc import Iterable
 from types import TracebackType
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from ecsphys import checks
+from ecsphys.components.cloning import spawn_many
 from ecsphys.components.collider import Collider
 from ecsphys.components.path import Path
 from ecsphys.components.physics import Physics
@@ -21,7 +25,7 @@ from ecsphys.jit import loader
 from ecsphys.settings import Settings
 from ecsphys.systems.pipeline import Pipeline
 from ecsphys.world.choosing import Choosing
-from ecsphys.world.group import Group
+from ecsphys.world.group import Group, fill
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.listening import Listening
 from ecsphys.world.queries import Queries
@@ -89,6 +93,33 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         if Transform not in kinds and (Collider in kinds or RigidBody in kinds):
             components = (Transform(), *components)
         return self._database.spawn(components)
+
+    def spawn_many(
+        self,
+        positions: ArrayLike,
+        *components: object,
+        angles: ArrayLike = 0.0,
+        velocities: ArrayLike | None = None,
+        angular_velocities: ArrayLike | None = None,
+    ) -> Group:
+        """Spawn an entity at each position, with its own copy of each component and tag.
+
+        The keywords take a row for each entity, or one for all. The result is that of a loop over
+        `spawn`, several times sooner.
+        """
+        self._database.check_open()
+        places = checks.array(positions, "positions", -1, 2)
+        motion = np.zeros((len(places), 6))
+        motion[:, :2] = places
+        fill(motion[:, 2], angles, "angles")
+        body = next((each for each in components if isinstance(each, RigidBody)), None)
+        if body is not None:
+            spins = body.angular_velocity if angular_velocities is None else angular_velocities
+            fill(motion[:, 3:5], body.velocity if velocities is None else velocities, "velocities")
+            fill(motion[:, 5], spins, "angular_velocities")
+        elif velocities is not None or angular_velocities is not None:
+            raise InvalidValueError("Velocities need a RigidBody among the components.")
+        return Group(self._physics, tuple(spawn_many(self._physics, components, motion)))
 
     def query(self, *types: type | str) -> list[tuple[Any, ...]]:
         """`(entity, component, ...)` for each entity with all the types and tags, oldest first.

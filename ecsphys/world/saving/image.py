@@ -15,7 +15,7 @@ from ecsphys.components.fixture import Fixture
 from ecsphys.components.physics import Physics
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.ecs.database import _by_key
+from ecsphys.ecs.database import by_key
 from ecsphys.ecs.entity import Entity, Key
 from ecsphys.errors import SaveError
 from ecsphys.jit.rows import dtype_of
@@ -198,7 +198,7 @@ def _fill_entities(physics: Physics, objects: dict[str, Any]) -> None:
 def _components(listed: list[Any]) -> dict[Key, Any]:
     components: dict[Key, Any] = {}
     for each in listed:
-        components.update([each] if type(each) is tuple else _by_key([each]))
+        components.update([each] if type(each) is tuple else by_key([each]))
     for key in (Transform, RigidBody, Collider):
         require(key not in components or type(components[key]) is key, "a part is misfiled")
     return components

@@ -1,0 +1,145 @@
+"""Spawn many copies of some components. It works a column at a time, where `spawn` does a row."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from copy import copy, deepcopy
+from itertools import chain, repeat
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.body_options import KINDS
+from ecsphys.components.collider import Collider
+from ecsphys.components.joints import Joint
+from ecsphys.components.physics import Physics
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.transform import Transform
+from ecsphys.dynamics.cloning import Clone, Part, create_clones
+from ecsphys.ecs.database import by_key
+from ecsphys.ecs.entity import Entity, Key
+from ecsphys.errors import InvalidTypeError
+from ecsphys.jit import Table
+from ecsphys.jit.rows import dtype_of, offset_of
+from ecsphys.storage.bodies import Birth
+
+T = TypeVar("T")
+
+_MOTION = offset_of(Clone, "pose") // 8
+
+
+def spawn_many(
+    physics: Physics, given: Sequence[object], motion: NDArray[np.float64]
+) -> list[Entity]:
+    """Each row of `motion` is a pose and a velocity."""
+    database, count = physics.database, len(motion)
+    design = _design(physics, given, count)
+    if not count:
+        return []
+    columns = {key: _copies(template, count) for key, template in design.items()}
+    entities = database.enter_many(columns)
+    rows = physics.store.bodies.take_many(entities)
+    _fill(entities, "_row", rows)
+    attached = []
+    for key, column in columns.items():
+        if isinstance(column[0], PhysicsComponent):
+            _fill(column, "_entity", entities)
+            _fill(column, "_physics", repeat(physics))
+            if key in (Transform, RigidBody, Collider):
+                _fill(column, "_row", rows)
+            else:
+                attached.append(column)
+    parts, fixture_rows = _add_fixtures(physics, entities, columns.get(Collider, []))
+
+    body = design.get(RigidBody) or RigidBody("static")
+    birth = np.zeros(1, dtype_of(Birth))
+    birth["asleep"] = body._asleep and physics.may_sleep
+    packed: Any = birth.tobytes()[: offset_of(Birth, "options")] + body._options.packed
+    clones = np.empty(count, dtype_of(Clone))
+    clones["row"], clones["entity"] = rows, np.arange(count) + int(entities[0])
+    clones.view(np.float64).reshape(count, -1)[:, _MOTION:] = motion
+    create_clones(physics.state, packed, parts, Table.wrap(Clone, clones), fixture_rows)
+    physics.store.fit_tree(KINDS.index(body.kind))
+    for column in attached:
+        for entity, component in zip(entities, column, strict=True):
+            component._attach(physics, entity)
+    database.announce(entities)
+    return entities
+
+
+def _design(physics: Physics, given: Sequence[object], count: int) -> dict[Key, Any]:
+    """Check everything before anything changes."""
+    design: dict[Key, Any] = {Transform: Transform()}
+    for key, template in by_key(given).items():
+        if isinstance(template, Transform):
+            raise InvalidTypeError("spawn_many makes the Transforms; pass positions and angles.")
+        if isinstance(template, Joint):
+            raise InvalidTypeError(f"{template!r} cannot be copied for each body; spawn it alone.")
+        is_ours = isinstance(template, PhysicsComponent) and key.__module__.startswith("ecsphys.")
+        design[key] = copy(template) if is_ours else template
+    physics.check(None, design)
+    physics.store.bodies.check_room(count)
+    fixtures = design[Collider]._fixtures if Collider in design else ()
+    physics.store.fixtures.check_room(count * sum(len(each._shape._parts) for each in fixtures))
+    return design
+
+
+def _add_fixtures(
+    physics: Physics, entities: list[Entity], colliders: list[Collider]
+) -> tuple[Table[Part], Table[int]]:
+    """Give each collider fixtures of its own. Returns one body's parts, and every body's rows."""
+    templates, count = colliders[0]._fixtures if colliders else (), len(entities)
+    columns = [_slot_copies(template, count) for template in templates]
+    if columns:
+        _fill(colliders, "_fixtures", zip(*columns, strict=True))
+    marks, packed = physics._marks_of(entities[0]), b""
+    owners: list[list[Any]] = []
+    spans = []
+    for template, column in zip(templates, columns, strict=True):
+        _fill(column, "_collider", colliders)
+        first, pairs = len(owners), list(zip(column, entities, strict=True))
+        own_marks = marks | physics.marks.get(template.tag or "", 0)
+        for part in template._shape._parts:
+            cell = physics.store.shapes.take(part, count)
+            packed += np.array([cell, first, own_marks], np.int64).tobytes()
+            packed += template._options.packed
+            owners.append(pairs)
+        spans.append(range(first, len(owners)))
+    rows = physics.store.fixtures.take_many(list(chain.from_iterable(zip(*owners, strict=True))))
+    for column, span in zip(columns, spans, strict=True):
+        _fill(column, "_rows", zip(*(rows[k :: len(owners)] for k in span), strict=True))
+    parts: Table[Part] = Table.wrap(Part, np.frombuffer(packed, np.uint8))
+    return parts, Table.wrap(int, np.array(rows, np.int64))
+
+
+def _copies(template: Any, count: int) -> list[Any]:
+    if isinstance(template, str):
+        return [template] * count
+    if isinstance(template, PhysicsComponent):
+        return _slot_copies(template, count)
+    return list(map(copy if _holds_only_values(template) else deepcopy, repeat(template, count)))
+
+
+def _holds_only_values(component: object) -> bool:
+    """Whether copies may share all that it holds. What can be hashed is taken as fixed."""
+    state: Any = component.__getstate__()
+    try:
+        for fields in state if isinstance(state, tuple) else (state,):
+            hash(tuple(fields.values()) if isinstance(fields, dict) else fields)
+    except TypeError:
+        return False
+    return not isinstance(component, Iterable)
+
+
+def _slot_copies(template: T, count: int) -> list[T]:
+    copies = list(map(object.__new__, repeat(type(template), count)))
+    state: Any = object.__getstate__(template)
+    for name, value in state[1].items():
+        _fill(copies, name, repeat(value))
+    return copies
+
+
+def _fill(objects: Iterable[Any], name: str, values: Iterable[Any]) -> None:
+    """Set an attribute of each, without a Python loop."""
+    deque(map(setattr, objects, repeat(name), values), maxlen=0)
