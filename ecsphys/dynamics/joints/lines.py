@@ -98,8 +98,8 @@ def spring_terms(hertz: Wide, damping_ratio: Wide, h: float, stiffening: Wide) -
     """
     turn = TAU * h * hertz
     stiffness = turn * turn
-    lean = 2.0 * stiffness * stiffening
-    return stiffness / h, stiffness * (lean / (1.0 + lean)) + 2.0 * damping_ratio * turn
+    lean = min(2.0 * stiffness * stiffening, 1.0)
+    return stiffness / h, stiffness * lean + 2.0 * damping_ratio * turn
 
 
 @inner

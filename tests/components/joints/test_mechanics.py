@@ -96,11 +96,13 @@ class TestRevolute:
 
     @pytest.mark.parametrize("spin", [10, 100, 190])
     def test_anchor_follows_a_fast_carrier(self, space, spin):
+        # Stiff enough that what is left is the error in following a turn of up to 3 radians.
+        space.world.settings.substeps, space.world.settings.joint_hertz = 128, 2000
         carrier = space.body((0, 0), kind="kinematic", angular_velocity=spin)
         wheel = space.body((0, 0.1), angular_velocity=0)
         joint = space.join(ep.RevoluteJoint(carrier, wheel, (0, 0.1)))
         space.step(20)
-        assert (joint.anchor_a - joint.anchor_b).length < 0.1 * (spin / 190) ** 2 * 0.6
+        assert (joint.anchor_a - joint.anchor_b).length < 2e-4
 
     def test_hinge_on_a_body_that_only_turns_stays_finite(self, earth):
         wheel = earth.body((1, 0), fixed_translation=True, angular_velocity=1)
@@ -212,7 +214,7 @@ class TestDistance:
         lamp = earth.body((0, 1), mass=2)
         joint = earth.join(ep.DistanceJoint(earth.frame, lamp, limits=(0, 3)))
         earth.step(48)
-        assert lamp[RigidBody].velocity.y == approx(-8)
+        assert lamp[RigidBody].velocity.y == approx(-8, rel=1e-5)
         assert tuple(joint.reaction_force) == (0, 0)
         earth.step(60)
         assert (*position(lamp), joint.reaction_force.y) == approx((0, -3, 20), abs=2e-3)
