@@ -1,5 +1,6 @@
 """Spawn many copies of some components. It works a column at a time, where `spawn` does a row."""
 
+import gc
 from collections import deque
 from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
@@ -33,10 +34,23 @@ def spawn_many(
     physics: Physics, given: Sequence[object], motion: NDArray[np.float64]
 ) -> list[Entity]:
     """Each row of `motion` is a pose and a velocity."""
-    database, count = physics.database, len(motion)
-    design = _design(physics, given, count)
-    if not count:
+    design = _design(physics, given, len(motion))
+    if not len(motion):
         return []
+    # None of these objects is garbage, and searching them over and over would double the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        entities = _build(physics, design, motion)
+    finally:
+        if collecting:
+            gc.enable()
+    physics.database.announce(entities)
+    return entities
+
+
+def _build(physics: Physics, design: dict[Key, Any], motion: NDArray[np.float64]) -> list[Entity]:
+    database, count = physics.database, len(motion)
     columns = {key: _copies(template, count) for key, template in design.items()}
     entities = database.enter_many(columns)
     rows = physics.store.bodies.take_many(entities)
@@ -64,7 +78,6 @@ def spawn_many(
     for column in attached:
         for entity, component in zip(entities, column, strict=True):
             component._attach(physics, entity)
-    database.announce(entities)
     return entities
 
 
