@@ -132,7 +132,7 @@ def advance(s: State, entry: Awake, body: Body, offset: Vec, turn: float) -> Non
     if speed > 0.9999 * tuning.max_speed or abs(body.spin) > 0.9999 * tuning.max_spin:
         s.speeding = body.entity
     # Being pushed out of an overlap moves a body without giving it speed.
-    liveliness = max(speed + abs(body.spin) * max(body.reach, 0.1), 0.5 * motion / tuning.dt)
+    liveliness = max(speed, abs(body.spin) * max(body.reach, 0.1), 0.5 * motion / tuning.dt)
     still = liveliness < tuning.sleep_speed and body.options.can_sleep
     body.still_time = select(still, body.still_time + tuning.dt, 0.0)
     entry.drowsy = (
