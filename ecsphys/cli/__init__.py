@@ -15,6 +15,7 @@ COMMANDS = [
     "play",
     "new",
     "map",
+    "bench",
     "compile",
 ]
 

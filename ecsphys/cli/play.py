@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecsphys import checks
-from ecsphys.errors import NotFoundError, UnknownNameError
+from ecsphys.cli.algorithms import add_algorithm_arguments, world_options
+from ecsphys.errors import NotFoundError
 
 if TYPE_CHECKING:
     from ecsphys.app.session import Session
@@ -38,9 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--headless", action="store_true", help="run with no window, as fast as possible")
     add("--frames", metavar="N", type=int, help="stop after N frames")
     add("--screenshot", metavar="FILE", type=Path, help="save the last frame")
-    add("--broadphase", metavar="NAME", help="the broadphase of every world")
-    add("--narrowphase", metavar="NAME", help="the narrowphase of every world")
-    add("--plugin", metavar="NAME", action="append", help="add a plugin to every world; repeatable")
+    add_algorithm_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         _check_folder(output)
     replay = Recording.load(arguments.replay) if arguments.replay else None
     game = create_game(arguments.game)
-    game.world_options = _world_options(arguments)
+    game.world_options = world_options(arguments)
 
     no_display = not arguments.headless and not has_display()
     headless = arguments.headless or no_display
@@ -96,30 +95,6 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"The autoplay did not win {game.title} in {game.time:.1f} s.", file=sys.stderr)
             return 1
     return 0
-
-
-def _world_options(arguments: argparse.Namespace) -> dict[str, object]:
-    """An algorithm's name is enough: the installed plugin that offers it comes along."""
-    from ecsphys.hooks.discovery import providers
-    from ecsphys.world.world import World
-
-    plugins = list(dict.fromkeys(arguments.plugin or ()))
-    options: dict[str, object] = {"plugins": plugins}
-    # Trying them here reports a wrong name before a window opens, even if the title has no world.
-    trial = World(plugins=plugins)
-    try:
-        for slot in ("broadphase", "narrowphase"):
-            if name := getattr(arguments, slot):
-                try:
-                    setattr(trial, slot, name)
-                except UnknownNameError:
-                    if not (found := providers(slot, name)):
-                        raise
-                    plugins.append(found[0])
-                options[slot] = name
-    finally:
-        trial.close()
-    return options
 
 
 def _check_folder(output: Path) -> None:

@@ -10,7 +10,7 @@ from ecsphys.geometry.base import Shape
 from ecsphys.geometry.chain import Chain
 from ecsphys.geometry.shapes import Box, Circle
 from ecsphys.geometry.vector import Vec2
-from ecsphys.scenes.rigs import DEFAULTS, DT, EcsphysRig, Motion, Options, Point, Rig, Traits
+from ecsphys.scenes.rigs import DEFAULTS, DT, Motion, Options, Point, Rig, Traits
 
 
 class Box2dRig(Rig):
@@ -185,7 +185,6 @@ class PymunkRig(Rig):
         return sum(impulses)
 
 
-def installed_rigs() -> list[Any]:
-    """ecsphys, then each peer that is installed."""
+def installed_peers() -> dict[str, Callable[[Options], Rig]]:
     peers = (Box2dRig, PymunkRig)
-    return [EcsphysRig, *(peer for peer in peers if importlib.util.find_spec(peer.name))]
+    return {peer.name: peer for peer in peers if importlib.util.find_spec(peer.name)}

@@ -1,0 +1,46 @@
+"""Measure ecsphys beside pyb2d3 and pymunk, where they are installed."""
+
+import argparse
+import importlib
+from pathlib import Path
+
+from ecsphys import checks
+from ecsphys.cli.algorithms import add_algorithm_arguments, world_options
+
+SUITES = {
+    "quality": "the quality table",
+    "engine": "recycling, scaling, threads, call costs, compile and start times",
+    "queries": "rays, and the other built-in algorithms",
+    "plugins": "listeners, batch hooks and the spatial hash",
+    "state": "snapshots, and memory over a long run",
+    "games": "each game's frame, and sprites",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("scenes", nargs="*", metavar="SCENE", help="the scenes to run; by default all")
+    add("--repeats", type=int, default=3, metavar="N", help="keep the best of N runs; 3 by default")
+    add("--threads", type=int, default=1, metavar="N", help="the threads that ecsphys may use")
+    add("--chart", type=Path, metavar="FILE", help="also draw the ratios, as SVG")
+    add_algorithm_arguments(parser)
+    suites = parser.add_mutually_exclusive_group()
+    for name, summary in SUITES.items():
+        suites.add_argument(
+            f"--{name}", dest="suite", action="store_const", const=name, help=summary
+        )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ecsphys.cli import bench_scenes
+    from ecsphys.settings import Settings
+
+    options = {**world_options(arguments), "settings": Settings(threads=arguments.threads)}
+    if arguments.suite == "quality":
+        bench_scenes.run_quality(arguments.scenes, options)
+    elif arguments.suite:
+        importlib.import_module(f"ecsphys.cli.bench_{arguments.suite}").run()
+    else:
+        repeats = checks.integer(arguments.repeats, "--repeats", 1)
+        bench_scenes.run_speed(arguments.scenes, options, repeats, arguments.chart)
+    return 0

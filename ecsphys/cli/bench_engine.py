@@ -1,0 +1,133 @@
+"""The engine against itself: recycling, scaling, threads, call costs and start-up."""
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+
+from rich.console import Console
+from rich.table import Table
+
+from ecsphys.cli.bench_scenes import best_of
+from ecsphys.components.collider import Collider
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.transform import Transform
+from ecsphys.geometry.shapes import Box
+from ecsphys.scenes.benchmarks import BENCHMARKS, pile, prepare, sleepers
+from ecsphys.scenes.rigs import EcsphysRig
+from ecsphys.settings import Settings
+from ecsphys.world.world import World
+
+Rows = Iterator[tuple[str, str]]
+
+REPEATS = 3
+CALLS = 1000
+FIRST_STEP = "import ecsphys as ep; w = ep.World(); w.spawn(ep.RigidBody()); w.step()"
+
+
+def run() -> None:
+    console, table = Console(), Table("Measure", "Result", title="The engine")
+    for measure in (_recycling, _scaling, _threads, _calls, _start_up):
+        with console.status(f"Measuring {measure.__name__.strip('_').replace('_', '-')}"):
+            for row in measure():
+                table.add_row(*row)
+    console.print(table)
+
+
+def _recycling() -> Rows:
+    pyramid, fresh = BENCHMARKS["pyramid"], Settings(recycle_distance=0)
+    timings = best_of(
+        REPEATS, (pyramid, EcsphysRig), (pyramid, partial(EcsphysRig, settings=fresh))
+    )
+    on, off = (timing.stages["broadphase"] + timing.stages["narrowphase"] for timing in timings)
+    yield (
+        "Pyramid's collision time, with and without recycling",
+        f"{on:.2f} and {off:.2f} ms: {on / off:.2f}",
+    )
+
+
+def _scaling() -> Rows:
+    for name, title, larger in (
+        ("sleepers", "Ten times as many asleep", partial(sleepers, asleep=100_000)),
+        ("pile", "A pile ten times as wide", partial(pile, columns=1000)),
+    ):
+        scene = BENCHMARKS[name]
+        few, many = best_of(
+            REPEATS, (scene, EcsphysRig), (scene._replace(build=larger), EcsphysRig)
+        )
+        yield title, f"{many.total / few.total:.2f} times the time"
+    gc.collect()
+    tracemalloc.start()
+    rig = EcsphysRig()
+    prepare(BENCHMARKS["pile"]._replace(build=larger, warm_up=410), rig)
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    yield "Its memory, spare room and Python objects included", f"{size / 40_000:,.0f} bytes a body"
+
+
+def _threads() -> Rows:
+    pair = partial(EcsphysRig, settings=Settings(threads=2))
+    for name in ("pyramid", "pile"):
+        one, two = best_of(REPEATS, (BENCHMARKS[name], EcsphysRig), (BENCHMARKS[name], pair))
+        yield f"Two threads on the {name}", f"{one.total / two.total:.2f} times as fast"
+    start = time.process_time()
+    time.sleep(0.5)
+    yield "Processor use between steps", f"{(time.process_time() - start) / 0.5:.1%}"
+
+
+def _microseconds(*loops: Callable[[], object]) -> str:
+    def once(loop: Callable[[], object]) -> float:
+        gc.collect()
+        start = time.perf_counter()
+        loop()
+        return (time.perf_counter() - start) / CALLS * 1e6
+
+    rounds = [[once(loop) for loop in loops] for _ in range(15)]
+    own, *peers = map(min, zip(*rounds, strict=True))
+    return f"{own:.2f} µs" + "".join(f" (pymunk: {peer:.2f})" for peer in peers)
+
+
+def _calls() -> Rows:
+    calls, empty, worlds = range(CALLS), World(), [World() for _ in range(15)]
+    yield "An empty step", _microseconds(lambda: [empty.step() for _ in calls])  # type: ignore[func-returns-value]
+    transform = empty.spawn(RigidBody())[Transform]
+
+    def spawn() -> None:
+        world = worlds.pop()
+        for index in calls:
+            world.spawn(Transform((2.0 * index, 0.0)), RigidBody(), Collider(Box(1, 1)))
+
+    spawns, reads = [spawn], [lambda: [transform.position for _ in calls]]
+    if find_spec("pymunk"):
+        import pymunk
+
+        spaces, lone = [pymunk.Space() for _ in range(15)], pymunk.Body(1, 1)
+        filled = []
+
+        def add() -> None:
+            filled.append(space := spaces.pop())
+            for index in calls:
+                body = pymunk.Body(1, 1 / 6)
+                body.position = (2.0 * index, 0.0)
+                space.add(body, pymunk.Poly.create_box(body, (1, 1)))
+
+        spawns.append(add)
+        reads.append(lambda: [lone.position for _ in calls])
+    yield "Spawning a box", _microseconds(*spawns)
+    yield "Reading a position", _microseconds(*reads)
+
+
+def _start_up() -> Rows:
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {**os.environ, "ECSPHYS_CACHE_DIR": cache}
+        for title in ("First run, with the compile", "Later run, to the first step"):
+            start = time.perf_counter()
+            command = [sys.executable, "-c", FIRST_STEP]
+            subprocess.run(command, env=environment, check=True, capture_output=True)
+            yield title, f"{time.perf_counter() - start:.2f} s"
