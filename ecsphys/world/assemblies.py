@@ -76,6 +76,9 @@ def spawn_rope(
     if checks.flag(tether, "tether") and (a is None or b is None or a is b):
         raise InvalidValueError("A tether needs two different bodies, as `a` and `b`.")
     half = span.length / links / 2
+    if filter is None and half < checks.positive(radius, "radius"):
+        # Each link reaches past its neighbour, and would push the next one away.
+        filter = _own_group(world)
     collider = Collider(Capsule((-half, 0), (half, 0), radius), density=density, filter=filter)
     middles = [start.lerp(end, (index + 0.5) / links) for index in range(links)]
     bodies = world.spawn_many(middles, RigidBody(), collider, angles=span.angle).entities
@@ -112,7 +115,7 @@ def _limbs(side: str) -> dict[str, _Bone]:
 
 _BONES = {
     "hips": _Bone("", (0, 0.52), (0, 0.6), 0.058, (0.0, 0.0)),
-    "torso": _Bone("hips", (0, 0.62), (0, 0.78), 0.062, (-0.25, 0.1)),
+    "torso": _Bone("hips", (0, 0.62), (0, 0.805), 0.062, (-0.25, 0.1)),
     "head": _Bone("torso", (0, 0.85), (0, 0.93), 0.07, (-0.25, 0.2)),
     **_limbs("left"),
     **_limbs("right"),
@@ -136,9 +139,7 @@ def spawn_ragdoll(
     _check_world(world)
     position, height = vector(position, "position"), checks.positive(height, "height")
     stiffness = checks.non_negative(stiffness, "stiffness")
-    if filter is None:
-        # No other doll has had the next entity's id.
-        filter = Filter(group=-(2**30 + world._database.last_id % 2**30))
+    filter = _own_group(world) if filter is None else filter
     plans = []
     for name, bone in _BONES.items():
         joint, tip = Vec2(*bone.joint) * height, Vec2(*bone.tip) * height
@@ -160,6 +161,11 @@ def spawn_ragdoll(
             )
             doll.joints[name] = world.spawn(hinge)
     return doll
+
+
+def _own_group(world: World) -> Filter:
+    """Keeps the parts about to be spawned from meeting. It is made unique by the latest id."""
+    return Filter(group=-(2**30 + world._database.last_id % 2**30))
 
 
 def _check_world(world: object) -> None:

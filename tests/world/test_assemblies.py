@@ -24,6 +24,14 @@ def test_rope_hangs_at_its_length_with_its_weight_on_the_hook():
     assert len(world.entities) == 1
 
 
+def test_rope_of_links_shorter_than_they_are_thick_lies_still():
+    world = ep.World((0, 0))
+    links = world.group(ep.spawn_rope(world, (0, 0), (1, 0), links=20, radius=0.1).links)
+    before = links.poses
+    world.step(30)
+    assert links.poses == approx(before, abs=1e-6)
+
+
 def test_tether_carries_a_load_that_would_stretch_the_links():
     world = ep.World()
     hook = world.spawn(ep.Transform())
