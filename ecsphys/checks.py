@@ -17,7 +17,9 @@ LARGEST = 1e15
 def number(value: Any, name: str) -> float:
     """A finite float."""
     kind = type(value)
-    if kind is not float and kind is not int:
+    if kind is float and -LARGEST <= value <= LARGEST:
+        return value  # type: ignore[no-any-return]
+    if kind is not int:
         if isinstance(value, str | bytes | complex) or getattr(value, "ndim", None):
             raise InvalidTypeError(f"{name} must be a number, not {brief(value)}.")
         try:
@@ -85,6 +87,8 @@ def pair(value: Any, name: str) -> tuple[float, float]:
         raise InvalidTypeError(f"{name} must be a pair (x, y), not {brief(value)}.") from None
     except ValueError:
         raise InvalidValueError(f"{name} must hold two numbers, not {brief(value)}.") from None
+    if type(x) is float is type(y) and -LARGEST <= x <= LARGEST >= y >= -LARGEST:
+        return x, y
     return number(x, name), number(y, name)
 
 

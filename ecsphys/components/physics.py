@@ -56,6 +56,10 @@ class Physics:
 
     def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
         for key, component in components.items():
+            if key is component or (
+                key is type(component) in _BODY_PARTS and component._entity is None
+            ):
+                continue  # A tag, or a fresh part of a body.
             if isinstance(component, PhysicsComponent):
                 if key is not type(component) or not key.__module__.startswith("ecsphys."):
                     raise InvalidTypeError(
@@ -63,7 +67,7 @@ class Physics:
                         " find it as one. Put your own data in a separate component."
                     )
                 component._check(self, entity)
-            elif isinstance(component, Shape | Fixture):
+            elif isinstance(component, (Shape, Fixture)):
                 raise InvalidTypeError(f"{component!r} is no component; wrap it in a Collider.")
             elif key in _BODY_PARTS:
                 raise InvalidTypeError(f"{component!r} cannot stand in for a {name_of(key)}.")

@@ -1,6 +1,8 @@
 """Many bodies as numpy arrays."""
 
+import struct
 from collections.abc import Iterator
+from operator import attrgetter, is_, itemgetter
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,19 @@ def fill(columns: Floats, value: Any, name: str) -> None:
         columns[:] = checks.array([value], name, 1, *columns.shape[1:])
     else:
         columns[:] = checks.array(value, name, *columns.shape)
+
+
+_row_of = attrgetter("_row")
+
+
+def own_rows(physics: Physics, entities: tuple[Any, ...]) -> list[int] | None:
+    """The body rows, if all are this world's placed entities. No loop here runs in Python."""
+    try:
+        rows = list(map(_row_of, entities))
+        owners = itemgetter(*rows, -1)(physics.store.bodies.owners)
+        return rows if -1 not in rows and all(map(is_, owners, entities)) else None
+    except (AttributeError, IndexError, TypeError):
+        return None
 
 
 class _Columns:
@@ -64,9 +79,11 @@ class Group:
     forces = _Columns(bulk.FORCES, slice(2), "(n, 2): the sum applied for the next step.")
     torques = _Columns(bulk.FORCES, 2, "(n,)")
 
-    def __init__(self, physics: Physics, entities: tuple[Entity, ...]) -> None:
+    def __init__(
+        self, physics: Physics, entities: tuple[Entity, ...], rows: list[int] | None = None
+    ) -> None:
         self._physics, self.entities = physics, entities
-        self._find_rows()
+        self._find_rows(rows)
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -88,9 +105,10 @@ class Group:
     def __reduce__(self) -> tuple[Any, ...]:
         return _regrouped, (self._physics.database.world, self.entities)
 
-    def _find_rows(self) -> None:
-        rows = np.array([entity._row for entity in self.entities], np.int64)
-        if len(rows) and rows.min() < 0:
+    def _find_rows(self, known: list[int] | None = None) -> None:
+        packed = struct.pack(f"{len(self.entities)}q", *known or map(_row_of, self.entities))
+        rows = np.frombuffer(packed, np.int64)
+        if not known and len(rows) and rows.min() < 0:
             missing = self.entities[int(rows.argmin())]
             missing[Transform]  # Raises, unless it is being read in the events about its removal.
             raise DespawnedError(f"{missing!r} is in this group; make a new one without it.")

@@ -25,7 +25,7 @@ from ecsphys.jit import loader
 from ecsphys.settings import Settings
 from ecsphys.systems.pipeline import Pipeline
 from ecsphys.world.choosing import Choosing
-from ecsphys.world.group import Group, fill
+from ecsphys.world.group import Group, fill, own_rows
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.listening import Listening
 from ecsphys.world.queries import Queries
@@ -89,9 +89,10 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
 
     def spawn(self, *components: object) -> Entity:
         """Make an entity of components and string tags. A body with no `Transform` is at (0, 0)."""
-        kinds = set(map(type, components))
-        if Transform not in kinds and (Collider in kinds or RigidBody in kinds):
-            components = (Transform(), *components)
+        if components and type(components[0]) is not Transform:
+            kinds = set(map(type, components))
+            if Transform not in kinds and (Collider in kinds or RigidBody in kinds):
+                components = (Transform(), *components)
         return self._database.spawn(components)
 
     def spawn_many(
@@ -145,15 +146,13 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
 
     def group(self, entities: Iterable[int]) -> Group:
         """Read and write the motion of many entities as numpy arrays."""
-        database = self._database
-        database.check_open()
+        self._database.check_open()
         if not isinstance(entities, Iterable):
             raise InvalidTypeError(f"group takes a list of entities, not {entities!r}.")
-        members = [
-            each if type(each) is Entity and each._database is database else self._own(each)
-            for each in entities
-        ]
-        return Group(self._physics, tuple(members))
+        members: tuple[Any, ...] = tuple(entities)
+        if (rows := own_rows(self._physics, members)) is None:
+            members = tuple(map(self._own, members))
+        return Group(self._physics, members, rows)
 
     def clear(self, *, events: bool = True) -> None:
         """Despawn everything. With `events=False` no listener hears of it, or of what waits."""
