@@ -56,10 +56,10 @@ class Physics:
 
     def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
         for key, component in components.items():
-            if key is component or (
-                key is type(component) in _BODY_PARTS and component._entity is None
-            ):
-                continue  # A tag, or a fresh part of a body.
+            # Tags and fresh parts of a body are most of what comes, and are always fine.
+            is_part = key in _BODY_PARTS and component.__class__ is key
+            if key is component or (is_part and component._entity is None):
+                continue
             if isinstance(component, PhysicsComponent):
                 if key is not type(component) or not key.__module__.startswith("ecsphys."):
                     raise InvalidTypeError(
