@@ -5,7 +5,7 @@ from typing import Annotated
 from ecsphys.collision.verdict import approach_speed, judge
 from ecsphys.jit import Array, Row, Table, Vec, dot, i32, inner, kernel, prefetch, select
 from ecsphys.storage.bodies import NONE
-from ecsphys.storage.contacts import NO_POINT, Contact
+from ecsphys.storage.contacts import NO_POINT, Contact, Patch
 from ecsphys.storage.state import State
 
 # Sorts of contact.
@@ -46,6 +46,13 @@ def list_contacts(s: State, sort: int, rows: Table[i32]) -> None:
 
 
 @inner
+def _material(patch: Patch, column: int) -> float:
+    if column == FRICTION:
+        return patch.friction
+    return patch.restitution if column == RESTITUTION else patch.tangent_speed
+
+
+@inner
 def _number(s: State, contact: Contact, column: int) -> float:
     patch, load = contact.patch, contact.load
     if column == NORMAL_IMPULSE:
@@ -66,11 +73,9 @@ def read_column(s: State, rows: Table[i32], column: int, out: Table[float]) -> N
     last = rows.count - 1
     for index in range(rows.count):
         contact, coming = s.contacts[rows[index]], s.contacts[rows[min(index + AHEAD, last)]]
-        patch = contact.patch
         if column <= TANGENT_SPEED:
             prefetch(coming.patch)
-            other = select(column == RESTITUTION, patch.restitution, patch.tangent_speed)
-            out[index] = select(column == FRICTION, patch.friction, other)
+            out[index] = _material(contact.patch, column)
         elif column <= ENTITY_B:
             prefetch(coming)
             out[index] = s.bodies[contact.bodies[column - ENTITY_A]].entity
@@ -80,25 +85,30 @@ def read_column(s: State, rows: Table[i32], column: int, out: Table[float]) -> N
 
 
 @kernel
-def override_column(
-    s: State, rows: Table[i32], column: int, old: Table[float], new: Table[float]
-) -> None:
+def is_within(values: Table[float], low: float, high: float) -> bool:
+    inside = 0
+    for index in range(values.count):
+        inside += int((values[index] >= low) & (values[index] <= high))
+    return inside == values.count
+
+
+@kernel
+def override_column(s: State, rows: Table[i32], column: int, values: Table[float]) -> None:
     """Write the values that differ. Like any override, they last one step."""
     last = rows.count - 1
     for index in range(rows.count):
-        ahead = min(index + AHEAD, last)
-        if new[ahead] != old[ahead]:
-            prefetch(s.contacts[rows[ahead]].patch)
-            prefetch(s.contacts[rows[ahead]].load)
-        if new[index] != old[index]:
-            contact = s.contacts[rows[index]]
+        coming, contact = s.contacts[rows[min(index + AHEAD, last)]], s.contacts[rows[index]]
+        prefetch(coming.patch)
+        prefetch(coming.load)
+        patch, value = contact.patch, values[index]
+        if value != _material(patch, column):
             contact.overridden = True
             if column == FRICTION:
-                contact.patch.friction = new[index]
+                patch.friction = value
             elif column == RESTITUTION:
-                contact.patch.restitution = new[index]
+                patch.restitution = value
             else:
-                contact.patch.tangent_speed = new[index]
+                patch.tangent_speed = value
 
 
 @kernel

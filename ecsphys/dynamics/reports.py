@@ -14,6 +14,9 @@ from ecsphys.storage.state import State, geometry_of
 UNASKED = 10
 WITH_POINTS = 11
 
+RUN = 16
+"""Most contacts are not watched, so they are passed over this many at a time."""
+
 
 @inner
 def write_report(s: State, row: int, topic: int, reason: int, out: Table[Report]) -> None:
@@ -94,24 +97,30 @@ def _is_selected(s: State, index: int, what: int, contact: Contact) -> bool:
 
 
 @kernel
-def select_contacts(s: State, what: int, in_order: bool) -> int:
-    """Fill `keyed` with active contacts of some sort. Returns how many there are or would be."""
-    s.keyed.count = 0
-    for index in range(s.active.count):
-        row = s.active[index].contact
-        if _is_selected(s, index, what, s.contacts[row]):
-            add_keyed(s.keyed, s.contacts[row].key if in_order else 0, row, index)
-    if in_order and can_sort(s.keyed):
-        sort_keyed(s.keyed)
-    return s.keyed.count
+def select_contacts(s: State, what: int) -> int:
+    """Fill `reports` with active contacts of some sort, oldest fixtures first.
 
-
-@kernel
-def report_selected(s: State, topic: int) -> None:
-    """Fill `reports` from `keyed`."""
-    s.reports.count = 0
+    Returns how many there are, negated if `reports` or `keyed` needs more room for them.
+    """
+    s.keyed.count = s.reports.count = 0
+    total = s.active.count
+    for start in range(0, total, RUN):
+        if (what == PRE_SOLVE or what == HIT) and start + RUN <= total:
+            watched = False
+            for offset in range(RUN):
+                watched |= s.active[start + offset].watched
+            if not watched:
+                continue
+        for index in range(start, min(start + RUN, total)):
+            row = s.active[index].contact
+            if _is_selected(s, index, what, s.contacts[row]):
+                add_keyed(s.keyed, s.contacts[row].key, row, index)
+    if not can_sort(s.keyed) or s.keyed.count > s.reports.capacity:
+        return -s.keyed.count
+    sort_keyed(s.keyed)
     for index in range(s.keyed.count):
-        write_report(s, s.keyed[index].first, topic, 0, s.reports)
+        write_report(s, s.keyed[index].first, what, 0, s.reports)
+    return s.keyed.count
 
 
 @kernel

@@ -25,9 +25,7 @@ class _Column(Generic[T]):
             return self  # type: ignore[return-value]
         if self.name not in batch._columns:
             batch._columns[self.name] = values = batch._read(self.name)
-            if self.name in batch._writable:
-                batch._originals[self.name] = values.copy()
-            else:
+            if self.name not in batch._writable:
                 values.flags.writeable = False
         column: T = batch._columns[self.name]
         return column
@@ -56,7 +54,6 @@ class ContactBatch:
         "_columns",
         "_count",
         "_database",
-        "_originals",
         "_read",
         "_writable",
     )
@@ -84,7 +81,6 @@ class ContactBatch:
     ) -> None:
         self._database, self._count, self._read, self._writable = database, count, read, writable
         self._columns: dict[str, NDArray[Any]] = {}
-        self._originals: dict[str, NDArray[Any]] = {}
 
     def __len__(self) -> int:
         return self._count

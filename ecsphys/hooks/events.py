@@ -15,6 +15,8 @@ from ecsphys.storage.contacts import END, REASONS, Report
 
 Side = tuple[Fixture, Entity]
 
+_REPORT = layout_of(Report)
+
 
 class Record(NamedTuple):
     """A `Report`, flattened."""
@@ -142,8 +144,10 @@ class Contact:
 
     def flipped(self) -> Contact:
         """The same contact, with `a` and `b` exchanged."""
-        other = Contact(self._record, (self.fixture_b, self.b), (self.fixture_a, self.a))
-        other._sign, other._edits = -self._sign, self._edits
+        other = object.__new__(Contact)
+        other._record, other._sign, other._edits = self._record, -self._sign, self._edits
+        other.a, other.fixture_a = self.b, self.fixture_b
+        other.b, other.fixture_b = self.a, self.fixture_a
         return other
 
     def __repr__(self) -> str:
@@ -175,10 +179,8 @@ class TimeOfImpact(NamedTuple):
 
 def take_contacts(reports: Table[Report], owners: list[Side]) -> list[Contact]:
     """Empty a table of reports into contacts."""
-    layout = layout_of(Report)
-    contacts = []
-    for values in layout.iter_unpack(reports.buffer[: reports.count * layout.size]):
-        record = tuple.__new__(Record, values)
-        contacts.append(Contact(record, owners[record.a], owners[record.b]))
+    contacts, new = [], tuple.__new__
+    for values in _REPORT.iter_unpack(reports.buffer[: reports.count * _REPORT.size]):
+        contacts.append(Contact(new(Record, values), owners[values[2]], owners[values[3]]))
     reports.count = 0
     return contacts

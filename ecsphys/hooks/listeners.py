@@ -8,8 +8,9 @@ shared once they run out.
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from ecsphys.components.fixture import Fixture
@@ -18,13 +19,14 @@ from ecsphys.dynamics.reports import rewatch
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.hooks.events import Contact
-from ecsphys.storage.contacts import HIT, TOPICS
+from ecsphys.storage.contacts import HIT, PRE_SOLVE, TOPICS
 from ecsphys.storage.state import MARKS
 
 Pattern = type | str | Entity
 Handler = Callable[[Entity, Entity, Contact], Any]
 
 ANYTHING = 1
+_ORDER = attrgetter("order")
 
 
 class Subscription:
@@ -49,6 +51,7 @@ class Subscription:
 
 
 class Listener(Subscription):
+    handler: Handler
     topic: int
     filters: tuple[Pattern | None, ...]
     once: bool
@@ -56,12 +59,11 @@ class Listener(Subscription):
     order: int
 
 
-def _matches(pattern: Pattern | None, entity: Entity, fixture: Fixture) -> bool:
-    if pattern is None or pattern is entity:
+def _matches(pattern: Pattern, entity: Entity, fixture: Fixture) -> bool:
+    if pattern is entity or pattern in (entity._components or entity._visible()):
         return True
-    if isinstance(pattern, Entity):
-        return False
-    return pattern in entity or pattern == fixture._options.tag
+    tag = fixture._options.tag
+    return tag is not None and tag == pattern
 
 
 class Listeners:
@@ -95,6 +97,7 @@ class Listeners:
     ) -> Subscription:
         _check_handler(handler)
         listener = Listener(handler, self._remove)
+        listener.handler = handler
         listener.topic, listener.once, listener.min_speed = topic, once, min_speed
         listener.filters, listener.order = (*filters, None, None)[:2], next(self._orders)
         entities = {pattern for pattern in filters if isinstance(pattern, Entity)}
@@ -111,26 +114,43 @@ class Listeners:
         self._unfiltered = topics
         self.publish()
 
-    def matching(self, topic: int, contact: Contact) -> Iterator[tuple[Listener, Contact]]:
-        """The listeners that match, oldest first, each with the contact turned to fit."""
-        a, b = contact.a, contact.b
+    def notify(self, topic: int, contact: Contact, errors: list[BaseException]) -> bool:
+        """Tell the listeners that match, oldest first. Returns False if one of them vetoes.
+
+        This runs for every matching pair in every step, so it is written flat.
+        """
+        a, b, allowed = contact.a, contact.b, True
         listeners = self.general[topic]
-        if a._subscriptions or b._subscriptions:
-            own = (each for each in (*a._subscriptions, *b._subscriptions) if each.topic == topic)
-            listeners = tuple(sorted({*listeners, *own}, key=lambda each: each.order))
+        if own := a._subscriptions + b._subscriptions:
+            listeners += own
+            if len(listeners) > 1:
+                listeners = tuple(sorted(set(listeners), key=_ORDER))
+        on_a, on_b = contact.fixture_a, contact.fixture_b
         for listener in listeners:
-            if not listener.active or contact._record.approach_speed < listener.min_speed:
+            if listener.topic != topic or not listener.active:
+                continue
+            if topic == HIT and contact._record.approach_speed < listener.min_speed:
                 continue
             first, second = listener.filters
-            if _matches(first, a, contact.fixture_a) and _matches(second, b, contact.fixture_b):
+            if (first is None or _matches(first, a, on_a)) and (
+                second is None or second is b or _matches(second, b, on_b)
+            ):
                 turned = contact
-            elif _matches(first, b, contact.fixture_b) and _matches(second, a, contact.fixture_a):
+            elif (first is None or _matches(first, b, on_b)) and (
+                second is None or second is a or _matches(second, a, on_a)
+            ):
                 turned = contact.flipped()
             else:
                 continue
             if listener.once:
                 listener.cancel()
-            yield listener, turned
+            try:
+                answer = listener.handler(turned.a, turned.b, turned)
+                if answer is not None and topic == PRE_SOLVE and not answer:
+                    allowed = False
+            except BaseException as error:
+                errors.append(error)
+        return allowed
 
     def publish(self) -> None:
         """Tell the kernels what is listened to."""

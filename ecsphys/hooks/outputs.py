@@ -122,11 +122,6 @@ def normals(value: Any, count: int) -> Floats:
 
 @_output("an array")
 def column(value: Any, name: str, count: int, signed: bool) -> Floats:
-    # The quick test comes first, since this runs over every contact in every step.
-    low = -checks.LARGEST if signed else 0.0
-    fits = value.shape == (count,) and value.dtype == np.float64
-    if fits and low <= value.min() and value.max() <= checks.LARGEST:
-        return np.ascontiguousarray(value)
     values = checks.array(value, name, count)
     return values if signed else _non_negative(values, name)
 

@@ -91,22 +91,16 @@ class Pipeline:
 
     def notify(self, topic: int, contact: Contact) -> bool:
         """Tell the filtered listeners that match. Returns False if one of them vetoes."""
-        allowed = True
-        for listener, turned in self.listeners.matching(topic, contact):
-            assert listener.__wrapped__
-            answer = self.guarded(listener.__wrapped__, turned.a, turned.b, turned)
-            if answer is not None and topic == PRE_SOLVE:
-                allowed &= self.guarded(bool, answer) is not False
-        return allowed
+        return self.listeners.notify(topic, contact, self.errors)
 
     def select(self, what: int) -> list[Contact]:
         """Copies of the active contacts of some sort, oldest fixtures first."""
-        count = self.store.fill_keyed(reports.select_contacts, what, True)
-        if not count:
-            return []
-        self.state.reports.reserve(count)
-        reports.report_selected(self.state, what)
-        return take_contacts(self.state.reports, self.store.fixtures.owners)
+        state = self.state
+        while (count := reports.select_contacts(state, what)) < 0:
+            state.keyed.count = 0
+            state.keyed.reserve(-2 * count)
+            state.reports.reserve(-count)
+        return take_contacts(state.reports, self.store.fixtures.owners) if count else []
 
     def still_exists(self, contact: Contact) -> bool:
         """Whether a contact has outlived the listeners that ran since it was copied."""

@@ -16,7 +16,7 @@ def pre_solve(pipeline: Pipeline) -> None:
     """Ask about every contact that the solver will take, even those that the listeners wake."""
     state = pipeline.state
     solver.tend(state)
-    asked: set[int] = set()
+    asked: list[Contact] = []
     listed: list[Table[int]] = []
     while True:
         awake = state.awake.count
@@ -26,10 +26,13 @@ def pre_solve(pipeline: Pipeline) -> None:
             for earlier in listed:
                 rows = Table.wrap(i32, np.setdiff1d(rows.used, earlier.used))
             listed.append(rows)
-        for contact in pipeline.select(PRE_SOLVE) if state.audience.wants[PRE_SOLVE] else ():
-            if (key := contact._record.key) not in asked:
-                asked.add(key)
-                _ask(pipeline, contact)
+        if state.audience.wants[PRE_SOLVE]:
+            contacts = pipeline.select(PRE_SOLVE)
+            if asked:
+                keys = {contact._record.key for contact in asked}
+                contacts = [contact for contact in contacts if contact._record.key not in keys]
+            _ask(pipeline, contacts)
+            asked += contacts
         if batched:
             batches.pre_solve(pipeline, rows)
         solver.tend(state)
@@ -37,20 +40,22 @@ def pre_solve(pipeline: Pipeline) -> None:
             return
 
 
-def _ask(pipeline: Pipeline, contact: Contact) -> None:
-    record = contact._record
-    row = pipeline.state.contacts.rows[record.row]
-    if row.key != record.key:
-        return
-    allowed = solve_allowed(pipeline, contact)
-    if row.key != record.key:
-        return
-    if not allowed:
-        skip_contact(pipeline.state, record.row)
-    elif contact._edits and len(contact._edits) > 1:
-        patch, row.overridden = row.patch, True
-        patch.friction, patch.restitution = contact.friction, contact.restitution
-        patch.tangent_speed = contact.tangent_speed
+def _ask(pipeline: Pipeline, contacts: list[Contact]) -> None:
+    state, total = pipeline.state, pipeline.state.contact_count
+    for contact in contacts:
+        # Listeners can end contacts, but not make any.
+        if state.contact_count != total and not pipeline.still_exists(contact):
+            continue
+        allowed = solve_allowed(pipeline, contact)
+        if (allowed and len(contact._edits or ()) < 2) or not pipeline.still_exists(contact):
+            continue
+        if allowed:
+            row = state.contacts.rows[contact._record.row]
+            patch, row.overridden = row.patch, True
+            patch.friction, patch.restitution = contact.friction, contact.restitution
+            patch.tangent_speed = contact.tangent_speed
+        else:
+            skip_contact(state, contact._record.row)
 
 
 def post_solve(pipeline: Pipeline) -> None:

@@ -1,5 +1,7 @@
 """The questions that can keep two fixtures from colliding. Detection and CCD ask the same ones."""
 
+from typing import Any
+
 from ecsphys.collision.pairwise import Manifold, ManifoldPoint, Penetration
 from ecsphys.hooks.events import Contact
 from ecsphys.storage.contacts import PRE_SOLVE
@@ -37,7 +39,10 @@ def manifold_allowed(pipeline: Pipeline, contact: Contact) -> bool:
 
 def solve_allowed(pipeline: Pipeline, contact: Contact) -> bool:
     """Run `pre_solve`. The overrides that it made are left in the contact."""
-    contact._edits = edits = {}
-    allowed = pipeline.call("pre_solve", contact) & pipeline.notify(PRE_SOLVE, contact)
+    edits: dict[str, Any] = {}
+    contact._edits = edits
+    allowed = "pre_solve" not in pipeline.hooks or pipeline.call("pre_solve", contact)
+    allowed &= pipeline.listeners.notify(PRE_SOLVE, contact, pipeline.errors)
+    sensor = edits.get("sensor", False)
     edits["closed"] = True
-    return allowed and not contact.sensor
+    return allowed and not sensor

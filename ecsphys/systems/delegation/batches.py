@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.checks import LARGEST
 from ecsphys.dynamics import columns
 from ecsphys.dynamics.reports import skip_contact
 from ecsphys.errors import PluginError
@@ -52,43 +53,45 @@ def read_meetings(state: State, rows: Table[int]) -> NDArray[Any]:
 
 
 def pre_solve(pipeline: Pipeline, rows: Table[int]) -> None:
-    state = pipeline.state
+    state, source = pipeline.state, _Source(pipeline, rows)
 
-    def apply(new: Columns, old: Columns) -> None:
-        checked = {
-            name: outputs.column(new[name], name, rows.count, name == "tangent_speeds")
-            for name in old.keys() & _OVERRIDES
-        }
-        for name, values in checked.items():
-            lent: list[Any] = [Table.wrap(float, each) for each in (old[name], values)]
-            columns.override_column(state, rows, _OVERRIDES[name], *lent)
-        if "enabled" in old:
-            for row in rows.used[~_flags(new["enabled"], rows.count)].tolist():
-                skip_contact(state, row)
+    def apply(fetched: Columns) -> None:
+        # What the listener has are views, so the tables behind them have kept their shape.
+        overrides = [name for name in fetched if name in _OVERRIDES]
+        for name in overrides:
+            signed, lent = name == "tangent_speeds", source.lent[name]
+            if not columns.is_within(lent, -LARGEST * signed, LARGEST):
+                outputs.column(lent.array, name, rows.count, signed)
+        vetoed = rows.used[~_flags(fetched["enabled"], rows.count)] if "enabled" in fetched else ()
+        for name in overrides:
+            columns.override_column(state, rows, _OVERRIDES[name], source.lent[name])
+        for row in vetoed:
+            skip_contact(state, int(row))
 
-    _call(pipeline, "pre_solve_batch", rows.count, _reader(pipeline, rows), _BEFORE_SOLVING, apply)
+    _call(pipeline, "pre_solve_batch", rows.count, source.read, _BEFORE_SOLVING, apply)
 
 
 def post_solve(pipeline: Pipeline, rows: Table[int]) -> None:
-    read = _reader(pipeline, rows, solved=True)
-    _call(pipeline, "post_solve_batch", rows.count, read, (), lambda new, old: None)
+    read = _Source(pipeline, rows, solved=True).read
+    _call(pipeline, "post_solve_batch", rows.count, read, (), lambda fetched: None)
 
 
 def adjust_manifolds(pipeline: Pipeline) -> None:
     state = pipeline.state
     rows = list_rows(state, columns.FRESH)
-    read = _reader(pipeline, rows)
+    read = _Source(pipeline, rows).read
 
-    def apply(new: Columns, old: Columns) -> None:
-        if not old:
+    def apply(fetched: Columns) -> None:
+        if not fetched.keys() & _MEETING:
             return
-        normals, points, gaps = (new[name] if name in old else read(name) for name in _MEETING)
+        old = {name: read(name) for name in _MEETING}
+        normals, points, gaps = new = [fetched.get(name, old[name]) for name in _MEETING]
         meetings = np.empty(rows.count, dtype_of(columns.Meeting))
         meetings["normal"] = outputs.normals(normals, rows.count)
         meetings["points"], meetings["separations"] = outputs.manifolds((points, gaps), rows.count)
         changed = np.zeros(rows.count, bool)
-        for name, values in old.items():
-            changed |= (values != meetings[_MEETING[name]]).reshape(rows.count, -1).any(axis=1)
+        for before, after in zip(old.values(), new, strict=True):
+            changed |= (before != after).reshape(rows.count, -1).any(axis=1)
         given: Table[Any] = Table.wrap(columns.Meeting, meetings[changed])
         columns.replace_meetings(state, Table.wrap(i32, rows.used[changed]), given)
 
@@ -115,8 +118,8 @@ def may_stop(pipeline: Pipeline, contact: Contact) -> bool:
     def read(name: str) -> NDArray[Any]:
         return np.array([values.get(name, 0.0)])
 
-    def apply(new: Columns, old: Columns) -> None:
-        answers.append("enabled" not in old or _flags(new["enabled"], 1)[0])
+    def apply(fetched: Columns) -> None:
+        answers.append("enabled" not in fetched or _flags(fetched["enabled"], 1)[0])
 
     _call(pipeline, "pre_solve_batch", 1, read, _BEFORE_SOLVING, apply)
     return all(answers)
@@ -128,12 +131,15 @@ def _flags(values: NDArray[Any], count: int) -> NDArray[np.bool_]:
     return values
 
 
-def _reader(
-    pipeline: Pipeline, rows: Table[int], solved: bool = False
-) -> Callable[[str], NDArray[Any]]:
-    state = pipeline.state
+class _Source:
+    """Fetches the columns of some contacts from the tables."""
 
-    def read(name: str) -> NDArray[Any]:
+    def __init__(self, pipeline: Pipeline, rows: Table[int], solved: bool = False) -> None:
+        self.pipeline, self.rows, self.solved = pipeline, rows, solved
+        self.lent: dict[str, Table[float]] = {}
+
+    def read(self, name: str) -> NDArray[Any]:
+        state, rows = self.pipeline.state, self.rows
         if name == "enabled":
             return np.ones(rows.count, bool)
         if name in _MEETING:
@@ -142,26 +148,24 @@ def _reader(
                 values[values > 0.5 * NO_POINT] = np.inf
             return values
         values, column = np.empty(rows.count), _NUMBERS[name]
-        if solved and column == columns.APPROACH:
+        if self.solved and column == columns.APPROACH:
             column = columns.SOLVED_APPROACH
-        columns.read_column(state, rows, column, Table.wrap(float, values))
+        self.lent[name] = Table.wrap(float, values)
+        columns.read_column(state, rows, column, self.lent[name])
         if name == "touching":
             close: NDArray[Any] = values <= state.tuning.slop
-            return close | (read("normal_impulses") > 0.0) if solved else close
+            return close | (self.read("normal_impulses") > 0.0) if self.solved else close
         if name in ("a", "b"):
-            return _ids(pipeline, rows, values.astype(np.int64), "ab".index(name))
-        return values
+            return self._ids(values.astype(np.int64), "ab".index(name))
+        return values.view()
 
-    return read
-
-
-def _ids(pipeline: Pipeline, rows: Table[int], ids: NDArray[Any], side: int) -> NDArray[Any]:
-    """The tables forget an entity as soon as it is despawned, but its row's owner does not."""
-    if not ids.all():
-        for index in np.flatnonzero(ids == 0):
-            body = pipeline.state.contacts.rows[rows.used[index]].bodies[side]
-            ids[index] = pipeline.store.bodies.owners[body]
-    return ids
+    def _ids(self, ids: NDArray[Any], side: int) -> NDArray[Any]:
+        """The tables forget an entity as soon as it is despawned, but its row's owner does not."""
+        if not ids.all():
+            for index in np.flatnonzero(ids == 0):
+                body = self.pipeline.state.contacts.rows[self.rows.used[index]].bodies[side]
+                ids[index] = self.pipeline.store.bodies.owners[body]
+        return ids
 
 
 def _call(
@@ -170,16 +174,15 @@ def _call(
     count: int,
     read: Callable[[str], NDArray[Any]],
     writable: Collection[str],
-    apply: Callable[[Columns, Columns], None],
+    apply: Callable[[Columns], None],
 ) -> None:
     for each in pipeline.hooks.get(hook, ()) if count else ():
         if each not in pipeline.hooks.get(hook, ()):
             continue
         batch = ContactBatch(pipeline.physics.database, count, read, writable)
-        new, old = batch._columns, batch._originals
         try:
             each.function(*[(pipeline.world, batch)[index] for index in each.wanted])
-            apply(new, old)
+            apply(batch._columns)
         except outputs.BadOutputError as error:
             message = f"{each.plugin_name}.{hook} made an unusable edit, and none was kept. {error}"
             pipeline.errors.append(PluginError(message))
