@@ -13,6 +13,7 @@ from ecsphys.errors import EcsphysError
 
 COMMANDS = [
     "play",
+    "list",
     "new",
     "map",
     "bench",

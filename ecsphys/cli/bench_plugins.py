@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from statistics import median
-from time import perf_counter
+from time import process_time
 from typing import Any, NamedTuple
 
 from ecsphys.hooks.batches import ContactBatch
@@ -33,9 +33,9 @@ class _Slippery:
 
 def _timed(world: World) -> float:
     world.step()  # The other side has had the caches.
-    start = perf_counter()
+    start = process_time()
     world.step(BLOCK - 1)
-    return (perf_counter() - start) / (BLOCK - 1)
+    return (process_time() - start) / (BLOCK - 1)
 
 
 def _toggled(

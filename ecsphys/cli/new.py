@@ -1,4 +1,4 @@
-"""Start a game of your own: write a folder with a runnable game and its test."""
+"""Start a game or a plugin of your own: write a folder with working code and its test."""
 
 import argparse
 import keyword
@@ -15,14 +15,33 @@ TAKEN = sys.stdlib_module_names | {"ecsphys", "esper", "numba", "numpy", "pyglet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="the folder to make; it names the game")
+    parser.add_argument("name", metavar="NAME", help="the folder to make; it names the project")
+    parser.add_argument("--plugin", action="store_true", help="write a plugin, not a game")
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder = Path(arguments.name)
-    module = write_project("game", folder)
-    print(f"Wrote {folder}. In that folder, `python {module}.py` plays it and `pytest` tests it.")
+    if arguments.plugin:
+        _check_plugin_name(folder)
+    module = write_project("plugin" if arguments.plugin else "game", folder)
+    use = "`pip install -e .` installs" if arguments.plugin else f"`python {module}.py` plays"
+    print(f"Wrote {folder}. In that folder, {use} it and `pytest` tests it.")
     return 0
+
+
+def _check_plugin_name(folder: Path) -> None:
+    """The name goes to the plugin and its broadphase, so it must not be one of either already."""
+    from ecsphys.hooks import builtin, discovery
+    from ecsphys.hooks.registry import Registry
+
+    registry, name = Registry(), "-".join(_words(folder))
+    builtin.register_algorithms(registry)
+    if name in discovery.installed() or name in registry.names("broadphase"):
+        raise InvalidValueError(f"There is a plugin or broadphase {name!r}; choose another name.")
+
+
+def _words(folder: Path) -> list[str]:
+    return re.findall(r"[a-z0-9]+", folder.resolve().name.lower())
 
 
 def write_project(template: str, folder: Path) -> str:
@@ -30,7 +49,7 @@ def write_project(template: str, folder: Path) -> str:
 
     `$module`, `$name` and `$title` are replaced in the files, and `MODULE` in their names.
     """
-    words = re.findall(r"[a-z0-9]+", folder.resolve().name.lower())
+    words = _words(folder)
     module = "_".join(words)
     if not module.isidentifier() or keyword.iskeyword(module) or module in TAKEN:
         raise InvalidValueError(

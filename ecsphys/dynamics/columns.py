@@ -85,6 +85,13 @@ def read_column(s: State, rows: Table[i32], column: int, out: Table[float]) -> N
 
 
 @kernel
+def read_normals(s: State, rows: Table[i32], out: Table[Vec]) -> None:
+    for index in range(rows.count):
+        prefetch(s.contacts[rows[min(index + AHEAD, rows.count - 1)]].patch)
+        out[index] = s.contacts[rows[index]].patch.normal
+
+
+@kernel
 def is_within(values: Table[float], low: float, high: float) -> bool:
     inside = 0
     for index in range(values.count):

@@ -38,7 +38,7 @@ class Boxes(NamedTuple):
 
 
 def _rounded(box: Box) -> Any:
-    return box if box == UNUSED else tuple(float(round(side)) for side in box)
+    return box if box == UNUSED else (*np.floor(box[:2]).tolist(), *np.ceil(box[2:]).tolist())
 
 
 def _boxes(random: Random, progress: float) -> Boxes:

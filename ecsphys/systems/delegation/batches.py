@@ -14,7 +14,7 @@ from ecsphys.errors import PluginError
 from ecsphys.hooks import outputs
 from ecsphys.hooks.batches import ContactBatch
 from ecsphys.hooks.events import Contact
-from ecsphys.jit import Table, i32
+from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.state import State
@@ -142,6 +142,10 @@ class _Source:
         state, rows = self.pipeline.state, self.rows
         if name == "enabled":
             return np.ones(rows.count, bool)
+        if name == "normals":
+            values = np.empty((rows.count, 2))
+            columns.read_normals(state, rows, Table.wrap(Vec, values))
+            return values
         if name in _MEETING:
             values = read_meetings(state, rows)[_MEETING[name]].copy()
             if name == "separations":
