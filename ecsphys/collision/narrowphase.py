@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from ecsphys.collision.boxes import overlaps
 from ecsphys.collision.convex import collide, manifold_along, separation
 from ecsphys.collision.convex.contact import smooth_links
-from ecsphys.collision.convex.records import Manifold, relative_pose
+from ecsphys.collision.convex.records import Manifold, Pose, relative_pose
 from ecsphys.collision.pairs import clear_load, drop_overrides
 from ecsphys.collision.proxies import pose_of
 from ecsphys.collision.recycling import PERIOD, adopt, change_since, is_fresh, update_separations
@@ -31,7 +31,7 @@ from ecsphys.jit import (
     select,
     unrotate,
 )
-from ecsphys.storage.bodies import Body
+from ecsphys.storage.bodies import NONE, Body
 from ecsphys.storage.contacts import Active, Contact
 from ecsphys.storage.sharing import share
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of
@@ -68,6 +68,34 @@ def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
 
 
 @inner
+def _scattered(serial: int) -> Vec:
+    """A point of the unit square, by Martin Roberts's evenly spread R2 sequence."""
+    x, y = serial * 0.7548776662466927, serial * 0.5698402909980532
+    return Vec(x - int(x), y - int(y))
+
+
+@inner
+def _tie_break(s: State, contact: Contact) -> Vec:
+    """A tiny offset for bodies at one point, without which they would all part along one line."""
+    first, second = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
+    offset = (_scattered(second.serial) - _scattered(first.serial)) * (0.02 * s.tuning.slop)
+    return unrotate(s.bodies[first.body].rotation, offset)
+
+
+@inner
+def _adopt(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
+    """Also notes a jam: a deep overlap that no motion explains. See `dynamics.crowds`."""
+    is_new = contact.count == 0
+    adopt(s, contact, manifold, margin)
+    if is_new and manifold.count > 0:
+        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+        depth = -min(contact.patch.separation[0], contact.patch.separation[1])
+        deep = depth > 0.2 * min(a.thickness, b.thickness) and min(a.island, b.island) != NONE
+        if deep and length(b.velocity - a.velocity) * s.tuning.dt < 0.25 * depth:
+            contact.hidden, s.jammed = depth, True
+
+
+@inner
 def _compute(s: State, entry: Active, contact: Contact, method: int) -> None:
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     first, second = contact.fixtures[0], contact.fixtures[1]
@@ -82,8 +110,15 @@ def _compute(s: State, entry: Active, contact: Contact, method: int) -> None:
         return
     else:
         shape_a, shape_b = geometry_of(s, s.fixtures[first]), geometry_of(s, s.fixtures[second])
-        collide(shape_a, shape_b, relative_pose(pose_of(a), pose_of(b)), margin, method, manifold)
-    adopt(s, contact, manifold, margin)
+        pose = relative_pose(pose_of(a), pose_of(b))
+        if (
+            a.center.x == b.center.x
+            and a.center.y == b.center.y
+            and a.options.kind == b.options.kind
+        ):
+            pose = Pose(pose.position + _tie_break(s, contact), pose.rotation)
+        collide(shape_a, shape_b, pose, margin, method, manifold)
+    _adopt(s, contact, manifold, margin)
 
 
 @inner
@@ -209,7 +244,7 @@ def take_manifold(s: State, contact: Contact, manifold: Manifold) -> None:
     """Adopt a manifold from outside, given in A's frame."""
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     entry = s.active[contact.entry]
-    adopt(s, contact, manifold, margin_of(s, contact, a, b))
+    _adopt(s, contact, manifold, margin_of(s, contact, a, b))
     judge(s, entry, contact, a, b)
     entry.wanted = contact.crossed = False
 

@@ -15,6 +15,7 @@ from ecsphys.components.fixture import Fixture, Surface
 from ecsphys.components.joints.lifetime import dismiss, joints_of
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.scale import looks_like_pixels, warn_of_pixels
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics import editing
 from ecsphys.dynamics.reports import set_marks
@@ -50,6 +51,7 @@ class Physics:
         self.joint_news: list[tuple[str, Entity]] = []  # likewise, each with its hook
         self.joint_hooks: set[str] = set()  # those that have listeners
         self.may_sleep = True
+        self.warned_of_scale = False
         self.alpha = 1.0
         self.shape_revision = 0
         self.body_revision = 0  # goes up when a body row is freed
@@ -77,7 +79,14 @@ class Physics:
             parts = 0
             for fixture in collider._fixtures:
                 parts += len(fixture._shape._parts)
+                if looks_like_pixels(fixture._shape):
+                    self._doubt_scale(fixture._shape, components)
             self.store.fixtures.check_room(parts)
+
+    def _doubt_scale(self, shape: Shape, components: dict[Key, Any]) -> None:
+        if not self.warned_of_scale and components.get(RigidBody, _NO_BODY).kind == "dynamic":
+            self.warned_of_scale = True
+            warn_of_pixels(shape)
 
     def spawned(self, entity: Entity) -> None:
         others = []

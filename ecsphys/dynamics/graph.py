@@ -115,11 +115,17 @@ def unlink_joint(s: State, row: int, waking: bool) -> None:
         _give_back_colour(s, a, b, JOINTS, joint.colour)
         joint.colour = NONE
         sync_joint(s, row)
-        joint.load.tie = joint.load.force = Vec(0.0, 0.0)
-        joint.load.torque = 0.0
-        for k in range(LINES):
-            effort = joint.efforts.lines[k]
-            effort.spring = effort.motor = effort.low = effort.high = 0.0
+        clear_joint_load(s, row)
+
+
+@inner
+def clear_joint_load(s: State, row: int) -> None:
+    joint = s.joints[row]
+    joint.load.tie = joint.load.force = Vec(0.0, 0.0)
+    joint.load.torque = 0.0
+    for k in range(LINES):
+        effort = joint.efforts.lines[k]
+        effort.spring = effort.motor = effort.low = effort.high = 0.0
 
 
 @kernel

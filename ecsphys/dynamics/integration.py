@@ -20,6 +20,7 @@ from ecsphys.jit import (
     view,
 )
 from ecsphys.storage.bodies import FIRST_SLOT, Awake, Body
+from ecsphys.storage.lanes import Shift, Velocity
 from ecsphys.storage.state import State
 
 AHEAD = 6
@@ -145,6 +146,16 @@ def advance(s: State, entry: Awake, body: Body, offset: Vec, turn: float) -> Non
 
 
 @inner
+def _is_sane(s: State, velocity: Velocity, shift: Shift) -> bool:
+    """An impact can beat the speed limit for a moment, but not by this much. NaN fails too."""
+    limit = 1e5 + 64.0 * s.tuning.max_speed
+    linear = abs(velocity.linear.x) + abs(velocity.linear.y)
+    travel = abs(shift.offset.x) + abs(shift.offset.y)
+    turning = abs(velocity.spin) + abs(shift.turn)
+    return (linear < limit) & (travel < limit * s.tuning.dt) & (turning < HUGE)
+
+
+@inner
 def store_bodies(s: State, begin: int, end: int) -> None:
     work = s.work
     for slot in range(max(begin * LANES, FIRST_SLOT), min(end * LANES, s.awake.count)):
@@ -154,10 +165,7 @@ def store_bodies(s: State, begin: int, end: int) -> None:
         if entry.kinematic:
             # Nothing pushed it, so it need not suffer the lanes' rounding.
             offset, turn = body.velocity * s.tuning.dt, body.spin * s.tuning.dt
-        elif (
-            abs(offset.x + offset.y + turn + velocity.linear.x + velocity.linear.y + velocity.spin)
-            < HUGE
-        ):
+        elif _is_sane(s, velocity, shift):
             body.velocity, body.spin = velocity.linear, velocity.spin
         else:
             body.velocity = offset = Vec(0.0, 0.0)

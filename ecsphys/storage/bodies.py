@@ -167,5 +167,5 @@ class Island(Row):
     first: i32  # in a free row, the next free row
     size: i32
     cut: bool  # it has lost a link, so it may really be several
-    drowsy: i32  # scratch: how many of its bodies are ready to sleep
+    drowsy: i32  # scratch: a count, such as of its bodies that are ready to sleep
     next_split: int  # the step before which it is not worth searching again

@@ -102,6 +102,7 @@ class Contact(Row):
     friction: f32  # as mixed, before pre_solve
     restitution: f32
     tangent_speed: f32
+    hidden: f32  # how much of an overlap that it began with is still kept from the solver
     began: int  # the step in which it began to touch
 
 

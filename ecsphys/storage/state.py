@@ -108,6 +108,7 @@ class State(Row):
     fast_count: int
     recycled_count: int
     speeding: int  # an entity that reached the speed limit
+    jammed: bool  # some contact may have a `hidden` overlap
     broken: bool  # some body blew up
 
 

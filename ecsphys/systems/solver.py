@@ -3,15 +3,14 @@
 import warnings
 from typing import Any
 
-import numpy as np
-
 from ecsphys.components.joints.lifetime import break_joints
 from ecsphys.components.path import Path, follow_path
-from ecsphys.components.rigid_body import RigidBody
 from ecsphys.dynamics import errands, solver
+from ecsphys.dynamics.crowds import ease_jams
 from ecsphys.errors import EcsphysWarning
 from ecsphys.jit import Table
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
+from ecsphys.systems.accidents import contain
 from ecsphys.systems.delegation.solver import delegate_solve
 from ecsphys.systems.pipeline import PhysicsSystem, Step
 from ecsphys.systems.solve_hooks import post_solve, pre_solve
@@ -37,16 +36,20 @@ class SolverSystem(PhysicsSystem):
         wants, hooks = state.audience.wants, pipeline.hooks
         if wants[PRE_SOLVE] or "pre_solve_batch" in hooks:
             pre_solve(pipeline)
+        if state.jammed:
+            ease_jams(state)
         if "solver" in pipeline.delegates:
             delegate_solve(pipeline.delegates["solver"], step.settings, self._solve)
         else:
             self._solve()
         if state.moves.count:
             errands.finish_moves(state)
+        if state.broken:
+            pipeline.guarded(self._contain)
         if state.work.broken_joints.count:
             pipeline.guarded(break_joints, pipeline.physics)
-        if state.speeding or state.broken:
-            pipeline.guarded(self._report_trouble)
+        if state.speeding:
+            pipeline.guarded(self._report_speeding)
         if wants[POST_SOLVE] or wants[HIT] or "post_solve_batch" in hooks:
             post_solve(pipeline)
         if "step_solved" in hooks:
@@ -67,20 +70,15 @@ class SolverSystem(PhysicsSystem):
         needed, state.keyed.count = state.keyed.count, 0
         state.keyed.reserve(2 * needed)
 
-    def _report_trouble(self) -> None:
-        state, owners = self._state, self._store.bodies.owners
-        speeding, state.speeding = state.speeding, 0
-        if state.broken:
-            state.broken = False
-            flags = state.bodies.used["broken"]
-            broken = [owners[row] for row in np.flatnonzero(flags)]
-            flags[:] = False
-            for entity in broken:
-                entity[RigidBody].enabled = False
-            names = ", ".join(map(repr, broken[:5]))
-            message = f"{names} blew up numerically and was disabled; check its mass and forces."
+    def _contain(self) -> None:
+        for entity in contain(self._pipeline.physics):
+            message = f"{entity!r} blew up numerically and was disabled; check its mass and forces."
             warnings.warn(message, EcsphysWarning, stacklevel=2)
-        if speeding and not self._warned_of_speed:
+
+    def _report_speeding(self) -> None:
+        state = self._state
+        speeding, state.speeding = state.speeding, 0
+        if not self._warned_of_speed:
             self._warned_of_speed = True
             tuning = state.tuning
             warnings.warn(

@@ -13,6 +13,7 @@ from ecsphys.storage.state import Tuning
 from ecsphys.systems.pipeline import Step
 from ecsphys.systems.threads import call_helpers, dismiss_helpers
 from ecsphys.world.core import WorldCore
+from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.schedule import Schedule, System
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Stepping(WorldCore):
     _schedule: Schedule
     _settings: Settings
     _step: Step
+    _interrupts: Interrupts
     _accumulator = 0.0
     _time = 0.0
 
@@ -84,12 +86,12 @@ class Stepping(WorldCore):
 
         If a listener or system raises, its step finishes, and the exception then comes out of here.
         """
-        if type(count) is not int or count < 0:
+        if type(count) is not int or not 0 <= count < 2**30:
             count = checks.integer(count, "The number of steps")
         self._check_idle("step")
         self._physics.alpha = 1.0
         for _ in range(count):
-            self._step_once()
+            self._interrupts.shield(self._step_once)
 
     def update(self, elapsed: float) -> int:
         """Take the steps that `elapsed` more seconds make due, and return how many.
@@ -107,7 +109,7 @@ class Stepping(WorldCore):
                 break
             self._accumulator = max(self._accumulator - dt, 0.0)
             steps += 1
-            self._step_once()
+            self._interrupts.shield(self._step_once)
         self._physics.alpha = self._accumulator / self._settings.dt
         return steps
 

@@ -27,6 +27,7 @@ from ecsphys.systems.pipeline import Pipeline
 from ecsphys.world.choosing import Choosing
 from ecsphys.world.group import Group, fill, own_rows
 from ecsphys.world.inspection import Inspection
+from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.listening import Listening
 from ecsphys.world.queries import Queries
 from ecsphys.world.saving.methods import Saving
@@ -62,6 +63,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         self._state = self._physics.state
         self._pipeline = Pipeline(self, self._physics)
         self._schedule = Schedule(self._pipeline)
+        self._interrupts = Interrupts()
         self._database.introduce = self._schedule.introduce
         self.settings = Settings() if settings is None else settings
         self._apply_settings()

@@ -26,7 +26,7 @@ def check_scalars(state: State) -> None:
     values["ccd"] = CCD_MODES[state.tuning.ccd]
     Settings(**values)
     whole = np.frombuffer(state, dtype_of(State))  # type: ignore[call-overload]
-    for name in ("gravity", "bounds"):
+    for name in ("gravity", "bounds", "origin"):
         finite(whole[name], name, FARTHEST)
     for name in ("step", "detections"):
         within(whole[name], 0, 2**62, name)
@@ -50,6 +50,7 @@ def check_bodies(state: State) -> None:
         free = bodies[f"inverse_{name}"] > 0
         require(~free | ((kind == DYNAMIC) & (bodies[name] > 0)), f"a body's {name} is wrong")
 
+    finite(state.traces.array[rows], "traces")
     require(state.awake.count >= FIRST_SLOT, "the awake list is too short")
     require(~state.awake.used["kinematic"][:FIRST_SLOT], "a reserved slot is in use")
     awake, entries = bodies["slot"] != AT_REST, state.awake.used[FIRST_SLOT:]
@@ -62,7 +63,7 @@ def check_bodies(state: State) -> None:
     require(~(own["kinematic"] & own["drowsy"]), "a kinematic body is drowsy")
     require((bodies["island"] != NONE) == (enabled & (kind == DYNAMIC)), "a body's island is wrong")
     lists_exactly(state.stirred.used, table["stirred"], "the list of stirred bodies")
-    require(~table["broken"] | live, "a free body is broken")
+    require(~table["broken"], "a body that blew up has been left so")
 
 
 def check_errands(state: State) -> None:

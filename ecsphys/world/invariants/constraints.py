@@ -41,6 +41,7 @@ def check_contacts(state: State) -> None:
     require((older < newer) & (contacts["key"] == (older << 32) + newer), "a contact's key")
     require(len(np.unique(contacts["key"])) == len(contacts), "a pair has two contacts")
     within(contacts["count"], 0, 2, "a contact's count of points")
+    within(contacts["hidden"], 0, np.inf, "a contact's hidden overlap")
     within(contacts["frame"], 0, 1, "a contact's frame")
     _check_graph(state, table, live, CONTACTS, "contacts")
 

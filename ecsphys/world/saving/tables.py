@@ -17,7 +17,13 @@ SCRATCH = frozenset({"found", "keyed", "strikes", "reports", "work", "team", "se
 REBUILT = frozenset(
     {
         *("buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree"),
-        *("bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.marks"),
+        *(
+            "bodies.options",
+            "bodies.stop",
+            "fixtures.material",
+            "fixtures.geometry",
+            "fixtures.marks",
+        ),
         *(
             "fixtures.queued",
             "active.watched",
