@@ -80,7 +80,8 @@ class Plugins:
         if not member.leaving:
             member.leaving = True
             try:
-                self._call_one(member.plugin, "plugin_removed", world=self._world)
+                with self._world:
+                    self._call_one(member.plugin, "plugin_removed", world=self._world)
             finally:
                 self._forget(member)
 

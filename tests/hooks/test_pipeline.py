@@ -9,6 +9,7 @@ import pytest
 import ecsphys as ep
 from ecsphys.errors import StateError
 from ecsphys.hooks.implementations import ARGUMENTS
+from ecsphys.world.invariants import check_tables
 
 DETECTION = ["filter_pair", "adjust_manifolds", "filter_penetration", "filter_manifold"]
 EVENTS = [
@@ -183,8 +184,11 @@ def test_any_edit_is_legal_in_any_hook_and_each_begin_still_gets_one_end(hook, e
     world = circus(plugin(**{hook: meddle}), recorder([]))
     world.on_begin()(count(1))
     world.on_end()(count(-1))
-    world.step(75)
+    while not done and world.step_count < 70:
+        world.step()
     assert done
+    check_tables(world._physics)
+    world.step(40)
     assert open_pairs.total() == world.stats.contacts
     # A fixture that is replaced in the middle of its own impact was never swept.
     for entity in bodies(world) if (hook, edit) != ("time_of_impact", toggle) else ():

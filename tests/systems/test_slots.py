@@ -7,6 +7,7 @@ import ecsphys as ep
 from ecsphys import testing
 from ecsphys.algorithms import ShapePairs, Solution, built_in
 from ecsphys.errors import PluginError
+from ecsphys.world.invariants import check_tables
 
 METHODS = {
     "broadphase": "pairs",
@@ -74,9 +75,11 @@ def run(world, steps):
 
 
 @pytest.mark.parametrize("slot", SLOTS)
-def test_built_in_algorithm_works_through_its_protocol(slot):
+@pytest.mark.parametrize("threads", [1, 2])
+def test_built_in_algorithm_works_through_its_protocol(slot, threads):
     calls, inner = [], sound(slot)
     world = world_with(slot, lambda *arguments: calls.append(1) or inner(*arguments))
+    world.settings.threads = threads
     places = yard(world)
     world.step(90)
     assert calls
@@ -209,6 +212,7 @@ def test_algorithm_may_edit_the_world_in_the_middle_of_its_call(slot, edit):
     world.on_end()(lambda *_: touching.pop())
     world.step(90)
     assert done
+    check_tables(world._physics)
     assert_settled(places)
     assert len(touching) == len(places)
 

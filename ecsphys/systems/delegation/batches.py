@@ -143,7 +143,7 @@ class _Source:
         if name == "enabled":
             return np.ones(rows.count, bool)
         if name == "normals":
-            values = np.empty((rows.count, 2))
+            values: NDArray[Any] = np.empty((rows.count, 2))
             columns.read_normals(state, rows, Table.wrap(Vec, values))
             return values
         if name in _MEETING:
