@@ -14,6 +14,7 @@ from ecsphys.errors import EcsphysError
 COMMANDS = [
     "play",
     "list",
+    "testbed",
     "new",
     "map",
     "bench",

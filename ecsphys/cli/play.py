@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     frames = None if arguments.frames is None else checks.integer(arguments.frames, "--frames")
     for output in filter(None, (arguments.record, arguments.screenshot)):
-        _check_folder(output)
+        check_folder(output)
     replay = Recording.load(arguments.replay) if arguments.replay else None
     game = create_game(arguments.game)
     game.world_options = world_options(arguments)
@@ -97,7 +97,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _check_folder(output: Path) -> None:
+def check_folder(output: Path) -> None:
     """Fail before the game is played, not after."""
     if not output.resolve().parent.is_dir():
         raise NotFoundError(f"Cannot write {output}: there is no folder {output.parent}.")

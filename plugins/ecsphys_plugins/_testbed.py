@@ -1,0 +1,127 @@
+"""A testbed scene for each bundled plugin, found through the `ecsphys.testbed` entry points."""
+
+import math
+from collections import deque
+from typing import Any
+
+import ecsphys as ep
+from ecsphys_plugins.buoyancy import Water
+from ecsphys_plugins.explosions import Blast, Explosions, Explosive
+from ecsphys_plugins.fields import Attractor, UniformField, Wind
+from ecsphys_plugins.fracture import Breakable
+from ecsphys_plugins.tracer import Tracer
+
+ASSORTED = (
+    ep.Box(1.2, 0.8),
+    ep.Circle(0.5),
+    ep.RegularPolygon(5, 0.6),
+    ep.Capsule((-0.4, 0), (0.4, 0), 0.3),
+    ep.Ellipse(1.4, 0.8),
+)
+
+
+def _room(scene: ep.Scene, **options: Any) -> ep.World:
+    world = scene.create_world(**options)
+    walls = (ep.Box(0.5, 14, offset=(side * 12.25, 6.5)) for side in (-1, 1))
+    world.spawn(ep.Collider(ep.Box(24, 0.5, offset=(0, -0.25)), *walls), "room")
+    scene.camera.fit((-12.5, -1), (12.5, 13.5))
+    return world
+
+
+def _add(
+    world: ep.World, x: float, y: float, shape: ep.Shape, *more: object, density: float = 1.0
+) -> ep.Entity:
+    collider = ep.Collider(shape, density=density)
+    return world.spawn(ep.Transform((x, y)), ep.RigidBody(), collider, *more)
+
+
+def _region(world: ep.World, x: float, y: float, shape: ep.Shape, color: str, what: object) -> None:
+    look = ep.Style(color, outline_width=0, opacity=0.25, layer=1)
+    world.spawn(ep.Transform((x, y)), ep.Collider(shape, sensor=True), look, what)
+
+
+def _heap(world: ep.World, count: int) -> None:
+    for index in range(count):
+        row, column = divmod(index, 12)
+        _add(world, 1.8 * column - 10.2 + 0.5 * (row % 2), 2 + 1.4 * row, ASSORTED[index % 5])
+
+
+def buoyancy(scene: ep.Scene) -> None:
+    """Water of density 2, and bodies from a quarter of that to half as much again."""
+    world = _room(scene, plugins=["buoyancy"])
+    _region(world, 0, 3, ep.Box(24, 6), "#4dd2ff", Water(density=2))
+    for index in range(11):
+        body = _add(world, 2 * index - 10, 9, ASSORTED[index % 5], density=0.5 + index / 4)
+        body[ep.Transform].angle = index
+
+
+def fields(scene: ep.Scene) -> None:
+    """An updraft on the left, a wind along the floor, and an attractor on the right."""
+    world = _room(scene, plugins=["fields"])
+    _region(world, -9.5, 4, ep.Box(5, 8), "#6bff95", UniformField((0, 16)))
+    _region(world, 2.5, 1, ep.Box(19, 2), "#4dd2ff", Wind((-12, 0), drag=1))
+    _region(world, 5, 8, ep.Circle(4.5), "#ff8ae2", Attractor(60, falloff=1, core=1))
+    for index in range(40):
+        _add(world, 2.2 * (index % 10) - 10, 3 + 2.2 * (index // 10), ep.RegularPolygon(6, 0.3))
+
+
+def explosions(scene: ep.Scene) -> None:
+    """A charge on a fuse sets off the next. The wall shields the last stack."""
+
+    def flash(blast: Blast) -> None:
+        sparks = ep.Particles(color="#ffd93d", end_color="#ff6b6b00", speed=(3, 12), drag=2)
+        scene.burst(sparks, blast.center, 80)
+
+    world = _room(scene, plugins=[Explosions(on_explode=flash)])
+    for x in (-8, -4, 0, 6):
+        for level in range(6):
+            _add(world, x, 0.4 + 0.8 * level, ep.Box(0.8, 0.8))
+    world.spawn(ep.Transform((4.5, 3.5)), ep.Collider(ep.Box(0.4, 7)))
+    for x, fuse in ((-6, 1.0), (-2, None), (2, None)):
+        charge = Explosive(radius=5, impulse=8, fuse=fuse, chain_delay=0.15)
+        _add(world, x, 0.4, ep.Box(0.6, 0.8), charge, ep.Style("#ff6b6b"))
+
+
+def fracture(scene: ep.Scene) -> None:
+    """Shapes shatter when they land, and their pieces can break once more."""
+    world = _room(scene, plugins=["fracture"])
+    shapes = ep.Box(3, 2), ep.Circle(1.3), ep.RegularPolygon(5, 1.5), ep.Ellipse(3.4, 2)
+    for index, shape in enumerate(shapes):
+        rule = Breakable(speed=5, pieces=5, generations=2)
+        _add(world, 5.6 * index - 8.4, 7 + 1.5 * index, shape, rule)[ep.Transform].angle = 0.4
+
+
+def tracer(scene: ep.Scene) -> None:
+    """The hooks that a bouncing ball sets off."""
+    lines: deque[str] = deque(maxlen=18)
+    hooks = ["filter_pair", "time_of_impact", "contact_begin", "contact_end", "body_sleep"]
+    plugin = Tracer(lambda text: lines.extend(text.splitlines()), only=hooks)
+    world = _room(scene, plugins=[plugin])
+    _add(world, 8, 10, ep.Circle(0.6), "ball")[ep.Collider].restitution = 0.6
+
+    @scene.draw
+    def log(canvas: ep.Canvas) -> None:
+        for index, line in enumerate(lines):
+            canvas.text(line, (-11.5, 12.8 - 0.66 * index), size=0.45, anchor="left")
+
+
+def spatial_hash(scene: ep.Scene) -> None:
+    """Six hundred small bodies, paired by the spatial hash."""
+    world = _room(scene, plugins=["spatial-hash"], broadphase="spatial-hash")
+    for index in range(600):
+        row, column = divmod(index, 40)
+        _add(world, 0.55 * column - 11 + 0.2 * math.sin(row), 4 + 0.55 * row, ep.Circle(0.24))
+
+
+def mpr(scene: ep.Scene) -> None:
+    """A heap whose overlaps are found by Minkowski portal refinement."""
+    _heap(_room(scene, plugins=["mpr"], narrowphase="mpr"), 48)
+
+
+def sequential_impulses(scene: ep.Scene) -> None:
+    """A pyramid and a ball, under the classic solver."""
+    world = _room(scene, plugins=["sequential-impulses"], solver="sequential-impulses")
+    for row in range(8):
+        for column in range(8 - row):
+            _add(world, column + row / 2, row + 0.5, ep.Box(1, 1))
+    _add(world, -11, 6, ep.Circle(0.8), density=5)[ep.RigidBody].velocity = 9, 4
