@@ -92,7 +92,7 @@ class Collider(PhysicsComponent):
         return fixture
 
     def remove(self, fixture: Fixture) -> None:
-        if fixture not in self._fixtures:
+        if not isinstance(fixture, Fixture) or fixture not in self._fixtures:
             raise NotFoundError(f"{fixture!r} is not one of this collider's `fixtures`.")
         if self._editable():
             self._physics.remove_fixtures(self, (fixture,), REMOVED)

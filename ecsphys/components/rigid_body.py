@@ -262,7 +262,7 @@ class RigidBody(PhysicsComponent):
         return 0.0 if point is None else (vector(point, "point") - self._data().center).cross(push)
 
     def _load(self, force: tuple[float, float], torque: float, wake: bool) -> None:
-        if wake:
+        if wake is True or checks.flag(wake, "wake"):
             add_force(self._physics.state, self._row, *force, torque)
         elif (body := self._data()).slot != AT_REST and body.island != NONE:
             body.force.x += force[0]

@@ -207,8 +207,3 @@ def _why_not(value: object) -> str:
     if isinstance(value, type):
         return f"{value.__name__} is a class; pass an instance, {value.__name__}(...)."
     return f"{value!r} is not a component; pass instances of your own classes, or string tags."
-
-
-def check_key(key: object, what: str) -> None:
-    if not isinstance(key, type | str):
-        raise InvalidTypeError(f"{what} takes component types and tags, not {key!r}.")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from ecsphys.errors import DespawnedError, NotFoundError, StateError
+from ecsphys import checks
+from ecsphys.errors import DespawnedError, InvalidTypeError, NotFoundError, StateError
 
 if TYPE_CHECKING:
     from ecsphys.ecs.database import Database
@@ -20,6 +21,11 @@ NOTHING: dict[Key, Any] = {}
 
 def name_of(key: object) -> str:
     return key.__name__ if isinstance(key, type) else repr(key)
+
+
+def check_key(key: object, what: str) -> None:
+    if not isinstance(key, (type, str)):
+        raise InvalidTypeError(f"{what} takes component types and tags, not {key!r}.")
 
 
 class Entity(int):
@@ -38,7 +44,8 @@ class Entity(int):
     def __getitem__(self, kind: type[C]) -> C:
         try:
             component: C = self._components[kind]
-        except KeyError:
+        except (KeyError, TypeError):
+            check_key(kind, "An entity")
             readable = self._readable()
             if kind not in readable:
                 raise NotFoundError(f"{self!r} has no {name_of(kind)}.") from None
@@ -46,7 +53,11 @@ class Entity(int):
         return component
 
     def __contains__(self, key: object) -> bool:
-        return key in self._components or key in self._visible()
+        try:
+            return key in self._components or key in self._visible()
+        except TypeError:
+            check_key(key, "An entity")
+            raise
 
     # Without this, Python would iterate by asking for components 0, 1, 2 and so on.
     __iter__ = None
@@ -86,6 +97,7 @@ class Entity(int):
     def get(self, kind: type[C], default: C) -> C: ...
     def get(self, kind: type[C], default: C | None = None) -> C | None:
         """A component, or `default` if the entity lacks it."""
+        check_key(kind, "get")
         component: C | None = (self._components or self._readable()).get(kind, default)
         return component
 
@@ -103,6 +115,7 @@ class Entity(int):
 
     def despawn(self, *, wake: bool = True) -> None:
         """Remove the entity; doing so twice is safe. With `wake=False` its neighbours sleep on."""
+        wake = wake is True or checks.flag(wake, "wake")
         if self._components is not NOTHING:
             self._database.despawn(self, wake)
 

@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ecsphys.ecs.database import Database, check_key
+from ecsphys.ecs.database import Database
+from ecsphys.ecs.entity import check_key
 from ecsphys.errors import InvalidValueError, StateError
 from ecsphys.hooks.protocols import Floats, Integers
 

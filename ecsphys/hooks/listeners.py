@@ -95,7 +95,7 @@ class Listeners:
     def add(
         self, topic: int, filters: tuple[Any, ...], handler: Handler, once: bool, min_speed: float
     ) -> Subscription:
-        _check_handler(handler)
+        check_handler(handler, "first", "second", "contact")
         listener = Listener(handler, self._remove)
         listener.handler = handler
         listener.topic, listener.once, listener.min_speed = topic, once, min_speed
@@ -209,11 +209,13 @@ def _tally(counts: dict[Any, int], key: Any, change: int) -> bool:
     return total in (0, change)
 
 
-def _check_handler(handler: Any) -> None:
+def check_handler(handler: Any, *arguments: str) -> None:
+    name, listed = getattr(handler, "__name__", repr(handler)), ", ".join(arguments)
+    if isinstance(handler, type):
+        raise InvalidTypeError(f"{name} is a class; a handler is a function of ({listed}).")
     try:
-        inspect.signature(handler).bind(None, None, None)
+        inspect.signature(handler).bind(*arguments)
     except ValueError:
         pass  # A built-in with no signature to check.
     except TypeError:
-        name = getattr(handler, "__name__", repr(handler))
-        raise InvalidTypeError(f"The handler {name} must take (first, second, contact).") from None
+        raise InvalidTypeError(f"The handler {name} must take ({listed}).") from None

@@ -82,8 +82,13 @@ class Group:
     def __init__(
         self, physics: Physics, entities: tuple[Entity, ...], rows: list[int] | None = None
     ) -> None:
-        self._physics, self.entities = physics, entities
+        self._physics, self._entities = physics, entities
         self._find_rows(rows)
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        """The members, in the order of the arrays' rows."""
+        return self._entities
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -131,5 +136,5 @@ class Group:
 def _regrouped(world: Any, entities: tuple[Entity, ...]) -> Group:
     """The world may be a copy that is still being built, so the rows are found at first use."""
     group = Group(world._physics, ())
-    group.entities, group._revision = entities, -1
+    group._entities, group._revision = entities, -1
     return group

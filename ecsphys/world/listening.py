@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ecsphys import checks
-from ecsphys.ecs.database import Callback, Observer, check_key
-from ecsphys.hooks.listeners import Handler, Pattern, Subscription
+from ecsphys.ecs.database import Callback, Observer
+from ecsphys.ecs.entity import check_key
+from ecsphys.hooks.listeners import Handler, Pattern, Subscription, check_handler
 from ecsphys.storage.contacts import BEGIN, END, HIT, PRE_SOLVE
 from ecsphys.world.core import WorldCore
 
@@ -43,6 +44,9 @@ class Listening(WorldCore):
         They are called at once, whatever made the change. `added` first hears of those there now.
         """
         check_key(key, "observe")
+        for callback in (added, removed):
+            if callback is not None:
+                check_handler(callback, "entity", "component")
         self._database.check_open()
         observers, observer = self._database.observers, Observer(added, removed)
         observers[key] = (*observers.get(key, ()), observer)

@@ -123,6 +123,8 @@ class Schedule:
         pipeline.call("collisions_updated")
 
     def _find(self, wanted: object) -> int:
+        if not (isinstance(wanted, str | esper.Processor) or callable(wanted)):
+            raise InvalidTypeError(f"Expected a system, its class or its name, not {wanted!r}.")
         for place, system in enumerate(self.systems):
             if wanted in (system, type(system), name_of_system(system)):
                 return place

@@ -107,7 +107,7 @@ class Search:
                 stand_in = Fixture(shape or Circle(1.0), filter=filter)
                 self.tests += (lambda fixture: filter._allows(stand_in, fixture),)
         if where is not None:
-            if not callable(where):
+            if not callable(where) or isinstance(where, type):
                 raise InvalidTypeError(
                     f"where must be a function of a fixture, not {brief(where)}."
                 )

@@ -16,8 +16,8 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics.editing import shift_origin
 from ecsphys.dynamics.sleep import wake_all
-from ecsphys.ecs.database import Database, check_key
-from ecsphys.ecs.entity import Entity
+from ecsphys.ecs.database import Database
+from ecsphys.ecs.entity import Entity, check_key
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.hooks.registry import DEFAULTS
@@ -159,6 +159,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
     def clear(self, *, events: bool = True) -> None:
         """Despawn everything. With `events=False` no listener hears of it, or of what waits."""
         self._database.check_open()
+        events = checks.flag(events, "events")
         self._database.clear()
         if not events:
             self._physics.drop_news()

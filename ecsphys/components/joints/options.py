@@ -64,6 +64,8 @@ def _limits(value: Any, name: str) -> Limits | None:
     if value is None:
         return None
     try:
+        if isinstance(value, str | bytes | set | frozenset | dict):
+            raise TypeError
         low, high = value
     except (TypeError, ValueError):
         raise InvalidTypeError(f"limits must be (low, high) or None, not {value!r}.") from None
