@@ -92,7 +92,8 @@ def _adopt(s: State, contact: Contact, manifold: Manifold, margin: float) -> Non
         depth = -min(contact.patch.separation[0], contact.patch.separation[1])
         deep = depth > 0.2 * min(a.thickness, b.thickness) and min(a.island, b.island) != NONE
         if deep and length(b.velocity - a.velocity) * s.tuning.dt < 0.25 * depth:
-            contact.hidden, s.jammed = depth, True
+            contact.hidden = depth
+            s.jammed = s.active[contact.entry].jammed = True
 
 
 @inner

@@ -170,6 +170,13 @@ def sweep_candidates(s: State) -> int:
 
 
 @kernel
+def still_stands(s: State, first: int, second: int) -> bool:
+    """Since the sweep, a listener may have removed either fixture, or forbidden the pair."""
+    a, b = s.fixtures[first], s.fixtures[second]
+    return min(a.tree, b.tree) != NONE and may_collide(s, a, b)
+
+
+@kernel
 def contact_for(s: State, first: int, second: int) -> int:
     """The contact of a struck pair, which is where the pair filters' answer is kept."""
     return ensure_contact(s, first, second)
@@ -210,8 +217,7 @@ def apply_strikes(s: State) -> None:
     for stage in range(4):
         for index in range(s.strikes.count):
             strike = s.strikes[index]
-            # A listener may have taken either fixture out of the world.
-            if not strike.hit or min(s.fixtures[strike.a].tree, s.fixtures[strike.b].tree) == NONE:
+            if not (strike.hit and still_stands(s, strike.a, strike.b)):
                 continue
             rows = (s.fixtures[strike.a].body, s.fixtures[strike.b].body)
             a, b = s.bodies[rows[0]], s.bodies[rows[1]]

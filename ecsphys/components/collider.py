@@ -5,10 +5,12 @@ from typing import Any
 
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.filters import Filter
-from ecsphys.components.fixture import Fixture, Surface, check_surface
+from ecsphys.components.fixture import Fixture, Surface, check_shape, check_surface
 from ecsphys.errors import InvalidValueError, NotFoundError
 from ecsphys.geometry.base import Shape
 from ecsphys.storage.contacts import CHANGED, REMOVED
+
+_new = object.__new__
 
 
 class _ForAll:
@@ -63,6 +65,11 @@ class Collider(PhysicsComponent):
             density, friction, restitution, tangent_speed, rolling_resistance, sensor, filter, None
         )
         self._entity, self._row, self._revision = None, -1, 0
+        if len(shapes) == 1 and isinstance(shapes[0], Shape):
+            self._fixtures: tuple[Fixture, ...] = (
+                _new(Fixture)._start(check_shape(shapes[0]), self._options, None, self),
+            )
+            return
         self._fixtures = fixtures = tuple(map(self._as_fixture, shapes))
         if len(fixtures) > 1 and len(set(fixtures)) < len(fixtures):
             raise InvalidValueError("The same Fixture was given twice.")
@@ -108,7 +115,7 @@ class Collider(PhysicsComponent):
 
     def _as_fixture(self, given: Shape | Fixture) -> Fixture:
         if not isinstance(given, Fixture):
-            return Fixture.__new__(Fixture)._start(given, self._options, None)
+            return _new(Fixture)._start(check_shape(given), self._options, None, None)
         owner = given._collider
         if owner is not None and (owner._entity is None or owner._entity._components):
             raise InvalidValueError(f"{given!r} is in a Collider already; make another.")

@@ -99,11 +99,11 @@ class Fixture:
         options = check_surface(
             density, friction, restitution, tangent_speed, rolling_resistance, sensor, filter, tag
         )
-        self._start(shape, options, data)
+        self._start(check_shape(shape), options, data, None)
 
-    def _start(self, shape: Shape, options: Surface, data: Any) -> Fixture:
-        self._shape, self._options, self._data = check_shape(shape), options, data
-        self._collider: Collider | None = None
+    def _start(self, shape: Shape, options: Surface, data: Any, owner: Collider | None) -> Fixture:
+        self._shape, self._options, self._data = shape, options, data
+        self._collider = owner
         self._rows: tuple[int, ...] = ()  # one for each convex part, while in a world
         return self
 

@@ -18,22 +18,25 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.scale import looks_like_pixels, warn_of_pixels
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics import editing
+from ecsphys.dynamics.cloning import create_single
 from ecsphys.dynamics.reports import set_marks
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity, Key, name_of
 from ecsphys.errors import InvalidTypeError
 from ecsphys.geometry.base import Shape
-from ecsphys.jit.rows import offset_of
-from ecsphys.storage.bodies import Birth
+from ecsphys.jit.rows import offset_of, size_of
+from ecsphys.storage.bodies import Birth, BodyOptions, Material
 from ecsphys.storage.contacts import CHANGED, DESPAWNED, REMOVED
 from ecsphys.storage.store import Store
 
 WATCHED = 2
 """The mark of an entity that is itself some listener's filter."""
 
-_BODY_PARTS = (Transform, RigidBody, Collider)
+_BODY_PARTS = frozenset({Transform, RigidBody, Collider})
 _NO_BODY = RigidBody("static")
-_pack_birth = struct.Struct(f"=q6d?{offset_of(Birth, 'options') - 57}x").pack
+_BIRTH = f"q6d?{offset_of(Birth, 'options') - 57}x{size_of(BodyOptions)}s"
+_pack_birth = struct.Struct(f"={_BIRTH}").pack
+_pack_single = struct.Struct(f"=4q{_BIRTH}{size_of(Material)}s").pack
 
 
 class Physics:
@@ -59,44 +62,52 @@ class Physics:
     def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
         for key, component in components.items():
             # Tags and fresh parts of a body are most of what comes, and are always fine.
-            is_part = key in _BODY_PARTS and component.__class__ is key
-            if key is component or (is_part and component._entity is None):
-                continue
-            if isinstance(component, PhysicsComponent):
-                if key is not type(component) or not key.__module__.startswith("ecsphys."):
-                    raise InvalidTypeError(
-                        f"{name_of(key)} stands in for a physics component, and esper would not"
-                        " find it as one. Put your own data in a separate component."
-                    )
-                component._check(self, entity)
-            elif isinstance(component, (Shape, Fixture)):
-                raise InvalidTypeError(f"{component!r} is no component; wrap it in a Collider.")
-            elif key in _BODY_PARTS:
-                raise InvalidTypeError(f"{component!r} cannot stand in for a {name_of(key)}.")
-        if Transform in components:
-            self.store.bodies.check_room(1)
+            if key in _BODY_PARTS:
+                if component.__class__ is not key or component._entity is not None:
+                    self._check_unusual(entity, key, component)
+            elif key is not component:
+                self._check_unusual(entity, key, component)
+        store = self.store
+        if not store.bodies.free and Transform in components:
+            store.bodies.check_room(1)
         if collider := components.get(Collider):
-            parts = 0
+            count = 0
             for fixture in collider._fixtures:
-                parts += len(fixture._shape._parts)
-                if looks_like_pixels(fixture._shape):
+                parts = fixture._shape._parts
+                count += len(parts)
+                if looks_like_pixels(parts[0]):
                     self._doubt_scale(fixture._shape, components)
-            self.store.fixtures.check_room(parts)
+            if count > len(store.fixtures.free):
+                store.fixtures.check_room(count)
+
+    def _check_unusual(self, entity: Entity | None, key: Key, component: Any) -> None:
+        if isinstance(component, PhysicsComponent):
+            if key is not type(component) or not key.__module__.startswith("ecsphys."):
+                raise InvalidTypeError(
+                    f"{name_of(key)} stands in for a physics component, and esper would not"
+                    " find it as one. Put your own data in a separate component."
+                )
+            component._check(self, entity)
+        elif isinstance(component, (Shape, Fixture)):
+            raise InvalidTypeError(f"{component!r} is no component; wrap it in a Collider.")
+        elif key in _BODY_PARTS:
+            raise InvalidTypeError(f"{component!r} cannot stand in for a {name_of(key)}.")
 
     def _doubt_scale(self, shape: Shape, components: dict[Key, Any]) -> None:
         if not self.warned_of_scale and components.get(RigidBody, _NO_BODY).kind == "dynamic":
             self.warned_of_scale = True
             warn_of_pixels(shape)
 
-    def spawned(self, entity: Entity) -> None:
-        others = []
-        for key, component in entity._components.items():
-            if isinstance(component, PhysicsComponent):
+    def spawned(self, entity: Entity, components: dict[Key, Any]) -> None:
+        others: tuple[PhysicsComponent, ...] = ()
+        for key, component in components.items():
+            if key in _BODY_PARTS:
                 component._entity, component._physics = entity, self
-                if key not in _BODY_PARTS:
-                    others.append(component)
-        if Transform in entity._components:
-            self._create_body(entity)
+            elif isinstance(component, PhysicsComponent):
+                component._entity, component._physics = entity, self
+                others += (component,)
+        if Transform in components:
+            self._create_body(entity, components)
         for component in others:
             component._attach(self, entity)
 
@@ -113,7 +124,7 @@ class Physics:
             component._row = entity._row
             component._move(component._position, component._angle)
         elif key is Transform:
-            self._create_body(entity)
+            self._create_body(entity, entity._components)
         elif key is RigidBody and entity._row >= 0:
             self._let_go(replaced)
             component._row = entity._row
@@ -132,6 +143,7 @@ class Physics:
         if key is Transform:
             component._release()
             self._destroy_body(entity, REMOVED, True)
+            self.tidy()
         elif key is RigidBody and entity._row >= 0:
             component._release()
             self.set_options(entity._row, _NO_BODY._options, REMOVED)
@@ -144,13 +156,17 @@ class Physics:
             self.remark(entity)
 
     def despawning(self, entity: Entity, wake: bool) -> bool:
+        components = entity._components
         if entity._row >= 0:
-            entity._components[Transform]._release()
+            components[Transform]._release()
             self._destroy_body(entity, DESPAWNED, wake)
-        for key, component in entity._components.items():
+        for key, component in components.items():
             if key not in _BODY_PARTS and isinstance(component, PhysicsComponent):
                 component._detach(self, entity, wake)
-        return self.has_news()
+        if self.database.stepping or self.has_news():
+            return True
+        self._release_retired()
+        return False
 
     def has_news(self) -> bool:
         """Whether events are waiting to be delivered."""
@@ -237,22 +253,37 @@ class Physics:
             component._release()
             component._entity = None
 
-    def _create_body(self, entity: Entity) -> None:
-        components = entity._components
-        transform, body = components[Transform], components.get(RigidBody, _NO_BODY)
-        entity._row = transform._row = row = self.store.bodies.take(entity)
-        birth = _pack_birth(
-            entity, *transform._position, transform._angle, *body._velocity, body._spin,
-            body._asleep and self.may_sleep,
-        )  # fmt: skip
-        editing.create_body(self.state, row, birth + body._options.packed)
+    def _create_body(self, entity: Entity, components: dict[Key, Any]) -> None:
+        store, transform = self.store, components[Transform]
+        body, collider = components.get(RigidBody, _NO_BODY), components.get(Collider)
+        entity._row = transform._row = row = store.bodies.take(entity)
         if body is not _NO_BODY:
             body._row = row
-        if collider := components.get(Collider):
-            collider._row = row
-            self.add_fixtures(collider, collider._fixtures, True)
-        else:
-            editing.finish_fixtures(self.state, row, True)
+        (x, y), (speed_x, speed_y) = transform._position, body._velocity
+        asleep, options = body._asleep and self.may_sleep, body._options
+        birth = entity, x, y, transform._angle, speed_x, speed_y, body._spin, asleep, options.packed
+        fixtures = ()
+        if collider is not None:
+            collider._row, fixtures = row, collider._fixtures
+        if len(fixtures) != 1 or len(fixtures[0]._shape._parts) != 1 or OneWay in components:
+            editing.create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
+            if collider is None:
+                editing.finish_fixtures(self.state, row, True)
+            else:
+                self.add_fixtures(collider, fixtures, True)
+            return
+        # The same for the usual body, in one call of a kernel instead of three.
+        fixture, marks = fixtures[0], 0
+        surface = fixture._options
+        if self.marks or entity._subscriptions:
+            marks = self._marks_of(entity) | self.marks.get(surface.tag, 0)
+        own = store.fixtures.take((fixture, entity))
+        fixture._rows, cell = (own,), store.shapes.take(fixture._shape._parts[0])
+        single: Any = _pack_single(row, own, cell, marks, *birth, surface.packed)
+        if create_single(self.state, single):
+            store.fit_tree(KINDS.index(options.kind))
+        if collider._revision:
+            self.shape_revision += 1
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
         row, components = entity._row, entity._components
@@ -261,8 +292,8 @@ class Physics:
                 dismiss(self, joint, "joint_destroyed", wake)
         if body := components.get(RigidBody):
             body._release()
-        self.store.reserve_ends(row)
-        editing.destroy_body(self.state, row, reason, wake)
+        while not editing.destroy_body(self.state, row, reason, wake):
+            self.store.reserve_ends(row)
         if collider := components.get(Collider):
             collider._row = -1
             for fixture in collider._fixtures:
@@ -272,7 +303,6 @@ class Physics:
         entity._row = -1
         self.body_revision += 1
         self.store.bodies.retired.append(row)
-        self.tidy()
 
     def _retire(self, fixture: Fixture) -> None:
         for part in fixture._shape._parts:
@@ -285,6 +315,10 @@ class Physics:
         database, store = self.database, self.store
         kept = database.departed or store.bodies.retired or store.fixtures.retired
         if kept and not (database.stepping or self.has_news()):
-            database.bury()
-            store.bodies.release_retired()
-            store.fixtures.release_retired()
+            self._release_retired()
+
+    def _release_retired(self) -> None:
+        if self.database.departed:
+            self.database.bury()
+        self.store.bodies.release_retired()
+        self.store.fixtures.release_retired()

@@ -6,7 +6,7 @@ from typing import Any
 from ecsphys import checks
 from ecsphys.components.base import Option, PhysicsComponent
 from ecsphys.components.body_options import Options, check_options, edited
-from ecsphys.components.transform import BODY_SIZE, Transform, read_number, read_vector
+from ecsphys.components.transform import BODY_SIZE, ZERO, Transform, read_number, read_vector
 from ecsphys.dynamics import errands
 from ecsphys.dynamics.editing import add_force, set_velocity
 from ecsphys.dynamics.sleep import force_sleep, wake_body
@@ -46,7 +46,7 @@ class RigidBody(PhysicsComponent):
         kind: str = "dynamic",
         *,
         velocity: VecLike = _STILL,
-        angular_velocity: float = 0.0,
+        angular_velocity: float = ZERO,
         bullet: bool = False,
         fixed_rotation: bool = False,
         fixed_translation: bool = False,
@@ -66,7 +66,8 @@ class RigidBody(PhysicsComponent):
             linear_damping, angular_damping, enabled, all_contacts, center_of_mass, mass, inertia,
         )  # fmt: skip
         self._velocity = _STILL if velocity is _STILL else checks.pair(velocity, "velocity")
-        self._spin = checks.number(angular_velocity, "angular_velocity")
+        spin = angular_velocity
+        self._spin = spin if spin is ZERO else checks.number(spin, "angular_velocity")
         self._asleep = asleep is not False and checks.flag(asleep, "asleep")
         self._last: bytes | None = None
         self._entity, self._row = None, -1

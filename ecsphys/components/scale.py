@@ -17,8 +17,8 @@ _AT = offset_of(Geometry, "thickness")
 _read = struct.Struct("d").unpack_from
 
 
-def looks_like_pixels(shape: Shape) -> bool:
-    thickness: float = _read(shape._parts[0], _AT)[0]
+def looks_like_pixels(part: bytes) -> bool:
+    thickness: float = _read(part, _AT)[0]
     return thickness >= THICKEST
 
 

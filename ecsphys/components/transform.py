@@ -15,6 +15,8 @@ read_vector = struct.Struct("2d").unpack_from
 read_number = struct.Struct("d").unpack_from
 _POSITION, _ANGLE = offset_of(Body, "position"), offset_of(Body, "angle")
 _new = tuple.__new__
+ZERO = 0.0
+"""A default that is known by its identity, and so needs no check."""
 
 
 class Transform(PhysicsComponent):
@@ -25,9 +27,9 @@ class Transform(PhysicsComponent):
 
     __slots__ = ("_angle", "_position")
 
-    def __init__(self, position: VecLike = (0.0, 0.0), angle: float = 0.0) -> None:
+    def __init__(self, position: VecLike = (0.0, 0.0), angle: float = ZERO) -> None:
         self._position = checks.pair(position, "position")
-        self._angle = checks.number(angle, "angle")
+        self._angle = angle if angle is ZERO else checks.number(angle, "angle")
         self._entity, self._row = None, -1
 
     @property
@@ -103,5 +105,7 @@ class Transform(PhysicsComponent):
             self._position, self._angle = position, angle
 
     def _release(self) -> None:
-        self._position, self._angle = self.position, self.angle
+        buffer, start = self._physics.table.buffer, self._row * BODY_SIZE
+        self._position = read_vector(buffer, start + _POSITION)
+        (self._angle,) = read_number(buffer, start + _ANGLE)
         self._row = -1

@@ -2,7 +2,8 @@
 
 from ecsphys.dynamics.editing import add_force, set_velocity, teleport
 from ecsphys.jit import Row, Table, Vec, inner, kernel, lerp, rotate, rotation_of
-from ecsphys.storage.bodies import Body
+from ecsphys.storage.bodies import STATIC, Body
+from ecsphys.storage.sorting import add_keyed, sort_keyed
 from ecsphys.storage.state import State
 
 # What to read or write. Each is a vector and a number.
@@ -21,6 +22,23 @@ def _interpolate(body: Body, alpha: float, out: Triple) -> None:
     if body.local_center.x != 0.0 or body.local_center.y != 0.0:
         center = lerp(body.previous_center, body.center, alpha)
         out.linear = center - rotate(rotation_of(out.angular), body.local_center)
+
+
+@kernel
+def list_movers(s: State, rows: Table[int]) -> int:
+    """Fill `rows` with the bodies that are not static, oldest first, and return how many.
+
+    `keyed` needs room for twice as many as there are bodies.
+    """
+    s.keyed.count = 0
+    for row in range(s.bodies.count):
+        body = s.bodies[row]
+        if body.entity != 0 and body.options.kind != STATIC:
+            add_keyed(s.keyed, body.entity, row, 0)
+    sort_keyed(s.keyed)
+    for index in range(s.keyed.count):
+        rows[index] = s.keyed[index].first
+    return s.keyed.count
 
 
 @kernel

@@ -1,10 +1,12 @@
-"""Many bodies of one design, made in one call."""
+"""Bodies made whole in one call: one of a single part, or many of one design."""
+
+from typing import ClassVar
 
 from ecsphys.dynamics.bulk import Triple
 from ecsphys.dynamics.editing import add_fixture, create_body, finish_fixtures
 from ecsphys.jit import Row, Table, kernel, local
 from ecsphys.storage.bodies import Birth, Material
-from ecsphys.storage.state import State
+from ecsphys.storage.state import State, tree_of
 
 
 class Part(Row):
@@ -21,6 +23,29 @@ class Clone(Row):
     entity: int
     pose: Triple
     velocity: Triple
+
+
+class Single(Row):
+    """A body whose collider is one convex part, as most are."""
+
+    PACKED: ClassVar[bool] = True
+
+    row: int
+    fixture: int
+    geometry: int
+    marks: int
+    birth: Birth
+    material: Material
+
+
+@kernel
+def create_single(s: State, single: Single) -> bool:
+    """Returns whether its tree is now short of room."""
+    row, fixture = single.row, single.fixture
+    create_body(s, row, single.birth)
+    add_fixture(s, fixture, row, single.geometry, fixture, single.marks, single.material)
+    tree = tree_of(s, finish_fixtures(s, row, True))
+    return tree.size + tree.pending.count > tree.seeds.capacity
 
 
 @kernel

@@ -19,12 +19,13 @@ def ease_jams(s: State) -> None:
     # Count each island's jams, ease them, and zero the counts again.
     for stage in range(3):
         for index in range(s.active.count):
-            contact = s.contacts[s.active[index].contact]
-            if contact.hidden == 0.0 or s.bodies[contact.bodies[0]].island == NONE:
+            entry = s.active[index]
+            contact = s.contacts[entry.contact]
+            if not entry.jammed or s.bodies[contact.bodies[0]].island == NONE:
                 continue
             island = s.islands[s.bodies[contact.bodies[0]].island]
             if stage == 0 and contact.colour == NONE:
-                contact.hidden = 0.0
+                contact.hidden, entry.jammed = 0.0, False
             elif stage == 0:
                 island.drowsy += 1
             elif stage == 1:
@@ -39,4 +40,5 @@ def ease_jams(s: State) -> None:
             else:
                 island.drowsy = 0
                 contact.hidden *= int(contact.hidden > 1e-20)
-                s.jammed |= contact.hidden > 0.0
+                entry.jammed = contact.hidden > 0.0
+                s.jammed |= entry.jammed

@@ -32,8 +32,6 @@ from ecsphys.storage.contacts import CHANGED, FILTERED
 from ecsphys.storage.edges import attach, detach, next_edge
 from ecsphys.storage.state import CCD_SPECULATIVE, State, tree_of
 
-LAST_SERIAL = 2**31 - 1
-
 
 @inner
 def _refresh(s: State, row: int) -> None:
@@ -131,15 +129,21 @@ def create_body(s: State, row: int, birth: Birth) -> None:
 
 
 @kernel
-def destroy_body(s: State, row: int, reason: int, waking: bool) -> None:
-    """Frees its fixtures too. Its joints must be gone already."""
-    _leave_world(s, row, reason, waking)
+def destroy_body(s: State, row: int, reason: int, waking: bool) -> bool:
+    """Frees its fixtures too. Its joints must be gone already.
+
+    Returns False, having done nothing, if its ends might not fit in `events`.
+    """
     body = s.bodies[row]
+    if s.events.count + body.edge_count[CONTACTS] > s.events.capacity:
+        return False
+    _leave_world(s, row, reason, waking)
     fixture = body.first_fixture
     while fixture != NONE:
         s.fixtures[fixture].body = NONE
         fixture = s.fixtures[fixture].next
     body.entity = 0
+    return True
 
 
 @kernel
@@ -198,7 +202,7 @@ def add_fixture(
 ) -> None:
     """A chain's links must be added one after another, its owner first."""
     fixture, body = s.fixtures[row], s.bodies[body_row]
-    s.serial = s.serial % LAST_SERIAL + 1
+    s.serial += 1
     fixture.body, fixture.geometry, fixture.owner = body_row, geometry, owner
     fixture.serial, fixture.marks, fixture.material = s.serial, marks, material
     fixture.one_way, fixture.tree = Vec(0.0, 0.0), NONE
@@ -326,7 +330,7 @@ def set_one_way(s: State, row: int, x: float, y: float) -> None:
 def add_joint(s: State, row: int) -> None:
     """Enter a row whose `bodies`, `kind` and `collide` are set. Call `refilter_body` afterwards."""
     joint = s.joints[row]
-    s.serial = s.serial % LAST_SERIAL + 1
+    s.serial += 1
     joint.serial, joint.colour, joint.entry = s.serial, NONE, NONE
     attach(s.bodies, s.joints, JOINTS, row)
     link_joint(s, row)

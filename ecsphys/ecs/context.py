@@ -6,7 +6,7 @@ are subclasses that route every change through the `Database`.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +29,7 @@ class Components(dict[Key, Any]):
     def __setitem__(self, key: Key, component: Any) -> None:
         database = self.entity._database
         if key not in self:
-            database.context.unindex(self.entity, key)
+            database.context.unindex(self.entity, (key,))
         database.add_all(self.entity, (component,), None if key is type(component) else key)
 
     def pop(self, key: Key, *default: Any) -> Any:
@@ -44,8 +44,7 @@ class _Entities(dict[int, Components]):
     database: Database
 
     def __setitem__(self, entity: Any, components: dict[Key, Any]) -> None:
-        for key in components:
-            self.database.context.unindex(entity, key)
+        self.database.context.unindex(entity, components)
         self.database.spawn(tuple(components.values()), entity)
 
     def __delitem__(self, entity: int) -> None:
@@ -105,15 +104,10 @@ class Context:
         if not self._outer:
             esper._context_map.pop(self._name, None)
 
-    def unindex(self, entity: Entity, key: Key) -> None:
-        members = self.index.get(key)
-        if members is not None:
-            members.discard(entity)
-            if not members:
-                del self.index[key]
-
-    def forget_queries(self) -> None:
-        single, multiple = self.caches
-        if single or multiple:
-            single.clear()
-            multiple.clear()
+    def unindex(self, entity: Entity, keys: Iterable[Key]) -> None:
+        for key in keys:
+            members = self.index.get(key)
+            if members is not None:
+                members.discard(entity)
+                if not members:
+                    del self.index[key]

@@ -14,6 +14,10 @@ Callback = Callable[[Entity, Any], object]
 # Values that are far more likely a slip than a component.
 _NOT_COMPONENTS = frozenset({type, type(None), list, tuple, dict, set, int, float, bool, Entity})
 
+# These go round the watch that is kept on esper.
+_file, _unfile = dict.__setitem__, dict.__delitem__
+_NO_CACHES: Any = ({}, {}, {})
+
 
 class Binding(Protocol):
     """What keeps the physics in step with the entities."""
@@ -21,7 +25,7 @@ class Binding(Protocol):
     def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
         """Raise if these cannot be added. Nothing has changed yet."""
 
-    def spawned(self, entity: Entity) -> None: ...
+    def spawned(self, entity: Entity, components: dict[Key, Any]) -> None: ...
     def added(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None: ...
     def removed(self, entity: Entity, key: Key, component: Any) -> None: ...
     def despawning(self, entity: Entity, wake: bool) -> bool:
@@ -48,6 +52,7 @@ class Database:
         # Changes that the binding wants made once the one under way is complete.
         self.consequences: list[Callable[[], None]] = []
         self.queries: dict[tuple[Key, ...], list[Any]] = {}
+        self._caches = (self.queries, *self.context.caches)
         # What snapshots last noted of each entity. Whatever changes an entity drops its record.
         self.records: dict[Entity, Any] = {}
         self.stepping = False
@@ -64,12 +69,14 @@ class Database:
         return entity
 
     def spawn(self, given: Sequence[object], entity: Entity | None = None) -> Entity:
-        self.check_open()
-        components = Components(by_key(given))
+        if self.closed:
+            self.check_open()
+        components = by_key(given)
         self.binding.check(None, components)
-        components.entity = entity = self.new_handle() if entity is None else entity
-        entity._components = components
-        dict.__setitem__(self.entities, entity, components)
+        filed = Components(components)
+        filed.entity = entity = self.new_handle() if entity is None else entity
+        entity._components = filed
+        _file(self.entities, entity, filed)
         index = self.index
         for key in components:
             if key in index:
@@ -78,7 +85,7 @@ class Database:
                 index[key] = {entity}
                 self.introduce(key)
         self._changed(entity)
-        self.binding.spawned(entity)
+        self.binding.spawned(entity, components)
         if self.observers:
             for key, component in tuple(components.items()):
                 self._tell(entity, key, component, True)
@@ -125,7 +132,7 @@ class Database:
 
     def remove(self, entity: Entity, key: Key) -> None:
         component = dict.pop(entity._components, key)
-        self.context.unindex(entity, key)
+        self.context.unindex(entity, (key,))
         self._changed(entity)
         self.binding.removed(entity, key, component)
         self.follow_up()
@@ -133,14 +140,14 @@ class Database:
 
     def despawn(self, entity: Entity, wake: bool) -> None:
         components = entity._components
-        if self.binding.despawning(entity, wake) or self.stepping:
+        if self.binding.despawning(entity, wake):
             entity._remains = components
             self.departed.append(entity)
         entity._components = NOTHING
-        dict.__delitem__(self.entities, entity)
-        self.doomed.discard(entity)
-        for key in components:
-            self.context.unindex(entity, key)
+        _unfile(self.entities, entity)
+        if self.doomed:
+            self.doomed.discard(entity)
+        self.context.unindex(entity, components)
         self._changed(entity)
         if self.consequences:
             self.follow_up()
@@ -178,10 +185,15 @@ class Database:
             ]
         return rows.copy()
 
+    def forget_queries(self) -> None:
+        for cache in self._caches:
+            cache.clear()
+
     def _changed(self, entity: Entity) -> None:
-        self.records.pop(entity, None)
-        self.queries.clear()
-        self.context.forget_queries()
+        if self.records:
+            self.records.pop(entity, None)
+        if self._caches != _NO_CACHES:
+            self.forget_queries()
 
     def _tell(self, entity: Entity, key: Key, component: Any, added: bool) -> None:
         for observer in self.observers.get(key, ()):

@@ -27,6 +27,7 @@ class Circle(Placed):
         self._radius = size(radius, "Circle radius")
         if offset is not ORIGIN or angle is not _ZERO:
             self._place(offset, angle, self._radius)
+        self._parts = pack_circle(self._radius, self._offset)
 
     @property
     def radius(self) -> float:
@@ -37,10 +38,6 @@ class Circle(Placed):
 
     def _unplaced(self) -> Core:
         return Core((ORIGIN,), self._radius)
-
-    @property
-    def _parts(self) -> tuple[bytes, ...]:
-        return pack_circle(self._radius, self._offset)
 
 
 class Box(Placed):
@@ -67,6 +64,8 @@ class Box(Placed):
                 )
         if offset is not ORIGIN or angle is not _ZERO:
             self._place(offset, angle, min(self._width, self._height))
+        if not (self._radius or self._angle):
+            self._parts = pack_box(self._width, self._height, self._offset)
 
     @property
     def width(self) -> float:
@@ -90,12 +89,6 @@ class Box(Placed):
 
     def _unplaced(self) -> Core:
         return _box(self._width, self._height, self._radius)
-
-    @property
-    def _parts(self) -> tuple[bytes, ...]:
-        if self._radius or self._angle:
-            return super()._parts
-        return pack_box(self._width, self._height, self._offset)
 
 
 class RegularPolygon(Placed):

@@ -98,7 +98,7 @@ class Placed(ConvexValue):
     def _core(self) -> Core:
         return self._unplaced().placed(self._offset, self._angle)
 
-    @property
+    @cached_property
     def _parts(self) -> tuple[bytes, ...]:
         return _shared_parts(self)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from struct import Struct
 from typing import Any, NamedTuple
 
 from ecsphys import checks
@@ -16,6 +17,8 @@ from ecsphys.storage.contacts import END, REASONS, Report
 Side = tuple[Fixture, Entity]
 
 _REPORT = layout_of(Report)
+_heads = Struct(f"=i4x2i{_REPORT.size - 16}x").iter_unpack  # the topic and both fixtures
+_wholes = Struct(f"{_REPORT.size}s").iter_unpack
 
 
 class Record(NamedTuple):
@@ -54,13 +57,20 @@ class Contact:
     for that step.
     """
 
-    __slots__ = ("_edits", "_record", "_sign", "a", "b", "fixture_a", "fixture_b")
+    __slots__ = ("_edits", "_report", "_sign", "_topic", "a", "b", "fixture_a", "fixture_b")
 
-    def __init__(self, record: Record, a: Side, b: Side) -> None:
-        self._record, self._sign = record, 1.0
+    def __init__(self, topic: int, report: Record | bytes, a: Side, b: Side) -> None:
+        self._topic, self._report, self._sign = topic, report, 1.0
         self.fixture_a, self.a = a
         self.fixture_b, self.b = b
         self._edits: dict[str, Any] | None = None
+
+    @property
+    def _record(self) -> Record:
+        """Unpacked when first needed, since many handlers only want the entities."""
+        if isinstance(report := self._report, bytes):
+            self._report = report = tuple.__new__(Record, _REPORT.unpack(report))
+        return report
 
     @property
     def normal(self) -> Vec2:
@@ -107,7 +117,7 @@ class Contact:
     @property
     def reason(self) -> str | None:
         """Why it ended: parted, despawned, removed, filtered, disabled, outside or changed."""
-        return REASONS[self._record.reason] if self._record.topic == END else None
+        return REASONS[self._record.reason] if self._topic == END else None
 
     @property
     def friction(self) -> float:
@@ -145,7 +155,8 @@ class Contact:
     def flipped(self) -> Contact:
         """The same contact, with `a` and `b` exchanged."""
         other = object.__new__(Contact)
-        other._record, other._sign, other._edits = self._record, -self._sign, self._edits
+        other._topic, other._report = self._topic, self._report
+        other._sign, other._edits = -self._sign, self._edits
         other.a, other.fixture_a = self.b, self.fixture_b
         other.b, other.fixture_b = self.a, self.fixture_a
         return other
@@ -179,8 +190,9 @@ class TimeOfImpact(NamedTuple):
 
 def take_contacts(reports: Table[Report], owners: list[Side]) -> list[Contact]:
     """Empty a table of reports into contacts."""
-    contacts, new = [], tuple.__new__
-    for values in _REPORT.iter_unpack(reports.buffer[: reports.count * _REPORT.size]):
-        contacts.append(Contact(new(Record, values), owners[values[2]], owners[values[3]]))
+    data = reports.buffer[: reports.count * _REPORT.size]
     reports.count = 0
-    return contacts
+    return [
+        Contact(topic, report, owners[a], owners[b])
+        for (topic, a, b), (report,) in zip(_heads(data), _wholes(data), strict=True)
+    ]

@@ -160,7 +160,11 @@ class Table(ctypes.Structure, Generic[T]):
         """Lend a contiguous array to a kernel, as a full table. Only the kernel can index it."""
         table = cls.__new__(cls)
         table.array = array
-        table.address = array.ctypes.data
+        try:
+            # Several times quicker than `array.ctypes`, but not for empty or read-only arrays.
+            table.address = ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            table.address = array.ctypes.data
         table.capacity = table.count = array.nbytes // size_of(item)
         return table
 

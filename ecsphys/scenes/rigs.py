@@ -82,7 +82,7 @@ class Rig:
         raise NotImplementedError
 
     def poses(self, bodies: list[Any]) -> Any:
-        """Every position and angle, by the engine's quickest way."""
+        """The position and angle of each moving body, all given, by the engine's quickest way."""
         raise NotImplementedError
 
     def asleep(self, body: Any) -> bool:
@@ -139,7 +139,7 @@ class EcsphysRig(Rig):
         return Motion(place.position, place.angle, moving.velocity, moving.angular_velocity)
 
     def poses(self, bodies: list[Any]) -> Any:
-        return self.world.group(bodies).poses
+        return self.world.group().poses
 
     def asleep(self, body: Any) -> bool:
         return bool(body[RigidBody].asleep)

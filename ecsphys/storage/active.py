@@ -48,7 +48,7 @@ def activate_contact(s: State, row: int) -> Active:
         entry.contact = row
         entry.edited = entry.seen = entry.changed = entry.recycled = entry.wanted = False
         entry.idle = contact.count == 0 and not contact.touching
-        entry.steady = False
+        entry.steady, entry.jammed = False, contact.hidden > 0.0
         # It keeps the impulses that it went to sleep with.
         entry.solved = True
         entry.watched = is_watched(s, contact)

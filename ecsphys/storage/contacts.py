@@ -119,6 +119,7 @@ class Active(Row):
     recycled: bool
     wanted: bool  # by a plugin's narrowphase
     solved: bool
+    jammed: bool  # its contact has a `hidden` overlap
     watched: bool  # by a listener, for a hit or pre_solve
 
 

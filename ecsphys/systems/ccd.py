@@ -4,7 +4,6 @@ from ecsphys.collision import sweeps
 from ecsphys.dynamics.sleep import wake_carried
 from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.events import Contact, Record, TimeOfImpact
-from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import PRE_SOLVE, Strike
 from ecsphys.systems.delegation import batches
 from ecsphys.systems.delegation.ccd import sweep_again
@@ -43,16 +42,15 @@ class CcdSystem(PhysicsSystem):
             range(strikes.count) if asks_all else strikes.used["hit"].nonzero()[0].tolist()
         ):
             strike = strikes.rows[index]
-            if asks_all and self._in_world(strike):
+            if asks_all and self._stands(strike):
                 strike.hit &= pipeline.call(
                     "filter_toi_pair", owners[strike.a][0], owners[strike.b][0]
                 )
             if strike.hit and not strike.sensor:
-                strike.hit = self._in_world(strike) and self._may_stop(strike)
+                strike.hit = self._stands(strike) and self._may_stop(strike)
 
-    def _in_world(self, strike: Strike) -> bool:
-        fixtures = self._state.fixtures.rows
-        return NONE not in (fixtures[strike.a].tree, fixtures[strike.b].tree)
+    def _stands(self, strike: Strike) -> bool:
+        return sweeps.still_stands(self._state, strike.a, strike.b)
 
     def _may_stop(self, strike: Strike) -> bool:
         """Ask what detection and the solver would, had they met this pair."""
@@ -61,7 +59,7 @@ class CcdSystem(PhysicsSystem):
         if state.contacts.rows[row].unasked:
             ask_pair(pipeline, row)
         pair = state.contacts.rows[row]
-        if pair.rejected or not self._in_world(strike):
+        if pair.rejected or not self._stands(strike):
             return False
         normal, point = Vec2(*strike.normal), Vec2(*strike.point)
         a, b = (state.bodies.rows[pair.bodies[side]] for side in range(2))
@@ -71,7 +69,7 @@ class CcdSystem(PhysicsSystem):
             0.0, 0.0, 0.0, 0.0, approach, pair.friction, pair.restitution, pair.tangent_speed,
             pair.key,
         )  # fmt: skip
-        contact = Contact(record, owners[strike.a], owners[strike.b])
+        contact = Contact(PRE_SOLVE, record, owners[strike.a], owners[strike.b])
         if filters_manifolds(pipeline) and not manifold_allowed(pipeline, contact):
             return False
         allowed = solve_allowed(pipeline, contact)

@@ -8,15 +8,19 @@ from ecsphys.systems.pipeline import Pipeline
 
 def deliver(pipeline: Pipeline, with_persists: bool) -> None:
     """Deliver all that is waiting, and then whatever the listeners' own edits have caused."""
-    state, physics = pipeline.state, pipeline.physics
+    state, physics, notify = pipeline.state, pipeline.physics, pipeline.listeners.notify
     persists = pipeline.select(PERSIST) if with_persists and state.audience.wants[PERSIST] else []
     while persists or physics.has_news() or state.stirred.count:
         contacts = take_contacts(state.events, pipeline.store.fixtures.owners)
         if persists:
             contacts, persists = _in_order(contacts, persists), []
         for contact in contacts:
-            _deliver_contact(pipeline, contact)
-        _deliver_sleep(pipeline)
+            if pipeline.hooks:
+                pipeline.call(_hook_for(contact), contact)
+            if contact._topic != PERSIST:
+                notify(contact._topic, contact, pipeline.errors)
+        if state.stirred.count:
+            _deliver_sleep(pipeline)
         joint_news, physics.joint_news = physics.joint_news, []
         for hook, entity in joint_news:
             pipeline.call(hook, entity)
@@ -29,20 +33,16 @@ def deliver(pipeline: Pipeline, with_persists: bool) -> None:
 
 def _in_order(events: list[Contact], persists: list[Contact]) -> list[Contact]:
     """Persists go after the last begin, so that no pair's own events are reordered."""
-    begins = (index for index, each in enumerate(events) if each._record.topic == BEGIN)
+    begins = (index for index, each in enumerate(events) if each._topic == BEGIN)
     cut = max(begins, default=-1) + 1
     return events[:cut] + persists + events[cut:]
 
 
-def _deliver_contact(pipeline: Pipeline, contact: Contact) -> None:
-    topic = contact._record.topic
-    if topic == PERSIST:
-        pipeline.call("contact_persist", contact)
-        return
-    if pipeline.hooks:
-        kind = "sensor" if contact._record.sensor else "contact"
-        pipeline.call(f"{kind}_{'begin' if topic == BEGIN else 'end'}", contact)
-    pipeline.notify(topic, contact)
+def _hook_for(contact: Contact) -> str:
+    if contact._topic == PERSIST:
+        return "contact_persist"
+    kind = "sensor" if contact._record.sensor else "contact"
+    return f"{kind}_{'begin' if contact._topic == BEGIN else 'end'}"
 
 
 def _deliver_sleep(pipeline: Pipeline) -> None:

@@ -17,6 +17,7 @@ from ecsphys.errors import DespawnedError
 from ecsphys.jit import Table
 
 Floats = NDArray[np.float64]
+Rows = Table[int]
 
 
 def fill(columns: Floats, value: Any, name: str) -> None:
@@ -31,14 +32,32 @@ def fill(columns: Floats, value: Any, name: str) -> None:
 _row_of = attrgetter("_row")
 
 
-def own_rows(physics: Physics, entities: tuple[Any, ...]) -> list[int] | None:
+def own_rows(physics: Physics, entities: tuple[Any, ...]) -> Rows | None:
     """The body rows, if all are this world's placed entities. No loop here runs in Python."""
+    if not entities:
+        return None
     try:
         rows = list(map(_row_of, entities))
         owners = itemgetter(*rows, -1)(physics.store.bodies.owners)
-        return rows if -1 not in rows and all(map(is_, owners, entities)) else None
     except (AttributeError, IndexError, TypeError):
         return None
+    return _packed(rows) if -1 not in rows and all(map(is_, owners, entities)) else None
+
+
+def _packed(rows: list[int]) -> Rows:
+    return Table.wrap(int, np.frombuffer(struct.pack(f"{len(rows)}q", *rows), np.int64))
+
+
+def movers(physics: Physics) -> "Group":
+    """The dynamic and kinematic bodies, found in the tables without reading any entity."""
+    state, owners = physics.state, physics.store.bodies.owners
+    state.keyed.reserve(2 * len(owners))
+    rows: Rows = Table.wrap(int, np.empty(len(owners), np.int64))
+    rows.count = count = bulk.list_movers(state, rows)
+    rows.array = rows.array[:count]
+    # With two more, `itemgetter` always gives a tuple.
+    entities = itemgetter(*rows.array.tolist(), 0, 0)(owners)[:-2] if count else ()
+    return Group(physics, entities, rows)
 
 
 class _Columns:
@@ -65,7 +84,7 @@ class _Columns:
 
 
 class Group:
-    """A fixed list of entities with a `Transform`, from `world.group(entities)`.
+    """A fixed list of entities with a `Transform`, from `world.group`.
 
     Reading an attribute gives a new array with a row for each entity, and assigning one writes
     them all: `group.velocities += (0, 1)`. Changing an array that was read changes no body.
@@ -80,7 +99,7 @@ class Group:
     torques = _Columns(bulk.FORCES, 2, "(n,)")
 
     def __init__(
-        self, physics: Physics, entities: tuple[Entity, ...], rows: list[int] | None = None
+        self, physics: Physics, entities: tuple[Entity, ...], rows: Rows | None = None
     ) -> None:
         self._physics, self._entities = physics, entities
         self._find_rows(rows)
@@ -110,15 +129,15 @@ class Group:
     def __reduce__(self) -> tuple[Any, ...]:
         return _regrouped, (self._physics.database.world, self.entities)
 
-    def _find_rows(self, known: list[int] | None = None) -> None:
-        packed = struct.pack(f"{len(self.entities)}q", *known or map(_row_of, self.entities))
-        rows = np.frombuffer(packed, np.int64)
-        if not known and len(rows) and rows.min() < 0:
-            missing = self.entities[int(rows.argmin())]
-            missing[Transform]  # Raises, unless it is being read in the events about its removal.
-            raise DespawnedError(f"{missing!r} is in this group; make a new one without it.")
-        self._rows: Table[int] = Table.wrap(int, rows)
-        self._revision = self._physics.body_revision
+    def _find_rows(self, known: Rows | None = None) -> None:
+        if known is None:
+            rows = list(map(_row_of, self._entities))
+            if -1 in rows:
+                missing = self._entities[rows.index(-1)]
+                missing[Transform]  # Raises, unless it is read in the events about its removal.
+                raise DespawnedError(f"{missing!r} is in this group; make a new one without it.")
+            known = _packed(rows)
+        self._rows, self._revision = known, self._physics.body_revision
 
     def _follow(self) -> None:
         if self._revision != self._physics.body_revision:

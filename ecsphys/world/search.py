@@ -16,7 +16,6 @@ from ecsphys.collision.rays import Bundle, RayHit, cast_rays
 from ecsphys.components.filters import Filter, signed
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.physics import Physics
-from ecsphys.dynamics.editing import LAST_SERIAL
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Shape
@@ -165,7 +164,7 @@ class Search:
             for index, (fixture, entity, rows, answer) in enumerate(named):
                 # A chain overlaps as one fixture, but a cast can strike several of its links.
                 key = fixture if once_each else (fixture, answer[1])
-                if fixture._rows is not rows or key in seen or self._made_since(newest, answer[1]):
+                if fixture._rows is not rows or key in seen or answer[1] > newest:
                     continue
                 if retest and index:
                     if not (again := self._fetch(1, _FROM_THE_START, answer[2])):
@@ -201,11 +200,6 @@ class Search:
                 break
             hits[again] = self._cast(starts[again], ends[again], refused)
         return hits
-
-    def _made_since(self, then: int, serial: int) -> bool:
-        """Serials go round, in a world that lives long enough."""
-        now = self.physics.state.serial
-        return now != then and 0 < (serial - then) % LAST_SERIAL <= (now - then) % LAST_SERIAL
 
     def _cast(
         self, starts: NDArray[Any], ends: NDArray[Any], refused: NDArray[Any]

@@ -9,6 +9,7 @@ from ecsphys import checks
 from ecsphys.dynamics.sleep import wake_all
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.settings import CCD_MODES, Settings
+from ecsphys.storage.serials import RENUMBER_AT, renumber
 from ecsphys.storage.state import Tuning
 from ecsphys.systems.pipeline import Step
 from ecsphys.systems.threads import call_helpers, dismiss_helpers
@@ -124,6 +125,8 @@ class Stepping(WorldCore):
         database, pipeline = self._database, self._pipeline
         if "_edited" in vars(self._settings):
             self._apply_settings()
+        if self._state.serial >= RENUMBER_AT:
+            renumber(self._state)
         threads = self._settings.threads
         database.context.enter()
         try:

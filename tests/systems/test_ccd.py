@@ -112,3 +112,19 @@ def test_speed_limit_is_a_setting_and_warns_once(space):
         space.world.step(5)
     assert len(caught) == 1
     assert ball[ep.RigidBody].velocity == pytest.approx((30, 40))
+
+
+@pytest.mark.parametrize("sensor", [False, True])
+def test_a_pair_that_a_listener_forbids_in_mid_sweep_never_meets(sensor):
+    class Joiner:
+        @ep.hookimpl
+        def filter_toi_pair(self, world, a, b):
+            world.spawn(ep.FrictionJoint(a.entity, b.entity))
+
+    world, begins = ep.World((0, 0), plugins=[Joiner()]), []
+    world.spawn(ep.Transform((3, 0)), ep.Collider(ep.Box(0.1, 4), sensor=sensor))
+    ball = world.spawn(ep.RigidBody(velocity=(300, 0)), ep.Collider(ep.Circle(0.15)))
+    world.on_begin()(lambda *pair: begins.append(pair))
+    world.step()
+    assert len(world.joints()) == 1 and not begins and world.stats.pairs == 0
+    assert ball[ep.Transform].position.x == pytest.approx(5)

@@ -9,6 +9,7 @@ import pytest
 import ecsphys as ep
 from ecsphys.scenes import benchmarks
 from ecsphys.scenes.rigs import EcsphysRig, Options
+from ecsphys.world.invariants import check_tables
 
 SHAPES = (ep.Circle(0.3), ep.Box(0.7, 0.4), ep.RegularPolygon(5, 0.4), ep.Ellipse(0.8, 0.5))
 
@@ -133,3 +134,20 @@ def test_plank_under_more_boxes_than_there_are_colours_holds_them(lab):
     (support,) = (c for c in lab.world.contacts(plank) if c.b is lab.ground)
     assert support.normal_impulse == pytest.approx(250 * 10 / 60, rel=0.01)
     assert lab.world.group(boxes).positions[:, 1] == pytest.approx(1.5, abs=0.005)
+
+
+def test_a_world_that_has_made_a_billion_fixtures_goes_on_as_a_new_one():
+    def run(serial):
+        world = ep.World()
+        floor = world.spawn(ep.Collider(ep.Chain([(-9, 0), (-1, 0), (1, 0), (9, 0)])))
+        world._state.serial += serial
+        for index in range(40):
+            place = ep.Transform((index % 5 - 2.1, 3))
+            box = world.spawn(place, ep.RigidBody(), ep.Collider(ep.Box(0.9, 0.5)))
+            if index % 7 == 0:
+                world.spawn(ep.DistanceJoint(floor, box, limits=(0, 9)))
+            world.step(5)
+        check_tables(world._physics)
+        return world.state_hash(), world._state.serial
+
+    assert run(2**30 - 30) == run(0)

@@ -5,6 +5,7 @@ import numpy as np
 from ecsphys.jit.rows import dtype_of
 from ecsphys.settings import CCD_MODES, Settings
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE
+from ecsphys.storage.serials import RENUMBER_AT
 from ecsphys.storage.state import State, Tuning
 from ecsphys.world.invariants.rules import (
     finite,
@@ -30,7 +31,7 @@ def check_scalars(state: State) -> None:
         finite(whole[name], name, FARTHEST)
     for name in ("step", "detections"):
         within(whole[name], 0, 2**62, name)
-    within(state.serial, 0, 2**31 - 1, "the last serial")
+    within(state.serial, 0, 3 * RENUMBER_AT // 2, "the last serial")
 
 
 def check_bodies(state: State) -> None:
@@ -108,7 +109,7 @@ def check_fixtures(state: State) -> None:
     after = table["next"][links]
     in_run = (table["owner"][after] == after) | (table["owner"][after] == table["owner"][links])
     require(in_run, "a chain's links are scattered")
-    within(fixtures["serial"], 1, 2**31 - 1, "a fixture's serial")
+    within(fixtures["serial"], 1, state.serial, "a fixture's serial")
     require(len(np.unique(fixtures["serial"])) == len(fixtures), "two fixtures share a serial")
 
     options = bodies["options"][fixtures["body"]]

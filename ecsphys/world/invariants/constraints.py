@@ -49,6 +49,7 @@ def check_contacts(state: State) -> None:
     _check_entries(table, live, entries["contact"], "contacts")
     resting = (state.bodies.used["slot"][contacts["bodies"]] == AT_REST).all(axis=1)
     require(resting | (contacts["entry"] != NONE), "an awake contact is not listed")
+    require(entries["jammed"] == (table["hidden"][entries["contact"]] > 0), "a jam is not listed")
     require(~entries["wanted"], "a contact is still waiting for a narrowphase")
     solved = entries[entries["bucket"] != NONE]
     own = table[solved["contact"]]
@@ -73,6 +74,7 @@ def check_joints(state: State) -> None:
     live = table["serial"] != 0
     joints = table[live]
     finite(joints, "joints")
+    within(joints["serial"], 1, state.serial, "a joint's serial")
     within(joints["kind"], 0, KINDS - 1, "a joint's kind")
     within(joints["parts"], 0, 2 * BREAKS - 1, "a joint's parts")
     points_at(joints["bodies"], state.bodies.used["entity"] != 0, "a joint's body")

@@ -191,8 +191,7 @@ def _fill_entities(physics: Physics, objects: dict[str, Any]) -> None:
         require(hook in ("joint_broken", "joint_destroyed"), "a joint's event has no hook")
         require(type(entity) is Entity, "an event has no entity")
         physics.joint_news.append((hook, entity))
-    database.queries.clear()
-    database.context.forget_queries()
+    database.forget_queries()
 
 
 def _components(listed: list[Any]) -> dict[Key, Any]:
@@ -229,12 +228,12 @@ def _bind_fixtures(physics: Physics) -> None:
     found: dict[Fixture, list[int]] = {}
     for row, (fixture, _) in _in_use(store, "fixtures"):
         found.setdefault(fixture, []).append(row)
-    serials, owners = table["serial"].tolist(), table["owner"].tolist()
+    serials = table["serial"].tolist()
     rows, materials = [], []
     cells: list[int] = []
     for fixture, own in found.items():
-        # A chain's links were made in order, from its owner on.
-        own.sort(key=lambda row: (serials[row] - serials[owners[row]]) % (2**31 - 1))
+        # A chain's links were made in order.
+        own.sort(key=serials.__getitem__)
         fixture._rows = tuple(own)
         require(len(own) == len(fixture._shape._parts), "a fixture has the wrong number of parts")
         rows += own

@@ -94,7 +94,7 @@ class Rewind:
         for entity, components in self.before.items():
             stays = entity in self.wanted
             for key, component in components.items():
-                self.database.context.unindex(entity, key)
+                self.database.context.unindex(entity, (key,))
                 if isinstance(component, PhysicsComponent):
                     _release(component)
                     component._entity = None if stays else entity
@@ -131,8 +131,7 @@ class Rewind:
             for entity in self.coming:
                 physics.remark(entity)
         physics.body_revision += 1
-        database.queries.clear()
-        database.context.forget_queries()
+        database.forget_queries()
         return self._news() if database.observers else []
 
     def _news(self) -> list[News]:
