@@ -25,11 +25,10 @@ def _interpolate(body: Body, alpha: float, out: Triple) -> None:
 
 
 @kernel
-def list_movers(s: State, rows: Table[int]) -> int:
-    """Fill `rows` with the bodies that are not static, oldest first, and return how many.
-
-    `keyed` needs room for twice as many as there are bodies.
-    """
+def list_movers(s: State, rows: Table[int]) -> bool:
+    """Fill `rows` with the bodies that are not static, oldest first, if there is room."""
+    if rows.capacity < s.bodies.count or s.keyed.capacity < 2 * s.bodies.count:
+        return False
     s.keyed.count = 0
     for row in range(s.bodies.count):
         body = s.bodies[row]
@@ -38,7 +37,8 @@ def list_movers(s: State, rows: Table[int]) -> int:
     sort_keyed(s.keyed)
     for index in range(s.keyed.count):
         rows[index] = s.keyed[index].first
-    return s.keyed.count
+    rows.count = s.keyed.count
+    return True
 
 
 @kernel

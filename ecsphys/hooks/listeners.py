@@ -75,6 +75,7 @@ class Listeners:
         self._hit_speeds: dict[float, int] = {}
         self._unfiltered: set[int] = set()
         self._orders = count()
+        self._on_entities = False  # whether any listener ever was
 
     def check(self, filters: tuple[Any, ...]) -> None:
         if len(filters) > 2:
@@ -103,6 +104,7 @@ class Listeners:
         entities = {pattern for pattern in filters if isinstance(pattern, Entity)}
         for entity in entities:
             entity._subscriptions += (listener,)
+            self._on_entities = True
             self.physics.remark(entity)
         if not entities:
             self.general[topic] += (listener,)
@@ -121,7 +123,7 @@ class Listeners:
         """
         a, b, allowed = contact.a, contact.b, True
         listeners = self.general[topic]
-        if own := a._subscriptions + b._subscriptions:
+        if self._on_entities and (own := a._subscriptions + b._subscriptions):
             listeners += own
             if len(listeners) > 1:
                 listeners = tuple(sorted(set(listeners), key=_ORDER))

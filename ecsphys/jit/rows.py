@@ -152,39 +152,38 @@ class Table(ctypes.Structure, Generic[T]):
     array: NDArray[Any]
 
     def __init__(self, item: Any, capacity: int = 0) -> None:
-        self.item = item
-        self._adopt(_aligned_zeros(capacity * size_of(item)))
+        self.item, self._size = item, size_of(item)
+        self._allocate(0)
+        self.reserve(capacity)
 
     @classmethod
     def wrap(cls, item: Any, array: NDArray[Any]) -> Self:
         """Lend a contiguous array to a kernel, as a full table. Only the kernel can index it."""
         table = cls.__new__(cls)
         table.array = array
-        try:
-            # Several times quicker than `array.ctypes`, but not for empty or read-only arrays.
-            table.address = ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
-        except (TypeError, ValueError):
-            table.address = array.ctypes.data
+        table.address = _address_of(array)
         table.capacity = table.count = array.nbytes // size_of(item)
         return table
 
-    def _adopt(self, memory: NDArray[np.uint8]) -> None:
-        capacity = len(memory) // size_of(self.item)
-        self.memory = memory
+    def _allocate(self, capacity: int) -> None:
+        size = capacity * self._size
+        block = np.zeros(size + CACHE_LINE, np.uint8)
+        address = _address_of(block)
+        start = -address % CACHE_LINE
+        self.memory = memory = block[start : start + size]
         self.buffer = memory.data
         self.array = np.frombuffer(memory, dtype_of(self.item))
-        self.rows = (c_type(self.item) * capacity).from_buffer(memory)
-        self.address, self.capacity = memory.ctypes.data, capacity
+        self.rows = _rows_type(self.item, capacity).from_buffer(memory)
+        self.address, self.capacity = address + start, capacity
 
     def reserve(self, capacity: int) -> None:
         """Make room for `capacity` rows. Growing keeps the rows in use, and zeroes the rest."""
         if capacity > self.capacity:
-            # Few distinct sizes, since ctypes makes a class for each.
-            step = 1 << max(capacity.bit_length() - 2, 4)
-            memory = _aligned_zeros((capacity // step + 1) * step * size_of(self.item))
-            kept = min(self.count, self.capacity) * size_of(self.item)
-            memory[:kept] = self.memory[:kept]
-            self._adopt(memory)
+            # Few distinct sizes, since ctypes makes a class for each. Small tables grow faster.
+            step = max(1 << capacity.bit_length() >> (0 if capacity < 4096 else 2), 32)
+            kept = self.buffer[: min(self.count, self.capacity) * self._size]
+            self._allocate((capacity // step + 1) * step)
+            self.buffer[: len(kept)] = kept
 
     def append(self, value: T) -> None:
         """Add a value at the end. In a kernel the room must have been reserved."""
@@ -205,10 +204,17 @@ class Table(ctypes.Structure, Generic[T]):
         self.rows[index] = value
 
 
-def _aligned_zeros(size: int) -> NDArray[np.uint8]:
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size]
+def _address_of(array: Any) -> int:
+    try:
+        # Several times quicker than `array.ctypes`, but not for empty or read-only arrays.
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    except (TypeError, ValueError):
+        return int(array.ctypes.data)
+
+
+@cache
+def _rows_type(item: Any, capacity: int) -> Any:
+    return c_type(item) * capacity
 
 
 def is_pointer(kind: Any) -> bool:

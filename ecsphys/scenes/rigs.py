@@ -139,7 +139,7 @@ class EcsphysRig(Rig):
         return Motion(place.position, place.angle, moving.velocity, moving.angular_velocity)
 
     def poses(self, bodies: list[Any]) -> Any:
-        return self.world.group().poses
+        return self.world.bodies.poses
 
     def asleep(self, body: Any) -> bool:
         return bool(body[RigidBody].asleep)

@@ -48,18 +48,6 @@ def _packed(rows: list[int]) -> Rows:
     return Table.wrap(int, np.frombuffer(struct.pack(f"{len(rows)}q", *rows), np.int64))
 
 
-def movers(physics: Physics) -> "Group":
-    """The dynamic and kinematic bodies, found in the tables without reading any entity."""
-    state, owners = physics.state, physics.store.bodies.owners
-    state.keyed.reserve(2 * len(owners))
-    rows: Rows = Table.wrap(int, np.empty(len(owners), np.int64))
-    rows.count = count = bulk.list_movers(state, rows)
-    rows.array = rows.array[:count]
-    # With two more, `itemgetter` always gives a tuple.
-    entities = itemgetter(*rows.array.tolist(), 0, 0)(owners)[:-2] if count else ()
-    return Group(physics, entities, rows)
-
-
 class _Columns:
     """Some columns of a group's poses, velocities or forces."""
 
@@ -119,7 +107,7 @@ class Group:
     def masses(self) -> Floats:
         """(n,)"""
         self._follow()
-        masses: Floats = self._physics.table.array["mass"][self._rows.array]
+        masses: Floats = self._physics.table.array["mass"][self._rows.used]
         return masses
 
     def interpolated_poses(self) -> Floats:
@@ -145,11 +133,37 @@ class Group:
 
     def _read(self, what: int) -> Floats:
         self._follow()
-        physics, values = self._physics, np.empty((len(self.entities), 3))
+        physics, values = self._physics, np.empty((self._rows.count, 3))
         bulk.read_bodies(
             physics.state, self._rows, what, physics.alpha, Table.wrap(bulk.Triple, values)
         )
         return values
+
+
+class Movers(Group):
+    """`world.bodies`. Its members are found in the tables, without reading any entity."""
+
+    def __init__(self, physics: Physics) -> None:
+        self._physics, self._rows = physics, Table(int)
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        self._follow()
+        return tuple(map(self._physics.store.bodies.owners.__getitem__, self._rows.used.tolist()))
+
+    def __len__(self) -> int:
+        self._follow()
+        return self._rows.count
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self._physics.database.world, "bodies")
+
+    def _follow(self) -> None:
+        self._physics.database.check_open()
+        state = self._physics.state
+        while not bulk.list_movers(state, self._rows):
+            state.keyed.reserve(2 * state.bodies.count)
+            self._rows.reserve(state.bodies.count)
 
 
 def _regrouped(world: Any, entities: tuple[Entity, ...]) -> Group:

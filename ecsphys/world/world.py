@@ -25,7 +25,7 @@ from ecsphys.jit import loader
 from ecsphys.settings import Settings
 from ecsphys.systems.pipeline import Pipeline
 from ecsphys.world.choosing import Choosing
-from ecsphys.world.group import Group, fill, movers, own_rows
+from ecsphys.world.group import Group, Movers, fill, own_rows
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.listening import Listening
@@ -63,6 +63,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         self._state = self._physics.state
         self._pipeline = Pipeline(self, self._physics)
         self._schedule = Schedule(self._pipeline)
+        self._movers = Movers(self._physics)
         self._interrupts = Interrupts()
         self._database.introduce = self._schedule.introduce
         self.settings = Settings() if settings is None else settings
@@ -146,14 +147,14 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         """Every entity, oldest first."""
         return [components.entity for components in self._database.entities.values()]
 
-    def group(self, entities: Iterable[int] | None = None) -> Group:
-        """Read and write the motion of many entities as numpy arrays.
+    @property
+    def bodies(self) -> Group:
+        """The group of all dynamic and kinematic bodies, oldest first. It follows the world."""
+        return self._movers
 
-        By default they are all the dynamic and kinematic bodies, oldest first.
-        """
+    def group(self, entities: Iterable[int]) -> Group:
+        """Read and write the motion of many entities as numpy arrays."""
         self._database.check_open()
-        if entities is None:
-            return movers(self._physics)
         if not isinstance(entities, Iterable):
             raise InvalidTypeError(f"group takes a list of entities, not {entities!r}.")
         members: tuple[Any, ...] = tuple(entities)

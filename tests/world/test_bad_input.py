@@ -160,7 +160,7 @@ def test_nothing_that_is_gone_can_reach_the_tables(ending):
         # These take over the rows.
         for _ in range(3):
             world.spawn(ep.RigidBody(), ep.Collider(ep.Circle(1)))
-        scene.things.pop("world", None)
+        scene.things.pop("world", None), scene.things.pop("bodies", None)
     before, problems = scene.fingerprint(), {}
     for thing in scene.things.values():
         for label, use in scene.uses(thing):

@@ -1,3 +1,4 @@
+import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -186,9 +187,10 @@ class TestSpawnMany:
         assert not world.entities
 
 
-def test_the_default_group_is_every_moving_body_oldest_first():
+def test_world_bodies_is_always_every_moving_body_oldest_first():
     world = ep.World()
-    assert world.group().poses.shape == (0, 3)
+    group = world.bodies
+    assert group.poses.shape == (0, 3)
     kinds = ["dynamic", "static", "kinematic", "dynamic", "dynamic"] * 9
     made = [world.spawn(ep.Transform((x, 0)), ep.RigidBody(kind)) for x, kind in enumerate(kinds)]
     for index in (0, 7, 20):
@@ -196,9 +198,11 @@ def test_the_default_group_is_every_moving_body_oldest_first():
         made.append(world.spawn(ep.Transform((100 + index, 0)), ep.RigidBody(asleep=True)))
     world.spawn(ep.Transform())
     expected = [each for each in made if each.alive and each[ep.RigidBody].kind != "static"]
-    group = world.group()
     assert list(group) == expected and len(group.masses) == len(expected)
     assert group.positions.tolist() == [list(each[ep.Transform].position) for each in expected]
     for entity in expected[1:]:
         entity.despawn()
-    assert world.group().entities == (expected[0],)
+    group.velocities = (1, 2)
+    assert group.entities == (expected[0],) and expected[0][ep.RigidBody].velocity == (1, 2)
+    twin, twins = copy.deepcopy((world, group))
+    assert twins is twin.bodies and len(twins) == 1
