@@ -32,8 +32,8 @@ class Assets:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).resolve()
-        self.revision = 0
-        """Goes up when a name is given a new meaning."""
+        # Goes up when a name is given a new meaning.
+        self._revision = 0
         self._made: dict[str, Any] = {}
         self._decoded: dict[Path, Image] = {}
 
@@ -45,7 +45,7 @@ class Assets:
             raise InvalidTypeError(
                 f"Asset {name!r} must be a Pillow image, a Sound or a function, not {asset!r}."
             )
-        self.revision += name in self._made
+        self._revision += name in self._made
         self._made[name] = asset
 
     def path(self, name: str | PathLike[str]) -> Path:

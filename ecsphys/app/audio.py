@@ -21,8 +21,7 @@ class Audio:
     """Plays the assets' sounds by name."""
 
     def __init__(self, assets: Assets) -> None:
-        self.history: deque[str] = deque(maxlen=1000)
-        """The names of the latest sounds asked for, heard or not."""
+        self._history: deque[str] = deque(maxlen=1000)
         self._assets = assets
         self._speakers: _Speakers | None = None
         self._music: tuple[str, float] | None = None
@@ -33,7 +32,7 @@ class Audio:
         volume, pitch = checks.non_negative(volume, "volume"), checks.positive(pitch, "pitch")
         pan = min(max(checks.number(pan, "pan"), -1.0), 1.0)
         sound = self._assets.sound(name)
-        self.history.append(name)
+        self._history.append(name)
         if self._speakers is not None and not self._muted:
             self._speakers.play(sound, volume, pitch, pan)
 
@@ -42,7 +41,7 @@ class Audio:
         volume = checks.non_negative(volume, "volume")
         if name is not None:
             self._assets.sound(name)
-            self.history.append(name)
+            self._history.append(name)
         self._music = None if name is None else (name, volume)
         self._update_music()
 

@@ -30,7 +30,7 @@ class Composer:
         self._game = game
         self._typesetter = Typesetter(self.atlas)
         self._stages: dict[Scene, Stage] = {}
-        self._revision = game.assets.revision
+        self._revision = game.assets._revision
         self._screen = View(*(game.size / 2), *game.size)
 
     def frame(self, alpha: float = 1.0) -> list[Pass]:
@@ -41,8 +41,8 @@ class Composer:
             for scene, stage in self._stages.items()
             if scene in scenes and stage.world is scene._world
         }
-        if self._revision != self._game.assets.revision:
-            self._revision = self._game.assets.revision
+        if self._revision != self._game.assets._revision:
+            self._revision = self._game.assets._revision
             self.atlas.forget_names()
             for stage in self._stages.values():
                 stage.redraw()
@@ -94,7 +94,7 @@ class Composer:
         return Canvas(view, self.atlas, self._typesetter)
 
     def _finish(self, canvas: Canvas, layer: float = 0.0) -> list[Run]:
-        self.texts += canvas.texts
+        self.texts += canvas._texts
         return canvas._runs((layer, Rank.CANVAS))
 
 

@@ -85,8 +85,8 @@ class Playtest:
 
     @property
     def sounds(self) -> list[str]:
-        """The names of the sounds played so far."""
-        return list(self.game.audio.history)
+        """The names of the sounds played so far, up to the last thousand."""
+        return list(self.game.audio._history)
 
     @property
     def recording(self) -> Recording:
@@ -181,7 +181,7 @@ class Playtest:
             "Recent contacts",
             [f"{time:.2f} s: {_name(a)} touched {_name(b)}" for time, a, b in self._contacts],
         )
-        events = [repr(event) for scene in scenes for event in scene.events.recent]
+        events = [repr(event) for scene in scenes for event in scene._events.recent]
         return "\n".join(lines + _section("Recent events", events))
 
 

@@ -55,7 +55,7 @@ class Scene:
         self.paused = False
         """Stops everything but `on_press` handlers, menus and drawing."""
         self.background = None if over else NIGHT
-        self.events = Events()
+        self._events = Events()
         self._ticks = 0
         self._world: World | None = None
         self._director = Director(self)
@@ -178,11 +178,11 @@ class Scene:
     def on(self, kind: type[E]) -> Callable[[Callable[[E], Any]], Listener]:
         """Decorate `function(event)` to run for each emitted event of this class."""
         event_type(kind)
-        return lambda function: self.events.listen(kind, function)
+        return lambda function: self._events.listen(kind, function)
 
     def emit(self, event: object) -> None:
         """Give an event to its handlers, now."""
-        self.events.emit(event)
+        self._events.emit(event)
 
     def after(
         self, seconds: float, event: object, *, repeat: bool = False, owner: Entity | None = None

@@ -74,7 +74,7 @@ class Session:
         if self.game.autoplay is None:
             raise StateError(f"{self.game.title} has no autoplay; give one to Game(autoplay=...).")
         self._autoplay = Script(self.game.autoplay(self.game), _TopScene(self.game), None)
-        self._autoplay.advance()
+        self._autoplay._advance()
         return self._autoplay
 
     @property
@@ -96,13 +96,13 @@ class Session:
         if game._quitting:
             raise StateError(f"{game.title} has quit.")
         if self._replay is not None:
-            game.input.feed(self._replay.changes.get(game.input.tick + 1, ()))
-        if taken := game.input.advance():
+            game.input._feed(self._replay.changes.get(game.input.tick + 1, ()))
+        if taken := game.input._advance():
             self._recording.changes[game.input.tick] = taken
         game.scene._tick()
         game._change_scenes()
         if self._autoplay is not None and not game._quitting:
-            self._autoplay.advance()
+            self._autoplay._advance()
 
     def advance(self, elapsed: float) -> float:
         """Run the ticks that `elapsed` real seconds are worth. Returns the fraction left over."""
@@ -172,8 +172,8 @@ class _TopScene:
         return self._game.input
 
     @property
-    def events(self) -> Events:
-        return self._game.scene.events
+    def _events(self) -> Events:
+        return self._game.scene._events
 
     @property
     def world(self) -> World:

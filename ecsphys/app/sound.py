@@ -88,6 +88,7 @@ class Sound:
 
     @property
     def seconds(self) -> float:
+        """How long it lasts."""
         return len(self.samples) / RATE
 
     def then(self, other: Sound) -> Sound:

@@ -102,7 +102,7 @@ class _Window:
 
     def _feed(self, change: Change) -> None:
         if not self._session.scripted:
-            self._game.input.feed([change])
+            self._game.input._feed([change])
 
     def _find_gamepads(self) -> object:
         try:
@@ -128,7 +128,7 @@ class _Window:
 
     def _release_all(self, pad: object = None) -> None:
         if not self._session.scripted:
-            self._game.input.release_all()
+            self._game.input._release_all()
 
     def _key(self, symbol: int, value: float) -> str | None:
         from pyglet.window import key

@@ -50,8 +50,8 @@ class Director:
         # Two tweens of one attribute would fight: the newer takes it over.
         for older in self._tweens:
             if older.target is target:
-                older.spans = {name: s for name, s in older.spans.items() if name not in goals}
-                older.done |= not older.spans
+                older._spans = {name: s for name, s in older._spans.items() if name not in goals}
+                older.done |= not older._spans
         self._tweens.append(tween)
         return tween
 
@@ -63,18 +63,18 @@ class Director:
             script.cancel()
             raise
         self._scripts.append(script)
-        script.advance()
+        script._advance()
         return script
 
     def advance(self, dt: float) -> None:
         """Move everything on by one tick."""
         for timer in tuple(self._timers.values()):
-            timer.advance(dt, self._around.events)
+            timer._advance(dt, self._around._events)
         for tween in tuple(self._tweens):
-            tween.advance(dt)
+            tween._advance(dt)
         for script in tuple(self._scripts):
-            script.advance()
-        self._timers = {key: timer for key, timer in self._timers.items() if timer.live}
+            script._advance()
+        self._timers = {key: timer for key, timer in self._timers.items() if not timer.done}
         self._tweens = [tween for tween in self._tweens if not tween.done]
         self._scripts = [script for script in self._scripts if not script.done]
 
@@ -101,10 +101,10 @@ class Director:
             "timers": [
                 (key, timer.remaining, timer.event, timer.period, timer.owner)
                 for key, timer in self._timers.items()
-                if timer.live
+                if not timer.done
             ],
             "tweens": [
-                (entity, type(t.target).__name__, t.seconds, t.ease, t.owner, t.elapsed, t.spans)
+                (entity, type(t.target).__name__, t.seconds, t.ease, t.owner, t._elapsed, t._spans)
                 for t, entity in self._component_tweens(world)
             ],
         }
@@ -123,11 +123,11 @@ class Director:
             # The game's handle to a timer keeps working after a restore.
             self._timers[key] = timer = self._handles.setdefault(key, Timer(*fields))
             timer.remaining, timer.event, timer.period, timer.owner = fields
-            timer.done = False
+            timer._stopped = False
         for entity, kind, seconds, ease, owner, elapsed, spans in state["tweens"]:
             target = next(part for part in entity.components if type(part).__name__ == kind)
             tween = Tween(target, seconds, ease, owner, {name: s[1] for name, s in spans.items()})
-            tween.elapsed, tween.spans = elapsed, dict(spans)
+            tween._elapsed, tween._spans = elapsed, dict(spans)
             self._tweens.append(tween)
 
     def _component_tweens(self, world: World) -> list[tuple[Tween, Entity]]:

@@ -37,6 +37,7 @@ class Input:
         self.scroll = 0.0
         """Notches that the wheel turned this tick; away from the player is positive."""
         self.tick = 0
+        """The number of ticks that the game has run."""
         self._keys: dict[str, tuple[str, ...]] = {key: (key,) for key in KEYS}
         self._keys.update(EITHER_SIDE)
         self._values: dict[str, float] = {}
@@ -103,16 +104,16 @@ class Input:
         """Scroll."""
         self._queue.append(Change("scroll", checks.number(notches, "notches")))
 
-    def feed(self, changes: Iterable[Change]) -> None:
+    def _feed(self, changes: Iterable[Change]) -> None:
         """Queue raw changes, from a device or a recording."""
         self._queue.extend(changes)
 
-    def release_all(self) -> None:
+    def _release_all(self) -> None:
         """Let go of everything, as when the window loses the focus."""
         touched = {change.control for change in self._queue} | self._values.keys()
-        self.feed([Change(key, 0.0) for key in sorted(touched & KEYS)])
+        self._feed([Change(key, 0.0) for key in sorted(touched & KEYS)])
 
-    def advance(self) -> list[Change]:
+    def _advance(self) -> list[Change]:
         """Begin a tick. Returns the changes that it took."""
         self.tick += 1
         self.scroll = 0.0

@@ -28,7 +28,7 @@ class Surroundings(Protocol):
     @property
     def input(self) -> Input: ...
     @property
-    def events(self) -> Events: ...
+    def _events(self) -> Events: ...
     @property
     def world(self) -> World: ...
 
@@ -37,14 +37,15 @@ class Wait(Generic[T]):
     """Something that a script can await. It is asked once a tick whether it is over."""
 
     result: T = None  # type: ignore[assignment]
+    """What awaiting it gives, once it is done."""
 
-    def begin(self, around: Surroundings) -> None:
+    def _begin(self, around: Surroundings) -> None:
         """Start watching."""
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         raise NotImplementedError
 
-    def end(self) -> None:
+    def _end(self) -> None:
         """Stop watching, whether or not it is over."""
 
     def __await__(self) -> Generator[Wait[T], None, T]:
@@ -65,6 +66,7 @@ class Script(Wait[Any]):
         self.name: str = coroutine.__name__
         self.owner = owner
         self.done = False
+        """Whether it has returned, raised or been cancelled."""
         self._coroutine = coroutine
         self._around = around
         self._waiting: Wait[Any] | None = None
@@ -76,17 +78,17 @@ class Script(Wait[Any]):
         if not self._coroutine.cr_running:
             self._coroutine.close()
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         return self.done
 
-    def advance(self) -> None:
+    def _advance(self) -> None:
         """Run to the next `await`, if the present one is over."""
         if self.owner is not None and not self.owner.alive:
             self.cancel()
         if self.done:
             return
         try:
-            if self._waiting is None or self._waiting.over():
+            if self._waiting is None or self._waiting._over():
                 self._resume()
         except StopIteration as finish:
             self.result, self.done = finish.value, True
@@ -100,7 +102,7 @@ class Script(Wait[Any]):
         if self.done:
             self._coroutine.close()
         elif isinstance(awaited, Wait):
-            awaited.begin(self._around)
+            awaited._begin(self._around)
             self._waiting = awaited
         else:
             raise InvalidTypeError(
@@ -111,4 +113,4 @@ class Script(Wait[Any]):
     def _stop_waiting(self) -> None:
         waiting, self._waiting = self._waiting, None
         if waiting is not None:
-            waiting.end()
+            waiting._end()

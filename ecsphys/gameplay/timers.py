@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ecsphys.gameplay.scripts import EPSILON
@@ -20,22 +20,22 @@ class Timer:
     event: object
     period: float | None = None
     owner: Entity | None = None
-    done: bool = False
+    _stopped: bool = field(default=False, init=False, repr=False)
 
     def cancel(self) -> None:
         """Stop it. Safe twice."""
-        self.done = True
+        self._stopped = True
 
-    def advance(self, dt: float, events: Events) -> None:
+    def _advance(self, dt: float, events: Events) -> None:
         self.remaining -= dt
-        while self.remaining <= EPSILON and self.live:
+        while self.remaining <= EPSILON and not self.done:
             if self.period is None:
-                self.remaining, self.done = 0.0, True
+                self.remaining, self._stopped = 0.0, True
             else:
                 self.remaining += self.period
             events.emit(self.event)
 
     @property
-    def live(self) -> bool:
-        """Whether it will still fire."""
-        return not self.done and (self.owner is None or self.owner.alive)
+    def done(self) -> bool:
+        """Whether it will fire no more: it has run out, was cancelled or has lost its owner."""
+        return self._stopped or (self.owner is not None and not self.owner.alive)

@@ -51,26 +51,27 @@ class Tween(Wait[None]):
         self.seconds = checks.non_negative(seconds, "seconds")
         self.ease = checks.choice(ease, "ease", EASES)
         self.owner = owner
-        self.elapsed = 0.0
+        self._elapsed = 0.0
         self.done = False
-        self.spans = {name: _span(target, name, goal) for name, goal in goals.items()}
+        """Whether it has arrived or been cancelled."""
+        self._spans = {name: _span(target, name, goal) for name, goal in goals.items()}
 
     def cancel(self) -> None:
         """Leave the attributes where they are."""
         self.done = True
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         return self.done
 
-    def advance(self, dt: float) -> None:
+    def _advance(self, dt: float) -> None:
         if self.done or (self.owner is not None and not self.owner.alive):
             self.done = True
             return
-        self.elapsed += dt
-        self.done = self.elapsed >= self.seconds - EPSILON
-        fraction = 1.0 if self.done else EASES[self.ease](self.elapsed / self.seconds)
+        self._elapsed += dt
+        self.done = self._elapsed >= self.seconds - EPSILON
+        fraction = 1.0 if self.done else EASES[self.ease](self._elapsed / self.seconds)
         try:
-            for name, (start, goal) in self.spans.items():
+            for name, (start, goal) in self._spans.items():
                 setattr(self.target, name, _between(start, goal, fraction))
         except DespawnedError:
             self.done = True

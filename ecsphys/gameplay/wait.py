@@ -18,35 +18,35 @@ __all__ = ["contact", "event", "first", "press", "seconds", "tick", "until"]
 T = TypeVar("T")
 
 
-def seconds(delay: float) -> Wait[None]:
+def seconds(delay: float) -> Awaitable[None]:
     """Wait this long in game time, and at least until the next tick."""
     return _Delay(checks.non_negative(delay, "delay"))
 
 
-def tick() -> Wait[None]:
+def tick() -> Awaitable[None]:
     """Wait for the next tick."""
     return _Delay(0.0)
 
 
-def until(condition: Callable[[], T]) -> Wait[T]:
+def until(condition: Callable[[], T]) -> Awaitable[T]:
     """Wait until the function, called once a tick, returns a true value. Gives that value."""
     if not callable(condition):
         raise InvalidTypeError(f"until() takes a function, such as a lambda, not {condition!r}.")
     return _Until(condition)
 
 
-def press(name: str) -> Wait[None]:
+def press(name: str) -> Awaitable[None]:
     """Wait for the next press of an action or key."""
     return _Press(name)
 
 
-def event(kind: type[T]) -> Wait[T]:
+def event(kind: type[T]) -> Awaitable[T]:
     """Wait for the next event of this class. Gives the event."""
     checked = event_type(kind)
-    return _Call(lambda around, hear: around.events.listen(checked, hear))
+    return _Call(lambda around, hear: around._events.listen(checked, hear))
 
 
-def contact(*filters: Any) -> Wait[tuple[Entity, Entity, Any]]:
+def contact(*filters: Any) -> Awaitable[tuple[Entity, Entity, Any]]:
     """Wait for a contact to begin, filtered as in `world.on_begin`.
 
     Gives `(first, second, contact)`.
@@ -54,7 +54,7 @@ def contact(*filters: Any) -> Wait[tuple[Entity, Entity, Any]]:
     return _Call(lambda around, hear: around.world.on_begin(*filters)(lambda *found: hear(found)))
 
 
-def first(**options: Awaitable[Any]) -> Wait[tuple[str, Any]]:
+def first(**options: Awaitable[Any]) -> Awaitable[tuple[str, Any]]:
     """Wait for the first of several things. Gives its keyword and its result.
 
     In a tie the earlier keyword wins. Coroutines that lose are cancelled.
@@ -68,11 +68,11 @@ class _Delay(Wait[None]):
     def __init__(self, delay: float) -> None:
         self._delay = delay
 
-    def begin(self, around: Surroundings) -> None:
+    def _begin(self, around: Surroundings) -> None:
         self._around = around
         self._deadline = around.time + max(self._delay - EPSILON, EPSILON)
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         return self._around.time >= self._deadline
 
 
@@ -80,7 +80,7 @@ class _Until(Wait[T]):
     def __init__(self, condition: Callable[[], T]) -> None:
         self._condition = condition
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         self.result = self._condition()
         return bool(self.result)
 
@@ -89,11 +89,11 @@ class _Press(Wait[None]):
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def begin(self, around: Surroundings) -> None:
+    def _begin(self, around: Surroundings) -> None:
         around.input.keys(self._name)
         self._input, self._since = around.input, around.input.tick
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         # The press that started the script is not the next one.
         return self._input.tick > self._since and self._input.pressed(self._name)
 
@@ -104,7 +104,7 @@ class _Call(Wait[Any]):
     def __init__(self, subscribe: Callable[[Surroundings, Callable[[Any], None]], Any]) -> None:
         self._subscribe = subscribe
 
-    def begin(self, around: Surroundings) -> None:
+    def _begin(self, around: Surroundings) -> None:
         self._heard = False
         self._subscription = self._subscribe(around, self._hear)
 
@@ -112,10 +112,10 @@ class _Call(Wait[Any]):
         if not self._heard:
             self._heard, self.result = True, value
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         return self._heard
 
-    def end(self) -> None:
+    def _end(self) -> None:
         self._subscription.cancel()
 
 
@@ -123,25 +123,25 @@ class _First(Wait[tuple[str, Any]]):
     def __init__(self, options: dict[str, Awaitable[Any]]) -> None:
         self._options = options
 
-    def begin(self, around: Surroundings) -> None:
+    def _begin(self, around: Surroundings) -> None:
         self._racers: dict[str, Script] = {}
         try:
             for name, option in self._options.items():
                 self._racers[name] = Script(_outcome(option), around, None)
-                self._racers[name].advance()
+                self._racers[name]._advance()
         except BaseException:
-            self.end()
+            self._end()
             raise
 
-    def over(self) -> bool:
+    def _over(self) -> bool:
         for name, racer in self._racers.items():
-            racer.advance()
+            racer._advance()
             if racer.done:
                 self.result = name, racer.result
                 return True
         return False
 
-    def end(self) -> None:
+    def _end(self) -> None:
         for racer in self._racers.values():
             racer.cancel()
 

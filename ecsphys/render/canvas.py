@@ -36,8 +36,7 @@ class Canvas:
     """
 
     def __init__(self, view: View, atlas: Atlas, typesetter: Typesetter) -> None:
-        self.texts: list[str] = []
-        """The strings drawn so far."""
+        self._texts: list[str] = []
         self._view = view
         self._atlas = atlas
         self._typesetter = typesetter
@@ -193,7 +192,7 @@ class Canvas:
             bold,
         )
         self._add(rows, checks.pair(position, "position"))
-        self.texts.append(str(text))
+        self._texts.append(str(text))
 
     def text_width(
         self, text: str, *, size: float | None = None, bold: bool = False, font: str | None = None

@@ -14,17 +14,17 @@ def test_pyglets_key_names_are_translated():
 
 def test_gamepad_events_drive_actions():
     keys = Input({"fire": ["pad_rt"]})
-    devices = Devices(lambda change: keys.feed([change]), ep.Vec2)
+    devices = Devices(lambda change: keys._feed([change]), ep.Vec2)
     devices.on_stick_motion(None, "leftstick", (-0.6, 0.1))
     devices.on_button_press(None, "a")
     devices.on_button_press(None, "guide")
     devices.on_trigger_motion(None, "righttrigger", 0.9)
-    keys.advance()
+    keys._advance()
     # The dead zone is 0.2, and 0.6 is half of the rest.
     assert (keys.axis("left", "right"), keys.value("up")) == pytest.approx((-0.5, 0))
     assert keys.pressed("jump") and keys.pressed("fire")
     devices.on_dpad_motion(None, (0, -1))
-    keys.advance()
+    keys._advance()
     assert keys.pressed("down")
 
 

@@ -16,7 +16,7 @@ def test_no_press_is_lost_or_doubled_at_any_frame_rate(frames):
         for _ in range(count):
             keys.tap("space")
         for _ in range(ticks):
-            keys.advance()
+            keys._advance()
             presses += keys.pressed("jump")
             releases += keys.released("jump")
     assert presses == releases == taps
@@ -27,7 +27,7 @@ def test_a_tap_within_one_frame_is_held_for_one_tick():
     keys.tap("a")
     held = []
     for _ in range(3):
-        keys.advance()
+        keys._advance()
         held.append(keys.held("left"))
     assert held == [True, False, False]
 
@@ -39,9 +39,9 @@ def test_a_click_is_seen_where_it_happened():
     keys.move_mouse((300, 400))
     keys.release("mouse_left")
     keys.move_mouse((0, 0))
-    keys.advance()
+    keys._advance()
     assert keys.pressed("mouse_left") and keys.mouse == (10, 20)
-    keys.advance()
+    keys._advance()
     assert keys.released("mouse_left") and keys.mouse == (300, 400)
 
 
@@ -49,19 +49,19 @@ def test_an_action_is_held_until_its_last_key_comes_up():
     keys = Input({"fire": ["x", "shift"]})
     keys.press("x")
     keys.press("right_shift")
-    keys.advance()
+    keys._advance()
     keys.release("x")
-    keys.advance()
+    keys._advance()
     assert keys.held("fire") and not keys.released("fire")
-    keys.release_all()
-    keys.advance()
+    keys._release_all()
+    keys._advance()
     assert keys.released("fire")
 
 
 def test_a_stick_gives_an_analogue_axis():
     keys = Input()
     keys.press("stick_left", 0.3)
-    keys.advance()
+    keys._advance()
     assert keys.axis("left", "right") == -0.3
     assert not keys.held("left")
 
@@ -70,9 +70,9 @@ def test_scrolling_adds_up_for_one_tick():
     keys = Input()
     keys.turn_wheel(1)
     keys.turn_wheel(2)
-    keys.advance()
+    keys._advance()
     assert keys.scroll == 3
-    keys.advance()
+    keys._advance()
     assert keys.scroll == 0
 
 

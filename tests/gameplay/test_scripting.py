@@ -203,3 +203,11 @@ async def uses_asyncio():
 def test_mistakes_are_explained(play, mistake, words):
     with pytest.raises(ep.EcsphysError, match=words):
         mistake(play.scene)
+
+
+def test_a_timer_is_done_once_its_owner_has_gone(play):
+    owner = play.world.spawn("bomb")
+    timer = play.scene.after(1, Ring(), owner=owner)
+    assert not timer.done
+    owner.despawn()
+    assert timer.done
