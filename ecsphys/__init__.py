@@ -1,5 +1,6 @@
 """A pluggable entity-component-system framework for 2D games."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -47,8 +48,9 @@ from ecsphys.gameplay.timers import Timer
 from ecsphys.gameplay.tweens import Tween
 from ecsphys.geometry import units
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
-from ecsphys.geometry.base import ConvexShape, Shape
+from ecsphys.geometry.base import Bounds, ConvexShape, Shape
 from ecsphys.geometry.chain import Chain
+from ecsphys.geometry.mass import MassProperties
 from ecsphys.geometry.outlines.decomposition import decompose
 from ecsphys.geometry.outlines.hull import convex_hull
 from ecsphys.geometry.outlines.simplification import simplify
@@ -58,6 +60,7 @@ from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.batches import ContactBatch
 from ecsphys.hooks.events import Contact, TimeOfImpact
 from ecsphys.hooks.listeners import Subscription
+from ecsphys.hooks.plugins import Plugins
 from ecsphys.hooks.specs import hookimpl
 from ecsphys.jit.loader import use_kernels
 from ecsphys.settings import Settings
@@ -75,13 +78,19 @@ from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
 from ecsphys.world.saving.snapshot import Snapshot
 from ecsphys.world.world import World
 
+# They live in their layers, and are imported by these names, as `os.path` is.
+sys.modules["ecsphys.units"] = units
+sys.modules["ecsphys.wait"] = wait
+
 # Imported on first use, so that a program that wants only the physics does not wait for them.
 _LAZY = {
     "Assets": "ecsphys.app.assets",
+    "Audio": "ecsphys.app.audio",
     "Camera": "ecsphys.render.camera",
     "Canvas": "ecsphys.render.canvas",
     "DisplayError": "ecsphys.render.context",
     "Game": "ecsphys.app.game",
+    "Menu": "ecsphys.app.menu",
     "Playtest": "ecsphys.app.playtest",
     "PlaytestError": "ecsphys.app.playtest",
     "Scene": "ecsphys.app.scene",
@@ -89,8 +98,11 @@ _LAZY = {
 }
 
 if TYPE_CHECKING:
+    from ecsphys import testing
     from ecsphys.app.assets import Assets
+    from ecsphys.app.audio import Audio
     from ecsphys.app.game import Game
+    from ecsphys.app.menu import Menu
     from ecsphys.app.playtest import Playtest, PlaytestError
     from ecsphys.app.scene import Scene
     from ecsphys.app.sound import Sound
@@ -100,19 +112,23 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        if name == "testing":
+            return import_module("ecsphys.testing")
         if name not in _LAZY:
             raise AttributeError(f"module 'ecsphys' has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(_LAZY[name]), name)
         return value
 
     def __dir__():
-        return sorted({*globals(), *_LAZY})
+        return sorted({*__all__, *(name for name in globals() if name.startswith("__"))})
 
 
 __all__ = [
     "AngleJoint",
     "Animation",
     "Assets",
+    "Audio",
+    "Bounds",
     "Box",
     "BroadphaseSystem",
     "Camera",
@@ -146,6 +162,8 @@ __all__ = [
     "Joint",
     "Manifold",
     "ManifoldPoint",
+    "MassProperties",
+    "Menu",
     "MotorJoint",
     "NarrowphaseSystem",
     "Nearest",
@@ -158,6 +176,7 @@ __all__ = [
     "PinJoint",
     "Playtest",
     "PlaytestError",
+    "Plugins",
     "Polygon",
     "PrismaticJoint",
     "PulleyJoint",
@@ -207,6 +226,7 @@ __all__ = [
     "simplify",
     "spawn_ragdoll",
     "spawn_rope",
+    "testing",
     "tiled",
     "time_of_impact",
     "trace_image",

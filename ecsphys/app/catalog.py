@@ -38,9 +38,15 @@ def create_game(name: str) -> Game:
             create = entry.load()
         except (ImportError, AttributeError) as error:
             raise PluginError(f"The game {name} ({entry.value}) does not load: {error}.") from error
+    elif files := [f for f in (Path(f"{name}.py"), *Path(name).glob("*.py")) if _makes_game(f)]:
+        raise NotFoundError(f"No game {name!r} is installed; name its file, {files[0]}.")
     else:
         raise unknown_name("game", name, installed_games())
     game = create() if callable(create) else None
     if not isinstance(game, Game):
         raise InvalidTypeError(f"{name} must have a function create() that returns a Game.")
     return game
+
+
+def _makes_game(file: Path) -> bool:
+    return file.is_file() and b"def create(" in file.read_bytes()

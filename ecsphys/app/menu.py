@@ -11,7 +11,7 @@ from ecsphys.geometry.vector import Vec2, VecLike, vector
 
 if TYPE_CHECKING:
     from ecsphys.app.game import Game
-    from ecsphys.gameplay.events import Listener
+    from ecsphys.hooks.listeners import Subscription
     from ecsphys.render.canvas import Canvas
 
 # Lengths for a picture 720 high.
@@ -46,7 +46,7 @@ class Menu:
         self._unit = min(game.size.y / 720, game.size.x / 540)
         self._centre = game.size / 2 if position is None else vector(position, "position")
         self._accent = rgba(accent, "accent")
-        self._listeners: tuple[Listener, ...] = ()
+        self._listeners: tuple[Subscription, ...] = ()
 
     def close(self) -> None:
         """Take it off the screen."""

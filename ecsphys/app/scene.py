@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ecsphys.gameplay.scripts import Script
     from ecsphys.gameplay.timers import Timer
     from ecsphys.gameplay.tweens import Tween
+    from ecsphys.hooks.listeners import Subscription
     from ecsphys.render.canvas import Canvas
     from ecsphys.render.tiles import TileView
     from ecsphys.tiled.model import Map
@@ -41,8 +42,7 @@ class Scene:
     """What a scene's function is given to set up. The game makes it.
 
     A tick runs `on_press` handlers, systems, one physics step, timers, tweens, scripts,
-    animations and the camera, in that order. Each decorator here returns an object whose
-    `cancel()` stops the calls.
+    animations and the camera, in that order. Each decorator here returns a `Subscription`.
     """
 
     def __init__(self, game: Game, name: str, over: bool) -> None:
@@ -101,7 +101,7 @@ class Scene:
         return self.create_world() if self._world is None else self._world
 
     def create_world(self, **options: Any) -> World:
-        """Replace the world with `World(**options)`, to which `game.world_options` are added."""
+        """Replace the world with `World(**options)`. `game.dt` and `game.world_options` apply."""
         plugins = [*options.pop("plugins", ()), self._director]
         return self._adopt(World(**options, plugins=plugins))
 
@@ -162,20 +162,22 @@ class Scene:
         for tiles in self._tiles:
             tiles.offset += offset
 
-    def system(self, function: Callable[[Scene, float], Any]) -> Listener:
+    def system(self, function: Callable[[Scene, float], Any]) -> Subscription:
         """Decorate `function(scene, dt)` to run every tick, before the physics."""
-        return Listener(function, self._systems)
+        return Listener(function, self._systems, "scene", "dt")
 
-    def on_press(self, name: str) -> Callable[[Callable[[], Any]], Listener]:
+    def on_press(self, name: str) -> Callable[[Callable[[], Any]], Subscription]:
         """Decorate `function()` to run at each press of an action or key."""
+        if callable(name):
+            raise InvalidTypeError('on_press needs an action or key: @scene.on_press("jump").')
         self.input.keys(name)
 
-        def register(function: Callable[[], Any]) -> Listener:
+        def register(function: Callable[[], Any]) -> Subscription:
             return Listener(function, self._always, when=lambda: self.input.pressed(name))
 
         return register
 
-    def on(self, kind: type[E]) -> Callable[[Callable[[E], Any]], Listener]:
+    def on(self, kind: type[E]) -> Callable[[Callable[[E], Any]], Subscription]:
         """Decorate `function(event)` to run for each emitted event of this class."""
         event_type(kind)
         return lambda function: self._events.listen(kind, function)
@@ -218,19 +220,19 @@ class Scene:
         self._effects.particles.emit(particles, at, count, self.time)
 
     @overload
-    def draw(self, function: Drawing, /) -> Listener: ...
+    def draw(self, function: Drawing, /) -> Subscription: ...
     @overload
-    def draw(self, /, *, layer: float) -> Callable[[Drawing], Listener]: ...
+    def draw(self, /, *, layer: float) -> Callable[[Drawing], Subscription]: ...
     def draw(self, function: Drawing | None = None, /, *, layer: float = 0.0) -> Any:
         """Decorate `function(canvas)` to draw in the world each frame. It must change nothing."""
         among = self._drawings.setdefault(checks.number(layer, "layer"), [])
         if function is None:
-            return lambda function: Listener(function, among)
-        return Listener(function, among)
+            return lambda function: Listener(function, among, "canvas")
+        return Listener(function, among, "canvas")
 
-    def hud(self, function: Drawing) -> Listener:
+    def hud(self, function: Drawing) -> Subscription:
         """Decorate `function(canvas)` to draw over the world each frame, in HUD units."""
-        return Listener(function, self._huds)
+        return Listener(function, self._huds, "canvas")
 
     def menu(
         self,

@@ -8,6 +8,7 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from ecsphys.errors import EcsphysError
 
@@ -24,6 +25,7 @@ COMMANDS = [
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="ecsphys", description="2D games and physics in Python.")
+    parser.add_argument("--version", action="version", version=f"ecsphys {version('ecsphys')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = importlib.import_module(f"ecsphys.cli.{name}")

@@ -6,15 +6,17 @@ from inspect import iscoroutinefunction, isroutine
 from typing import Any
 
 from ecsphys.errors import InvalidTypeError
+from ecsphys.hooks.listeners import Subscription, check_handler
 
 
-class Listener:
-    """A function that is being called back. Calling this object calls it too."""
+class Listener(Subscription):
+    """A function of the named `arguments`, which stays `among` others until it is cancelled."""
 
     def __init__(
         self,
         function: Callable[..., Any],
         among: list["Listener"],
+        *arguments: str,
         when: Callable[[], bool] | None = None,
     ) -> None:
         if not callable(function):
@@ -24,27 +26,17 @@ class Listener:
                 f"{function.__name__} is `async def`, and a handler is never awaited; "
                 "call scene.start(...) from a plain function."
             )
-        self.function = function
-        self.when = when
-        self.active = True
-        self._among = among
+        check_handler(function, *arguments)
+        super().__init__(function, among.remove)
+        self._function, self._when = function, when
         among.append(self)
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.function(*arguments)
-
-    def cancel(self) -> None:
-        """Stop the calls. Safe twice, and inside a handler."""
-        if self.active:
-            self.active = False
-            self._among.remove(self)
 
 
 def notify(listeners: list[Listener], *arguments: Any) -> None:
     """Call those who listen now, oldest first."""
     for listener in tuple(listeners):
-        if listener.active and (listener.when is None or listener.when()):
-            listener.function(*arguments)
+        if listener.active and (listener._when is None or listener._when()):
+            listener._function(*arguments)
 
 
 class Events:
@@ -55,7 +47,7 @@ class Events:
         self._listeners: dict[type, list[Listener]] = {}
 
     def listen(self, kind: type, function: Callable[[Any], Any]) -> Listener:
-        return Listener(function, self._listeners.setdefault(event_type(kind), []))
+        return Listener(function, self._listeners.setdefault(event_type(kind), []), "event")
 
     def emit(self, event: object) -> None:
         self.recent.append(event_object(event))

@@ -5,16 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecsphys import checks
 from ecsphys.components.color import rgba
+from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError, unknown_name
 from ecsphys.gameplay.scripts import EPSILON, Wait
 from ecsphys.geometry.vector import Vec2
-
-if TYPE_CHECKING:
-    from ecsphys.ecs.entity import Entity
 
 
 def _bounce(t: float) -> float:
@@ -82,6 +80,10 @@ class Tween(Wait[None]):
 
 def _span(target: object, name: str, goal: Any) -> tuple[Value, Value]:
     if not hasattr(target, name):
+        if isinstance(target, Entity):
+            raise InvalidTypeError(
+                f"An entity has no {name!r}; tween a component, such as entity[Transform]."
+            )
         known = [attribute for attribute in dir(target) if not attribute.startswith("_")]
         raise unknown_name(f"attribute of {type(target).__name__}", name, known)
     start = getattr(target, name)

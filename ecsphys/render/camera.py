@@ -24,6 +24,12 @@ class Camera:
     Screen points are in HUD units, of which the picture has `size`.
     """
 
+    # So that assigning to a misspelt attribute fails.
+    __slots__ = (
+        "__weakref__", "_bounds", "_height", "_lag", "_offset", "_position", "_previous", "_shake",
+        "_shake_decay", "_size", "_target", "_time", "_zoom",
+    )  # fmt: skip
+
     def __init__(self, size: VecLike = (1280, 720)) -> None:
         self._size = vector(size, "size")
         self._position = Vec2(0.0, 4.0)

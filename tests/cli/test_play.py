@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from PIL import Image
@@ -90,3 +91,15 @@ def test_algorithms_and_plugins_reach_the_games_world(game, capsys):
     assert main(["play", str(game), "--headless", "--frames", "1", *options]) == 0
     assert capsys.readouterr().out == "sap gjk True\n"
     assert main(["play", "--headless", "--frames", "1", "--plugin", "explosions"]) == 0
+
+
+def test_playing_a_folder_or_a_bare_name_points_to_the_file(game, capsys):
+    for name in (game.parent, game.with_suffix("")):
+        assert main(["play", str(name)]) == 2
+        assert f"name its file, {game}." in capsys.readouterr().err
+
+
+def test_version_is_that_of_the_package(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"ecsphys {version('ecsphys')}\n"

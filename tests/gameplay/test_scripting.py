@@ -211,3 +211,42 @@ def test_a_timer_is_done_once_its_owner_has_gone(play):
     assert not timer.done
     owner.despawn()
     assert timer.done
+
+
+@pytest.mark.parametrize(
+    ("decorator", "arguments"),
+    [
+        (lambda scene: scene.system, "scene, dt"),
+        (lambda scene: scene.hud, "canvas"),
+        (lambda scene: scene.draw, "canvas"),
+        (lambda scene: scene.draw(layer=1), "canvas"),
+        (lambda scene: scene.on(Ring), "event"),
+        (lambda scene: scene.on_press("jump"), ""),
+    ],
+)
+def test_a_handler_with_the_wrong_arguments_is_refused_at_once(play, decorator, arguments):
+    with pytest.raises(ep.EcsphysError, match=rf"must take \({arguments}\)"):
+        decorator(play.scene)(lambda one, too, many: None)
+
+
+def test_decorators_stack_and_give_subscriptions(play):
+    presses = []
+
+    @play.scene.on_press("x")
+    @play.scene.on_press("y")
+    def count():
+        presses.append(play.game.input.tick)
+
+    play.tap("x")
+    play.tap("y")
+    assert isinstance(count, ep.Subscription) and presses == [1, 3]
+
+
+def test_common_slips_are_told_the_way_out(play):
+    scene = play.scene
+    with pytest.raises(ep.EcsphysError, match=r'on_press\("jump"\)'):
+        scene.on_press(lambda: None)
+    with pytest.raises(ep.EcsphysError, match=r"entity\[Transform\]"):
+        scene.tween(scene.world.spawn(ep.Transform((0, 0))), 1, position=(1, 1))
+    with pytest.raises(ep.EcsphysError, match=r"assets\.add"):
+        scene.game.audio.play(ep.Sound.tone(440, 0.1))

@@ -46,3 +46,8 @@ def test_a_shake_moves_the_picture_but_not_the_aim_and_settles(play):
     assert play.screenshot().tobytes() != still and play.scene.mouse == aim
     play.run(0.5)
     assert play.screenshot().tobytes() == still
+
+
+def test_assigning_to_a_misspelt_attribute_fails():
+    with pytest.raises(AttributeError, match="postion"):
+        ep.Camera().postion = (1, 2)
