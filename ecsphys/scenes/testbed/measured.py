@@ -40,6 +40,28 @@ _VIEWS = {
 }
 _SLOW_MOTION_ABOVE = 50.0
 
+# These titles in the quality table name a measurement, or make sense only beside another row.
+_CAPTIONS = {
+    "heavier": "Box of 1,000 times the density on a box",
+    "heavier-16": "Box of 1,000 times the density on a box, at 16 sub-steps",
+    "plank": "Spinning plank at a 0.1 m wall",
+    "plate-all": 'Plain ball at a dynamic plate, with ccd="all"',
+    "corner-10": "Ball passing 1 cm from a corner",
+    "corner-1": "Ball passing 1 mm from a corner",
+    "chain": "Box sliding over a chain",
+    "bounce": "Ball with a restitution of 0.8",
+    "bounce-20": "Ball with a restitution of 1",
+    "cradle-touching": "Newton's cradle with no gaps, struck at 5 m/s",
+}
+# The other benchmarks drive their own frames.
+_BENCHMARK_CAPTIONS = {
+    "pyramid": "A pyramid of 5,050 boxes.",
+    "tumbler": "2,025 small boxes in a turning drum.",
+    "pile": "4,000 circles, boxes and pentagons falling into a bin.",
+    "net": "A net of 3,600 knots and 7,080 hinges.",
+    "sleepers": "10,000 boxes that fall asleep, and 100 balls that never do.",
+}
+
 
 def _frame(scene: Scene, name: str) -> None:
     world = scene.world
@@ -65,7 +87,7 @@ def _quality_scenes() -> dict[str, Callable[[Scene], object]]:
     subject = ""
     for name, quality in QUALITY.items():
         # In the table a title ends with its figures, and may lean on the row above.
-        title = quality.title.partition(":")[0]
+        title = _CAPTIONS.get(name, quality.title.partition(":")[0])
         if title.startswith(("The same", "At ")):
             title = f"{subject}; {title[0].lower()}{title[1:]}"
         else:
@@ -80,13 +102,11 @@ def _benchmark(name: str, benchmark: Benchmark) -> Callable[[Scene], None]:
         _frame(scene, name)
         scene.game.debug = {"times"}
 
-    build.__doc__ = f"The benchmark's {name} scene."
+    build.__doc__ = _BENCHMARK_CAPTIONS[name]
     return build
 
 
 QUALITY_SCENES = _quality_scenes()
-# The other benchmarks drive their own frames.
 BENCHMARK_SCENES: dict[str, Callable[[Scene], object]] = {
-    f"bench-{name}": _benchmark(name, BENCHMARKS[name])
-    for name in ("pyramid", "tumbler", "pile", "net", "sleepers")
+    f"bench-{name}": _benchmark(name, BENCHMARKS[name]) for name in _BENCHMARK_CAPTIONS
 }
