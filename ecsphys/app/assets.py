@@ -108,9 +108,7 @@ class Assets:
     def sound(self, name: str) -> Sound | Path:
         """A sound that the game made, or the file that holds one."""
         if isinstance(name, Sound):
-            raise InvalidTypeError(
-                'Sounds play by name: call game.assets.add("name", sound).'
-            )
+            raise InvalidTypeError('Sounds play by name: call game.assets.add("name", sound).')
         if name not in self._made:
             return self._find(name, "sound", SOUND_SUFFIXES)
         made = self._make(name)

@@ -96,9 +96,9 @@ class Session:
         if game._quitting:
             raise StateError(f"{game.title} has quit.")
         if self._replay is not None:
-            game.input._feed(self._replay.changes.get(game.input.tick + 1, ()))
+            game.input._feed(self._replay._changes.get(game.input.tick + 1, ()))
         if taken := game.input._advance():
-            self._recording.changes[game.input.tick] = taken
+            self._recording._changes[game.input.tick] = taken
         game.scene._tick()
         game._change_scenes()
         if self._autoplay is not None and not game._quitting:
@@ -118,7 +118,7 @@ class Session:
         """The input so far."""
         so_far = self._recording
         ticks = self.game.input.tick
-        return Recording(so_far.title, so_far.seed, ticks, dict(so_far.changes), self.state_hash())
+        return Recording(so_far.title, so_far.seed, ticks, dict(so_far._changes), self.state_hash())
 
     def state_hash(self) -> str:
         """The scenes' names and the hashes of their worlds."""

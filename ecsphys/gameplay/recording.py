@@ -23,13 +23,14 @@ class Recording:
     title: str
     seed: int
     ticks: int = 0
-    changes: dict[int, list[Change]] = field(default_factory=dict)
+    _changes: dict[int, list[Change]] = field(default_factory=dict, repr=False)
     state_hash: str = ""
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON."""
+        fields = {name.lstrip("_"): value for name, value in vars(self).items()}
         try:
-            Path(path).write_text(json.dumps({"format": FORMAT, **vars(self)}), encoding="utf-8")
+            Path(path).write_text(json.dumps({"format": FORMAT, **fields}), encoding="utf-8")
         except OSError as error:
             raise InvalidValueError(f"Cannot write the recording {path}: {error}.") from error
 

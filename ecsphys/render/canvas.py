@@ -76,7 +76,7 @@ class Canvas:
 
     def circle(
         self,
-        centre: VecLike,
+        center: VecLike,
         radius: float,
         fill: Color | None = "white",
         *,
@@ -86,18 +86,18 @@ class Canvas:
         """A disc, or a ring if `fill` is None."""
         radius = checks.non_negative(radius, "radius")
         row = self._paint(fill, outline, width).row(box_about((0, 0), radius, radius), 0, radius)
-        self._add(quads.table([row]), checks.pair(centre, "centre"))
+        self._add(quads.table([row]), checks.pair(center, "center"))
 
-    def circles(self, centres: Any, radii: Any, fill: Color = "white") -> None:
+    def circles(self, centers: Any, radii: Any, fill: Color = "white") -> None:
         """Many discs at once, from (n, 2) centres and one radius or n of them."""
-        centres = checks.array(centres, "centres", -1, 2)
+        centers = checks.array(centers, "centers", -1, 2)
         if isinstance(radii, Real):
-            radii = np.full(len(centres), radii)
-        radii = np.maximum(checks.array(radii, "radii", len(centres)), 0)
-        rows = _copies(Paint(rgba(fill, "fill")).row((-1, -1, 1, 1)), len(centres))
+            radii = np.full(len(centers), radii)
+        radii = np.maximum(checks.array(radii, "radii", len(centers)), 0)
+        rows = _copies(Paint(rgba(fill, "fill")).row((-1, -1, 1, 1)), len(centers))
         rows[:, quads.BOX] *= radii[:, None]
         rows[:, quads.RADIUS] = radii
-        self._add(rows, centres)
+        self._add(rows, centers)
 
     def rect(
         self,
@@ -154,7 +154,7 @@ class Canvas:
     def image(
         self,
         name: str,
-        centre: VecLike,
+        center: VecLike,
         size: Iterable[float] | float,
         *,
         angle: float = 0.0,
@@ -167,7 +167,7 @@ class Canvas:
         color = faded(rgba(tint, "tint"), min(max(checks.number(opacity, "opacity"), 0), 1))
         box = box_about((0, 0), width / 2, height / 2)
         rows = quads.table([quads.quad(Family.IMAGE, box, color, region=region)])
-        self._add(rows, checks.pair(centre, "centre"), checks.number(angle, "angle"))
+        self._add(rows, checks.pair(center, "center"), checks.number(angle, "angle"))
 
     def text(
         self,
