@@ -33,6 +33,7 @@ WATCHED = 2
 """The mark of an entity that is itself some listener's filter."""
 
 _BODY_PARTS = frozenset({Transform, RigidBody, Collider})
+_NOWHERE = (0.0, 0.0)
 _NO_BODY = RigidBody("static")
 _BIRTH = f"q6d?{offset_of(Birth, 'options') - 57}x{size_of(BodyOptions)}s"
 _pack_birth = struct.Struct(f"={_BIRTH}").pack
@@ -262,6 +263,9 @@ class Physics:
         (x, y), (speed_x, speed_y) = transform._position, body._velocity
         asleep, options = body._asleep and self.may_sleep, body._options
         birth = entity, x, y, transform._angle, speed_x, speed_y, body._spin, asleep, options.packed
+        # The tables hold these from now on.
+        transform._position = body._velocity = _NOWHERE
+        transform._angle = 0.0
         fixtures = ()
         if collider is not None:
             collider._row, fixtures = row, collider._fixtures

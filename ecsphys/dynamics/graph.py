@@ -5,6 +5,7 @@ constraint keeps its colour for life. Changes are applied in the order of their 
 so a body's colours depend only on the bodies that it meets.
 """
 
+from ecsphys.collision.boxes import empty_box
 from ecsphys.dynamics.islands import merge_islands
 from ecsphys.dynamics.reports import announce
 from ecsphys.dynamics.waking import rouse, wake
@@ -171,6 +172,11 @@ def apply_changes(s: State) -> None:
         # A contact that touches only by having been pushed needs another step, to end.
         lingers = contact.touching and gap > s.tuning.slop
         if contact.apart and not lingers:
+            if s.moved.count > 0:
+                # A listener moved a box since the search. If it comes back, the pair is new.
+                for side in range(2):
+                    if s.fixtures[contact.fixtures[side]].moved:
+                        s.old_boxes[contact.fixtures[side]] = empty_box()
             destroy_contact(s, row, PARTED, False)
         elif is_resting(s, contact) and not lingers:
             deactivate_contact(s, contact)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Never, TypeVar, overload
 
 from ecsphys import checks
 from ecsphys.errors import DespawnedError, InvalidTypeError, NotFoundError, StateError
@@ -28,6 +28,22 @@ def check_key(key: object, what: str) -> None:
         raise InvalidTypeError(f"{what} takes component types and tags, not {key!r}.")
 
 
+class _Elsewhere:
+    """An attribute that other engines put on a body. Assigning it here must not pass silently."""
+
+    def __init__(self, component: str) -> None:
+        self.component = component
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.hint = f"An entity has no {name}; use entity[ecsphys.{self.component}].{name}."
+
+    def __get__(self, entity: object, owner: type) -> Never:
+        raise AttributeError(self.hint)
+
+    def __set__(self, entity: object, value: object) -> Never:
+        raise InvalidTypeError(self.hint)
+
+
 class Entity(int):
     """An id that esper accepts, and a handle on its components. Get one from `World.spawn`.
 
@@ -40,6 +56,10 @@ class Entity(int):
     _remains: dict[Key, Any] | None = None
     _row = -1  # in the body table
     _subscriptions: tuple[Any, ...] = ()
+
+    if not TYPE_CHECKING:
+        position, angle = _Elsewhere("Transform"), _Elsewhere("Transform")
+        velocity, angular_velocity = _Elsewhere("RigidBody"), _Elsewhere("RigidBody")
 
     def __getitem__(self, kind: type[C]) -> C:
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import inspect
 import struct
 from collections.abc import Iterator
 from functools import cache
@@ -23,10 +24,11 @@ from typing import (
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.jit.allocation import CACHE_LINE, address_of, zeros
+
 T = TypeVar("T")
 
 LANES = 8
-CACHE_LINE = 64
 
 
 class Vec(ctypes.Structure):
@@ -106,7 +108,7 @@ class RowType(_StructureType):
     def __init__(cls, *args: Any) -> None:
         super().__init__(*args)
         hints = get_type_hints(cls, include_extras=True)
-        own = cls.__annotations__
+        own = inspect.get_annotations(cls)
         fields = {name: hints[name] for name in own if get_origin(hints[name]) is not ClassVar}
         if fields:
             cls.FIELDS = fields
@@ -161,20 +163,16 @@ class Table(ctypes.Structure, Generic[T]):
         """Lend a contiguous array to a kernel, as a full table. Only the kernel can index it."""
         table = cls.__new__(cls)
         table.array = array
-        table.address = _address_of(array)
+        table.address = address_of(array)
         table.capacity = table.count = array.nbytes // size_of(item)
         return table
 
     def _allocate(self, capacity: int) -> None:
-        size = capacity * self._size
-        block = np.zeros(size + CACHE_LINE, np.uint8)
-        address = _address_of(block)
-        start = -address % CACHE_LINE
-        self.memory = memory = block[start : start + size]
+        self.memory = memory = zeros(capacity * self._size)
         self.buffer = memory.data
         self.array = np.frombuffer(memory, dtype_of(self.item))
         self.rows = _rows_type(self.item, capacity).from_buffer(memory)
-        self.address, self.capacity = address + start, capacity
+        self.address, self.capacity = address_of(memory), capacity
 
     def reserve(self, capacity: int) -> None:
         """Make room for `capacity` rows. Growing keeps the rows in use, and zeroes the rest."""
@@ -202,14 +200,6 @@ class Table(ctypes.Structure, Generic[T]):
 
     def __setitem__(self, index: int, value: T) -> None:
         self.rows[index] = value
-
-
-def _address_of(array: Any) -> int:
-    try:
-        # Several times quicker than `array.ctypes`, but not for empty or read-only arrays.
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
-    except (TypeError, ValueError):
-        return int(array.ctypes.data)
 
 
 @cache

@@ -193,3 +193,22 @@ def test_world_without_a_solver_only_detects(make_lab):
     box[ep.Transform].position = (0, 3)
     lab.world.step()
     assert lab.kinds() == ["begin", "end"]
+
+
+def test_a_body_that_a_system_takes_away_and_back_within_a_step_still_rests_on_the_ground():
+    world = ep.World()
+    world.spawn(ep.Transform((0, -1)), ep.Collider(ep.Box(20, 2)))
+    box = world.spawn(ep.Transform((0, 0.5)), ep.RigidBody(), ep.Collider(ep.Box(1, 1)))
+    world.step(5)
+
+    def send_to(x):
+        def send(world, dt):
+            if world.step_count == 6:
+                box[ep.Transform].position = (x, 0.5)
+
+        return send
+
+    world.add_system(send_to(100), before="narrowphase")
+    world.add_system(send_to(0), after="narrowphase")
+    world.step(60)
+    assert box[ep.Transform].position.y == pytest.approx(0.5, abs=0.005)

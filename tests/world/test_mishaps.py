@@ -142,3 +142,12 @@ def test_a_second_ctrl_c_frees_a_listener_that_is_stuck():
     check_tables(world._physics)
     assert len(presses) == 2
     assert math.isclose(box[ep.Transform].position.y, 0.5, abs_tol=0.005)
+
+
+@pytest.mark.parametrize(("name", "home"), [("position", "Transform"), ("velocity", "RigidBody")])
+def test_moving_an_entity_as_in_other_engines_points_to_the_component(name, home):
+    box = crate(ep.World(), 0, 0)
+    with pytest.raises(ep.EcsphysError, match=rf"entity\[ecsphys.{home}\].{name}"):
+        setattr(box, name, (1, 1))
+    with pytest.raises(AttributeError, match=home):
+        getattr(box, name)
