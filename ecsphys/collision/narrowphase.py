@@ -129,9 +129,20 @@ def _note(batch: _List, index: int, wanted: bool) -> None:
 
 
 @inner
+def _look_ahead(s: State, index: int) -> None:
+    """Fetch what an entry of the next batch will need. All at once, the fetches would stall."""
+    entry = s.active[min(index + BATCH, s.active.count - 1)]
+    prefetch(s.contacts[entry.contact])
+    busy = s.contacts[select(entry.idle, 0, entry.contact)]
+    prefetch(busy.patch)
+    prefetch(busy.load)
+
+
+@inner
 def _load_rows(s: State, batch: _List, start: int, rows: _Rows) -> int:
     """Fill the lanes from a list, repeating its last entry, and return how many are its own."""
     for lane in range(LANES):
+        _look_ahead(s, batch.entries[min(start + lane, batch.count - 1)])
         row = s.active[batch.entries[min(start + lane, batch.count - 1)]].contact
         rows.contacts[lane] = row
         rows.a[lane], rows.b[lane] = s.contacts[row].bodies[0], s.contacts[row].bodies[1]
@@ -209,11 +220,6 @@ def _update_range(s: State, task: int, begin: int, end: int) -> None:
             is_idle = entry.idle & (not entry.edited)
             _note(idle, index, entry.seen & is_idle)
             _note(others, index, entry.seen & (not is_idle))
-            prefetch(s.contacts[entry.contact])
-        for index in range(others.count):
-            contact = s.contacts[s.active[others.entries[index]].contact]
-            prefetch(contact.patch)
-            prefetch(contact.load)
         _skip_idle(s, idle, stale)
         _recycle(s, others, stale, doubtful)
         for index in range(stale.count):
@@ -223,6 +229,7 @@ def _update_range(s: State, task: int, begin: int, end: int) -> None:
             for side in range(2):
                 prefetch(s.fixtures[contact.fixtures[side]])
                 prefetch(s.bodies[contact.bodies[side]])
+                prefetch(s.bodies[contact.bodies[side]].options)
         for index in range(stale.count):
             entry = s.active[stale.entries[index]]
             _compute(s, entry, s.contacts[entry.contact], method)

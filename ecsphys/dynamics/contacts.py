@@ -84,7 +84,7 @@ def prepare_contacts(s: State, begin: int, end: int) -> None:
     for index in range(begin, end):
         block = work.contact_blocks[index]
         ends = block.ends
-        coming = work.contact_blocks[min(index + 1, end - 1)]
+        coming = work.contact_blocks[min(index + 2, end - 1)]
         for lane in range(LANES):
             ahead = s.contacts[coming.contacts[lane]]
             prefetch(ahead)

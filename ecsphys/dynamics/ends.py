@@ -21,9 +21,16 @@ def add_group(groups: Table[Group], begin: int, end: int) -> None:
 
 
 @inner
+def _slot_of(s: State, row: int) -> int:
+    """The same as the body's `slot`, from tables that are small enough to stay in the cache."""
+    slot = s.work.places[row]
+    return select((slot < s.awake.count) & (s.awake[slot].body == row), slot, AT_REST)
+
+
+@inner
 def set_lane(s: State, ends: Ends, lane: int, first: int, second: int) -> None:
     """Point a lane at two bodies."""
-    a, b = s.bodies[first].slot, s.bodies[second].slot
+    a, b = _slot_of(s, first), _slot_of(s, second)
     ends.read_a[lane], ends.read_b[lane] = a, b
     ends.write_a[lane] = select((a == AT_REST) | s.awake[a].kinematic, DISCARD, a)
     ends.write_b[lane] = select((b == AT_REST) | s.awake[b].kinematic, DISCARD, b)

@@ -9,15 +9,17 @@ from ecsphys.collision.boxes import empty_box
 from ecsphys.dynamics.islands import merge_islands
 from ecsphys.dynamics.reports import announce
 from ecsphys.dynamics.waking import rouse, wake
-from ecsphys.jit import Vec, inner, kernel, lowest_bit
+from ecsphys.jit import Vec, atomic_add, inner, kernel, lowest_bit, pointer_to
 from ecsphys.storage.active import activate_contact, deactivate_contact, is_resting, sync_joint
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Body
 from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
 from ecsphys.storage.edges import detach
 from ecsphys.storage.joints import LINES
 from ecsphys.storage.lookup import forget
-from ecsphys.storage.sorting import add_keyed, sort_keyed
+from ecsphys.storage.sharing import share
+from ecsphys.storage.sorting import sort_keyed
 from ecsphys.storage.state import State
+from ecsphys.storage.team import SECOND_TALLY, TALLY
 
 
 @inner
@@ -129,16 +131,29 @@ def clear_joint_load(s: State, row: int) -> None:
         effort.spring = effort.motor = effort.low = effort.high = 0.0
 
 
+@inner
+def _list_range(s: State, unused: int, begin: int, end: int) -> None:
+    """Threads may note changes in any order, since they are sorted afterwards."""
+    recycled = changes = 0
+    for index in range(begin, end):
+        entry = s.active[index]
+        recycled += int(entry.recycled & (not entry.idle))
+        changes += int(entry.changed)
+    atomic_add(s.team.cells, SECOND_TALLY, recycled)
+    place = atomic_add(s.team.cells, TALLY, changes)
+    for index in range(begin, end if 0 < changes <= s.keyed.capacity - place else begin):
+        entry = s.active[index]
+        if entry.changed:
+            s.keyed[place].key, s.keyed[place].first = s.contacts[entry.contact].key, entry.contact
+            place += 1
+
+
 @kernel
 def list_changes(s: State) -> int:
     """Fill `keyed` with the contacts that have changed. Returns how many there are or would be."""
-    s.keyed.count = recycled = 0
-    for index in range(s.active.count):
-        entry = s.active[index]
-        recycled += int(entry.recycled & (not entry.idle))
-        if entry.changed:
-            add_keyed(s.keyed, s.contacts[entry.contact].key, entry.contact, 0)
-    s.recycled_count = recycled
+    s.team.cells[TALLY] = s.team.cells[SECOND_TALLY] = 0
+    share(s, pointer_to(_list_range, s), 0, 0, s.active.count, 1024)
+    s.keyed.count, s.recycled_count = s.team.cells[TALLY], s.team.cells[SECOND_TALLY]
     return s.keyed.count
 
 

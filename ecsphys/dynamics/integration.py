@@ -64,7 +64,11 @@ def load_bodies(s: State, begin: int, end: int) -> None:
         coming = s.bodies[s.awake[min(slot + AHEAD, s.awake.count - 1)].body]
         prefetch(coming)
         prefetch(coming.options)
-        body = s.bodies[s.awake[slot].body]
+        row = s.awake[slot].body
+        body = s.bodies[row]
+        # An unchanged line stays in every thread's cache.
+        if work.places[row] != slot:
+            work.places[row] = slot
         velocity.linear, velocity.spin = body.velocity, body.spin
         velocity.inverse_mass, shift.inverse_inertia = body.inverse_mass, body.inverse_inertia
         if s.awake[slot].kinematic:

@@ -1,20 +1,17 @@
 """One step of the soft solver: lay the constraints out in blocks, then run the sub-steps."""
 
-from typing import Annotated
 
 from ecsphys.dynamics import contacts, integration
 from ecsphys.dynamics.bounce import bounce
-from ecsphys.dynamics.ends import add_group
 from ecsphys.dynamics.joints import passes as joints
 from ecsphys.dynamics.joints.layout import lay_out_joints
 from ecsphys.dynamics.joints.lines import TAU
+from ecsphys.dynamics.layout import lay_out_contacts
 from ecsphys.dynamics.waking import tend_kinematics
-from ecsphys.jit import LANES, Array, Row, Table, i32, inner, kernel, local, pointer_to
-from ecsphys.storage.bodies import FIRST_SLOT, NONE
-from ecsphys.storage.contacts import OVERFLOW
+from ecsphys.jit import LANES, Table, inner, kernel, pointer_to
+from ecsphys.storage.bodies import FIRST_SLOT
 from ecsphys.storage.lanes import Group, Softness
 from ecsphys.storage.sharing import share
-from ecsphys.storage.sorting import add_keyed, can_sort, sort_keyed
 from ecsphys.storage.state import State
 
 GRAIN = 16
@@ -26,59 +23,12 @@ PREPARE_CONTACTS, WARM_START_CONTACTS, SOLVE_CONTACTS, RELAX_CONTACTS, STORE_CON
 PREPARE_JOINTS, WARM_START_JOINTS, SOLVE_JOINTS, RELAX_JOINTS, STORE_JOINTS = range(9, 14)
 
 
-class _Buckets(Row):
-    cursors: Annotated[Array[i32], 2 * OVERFLOW + 2]
-
-
 @inner
 def soften(softness: Softness, hertz: float, damping_ratio: float, h: float) -> None:
     omega = TAU * hertz
     stiffness = 2.0 * damping_ratio + h * omega
     softness.bias_rate = omega / stiffness
     softness.mass_scale = 1.0 - 1.0 / (1.0 + h * omega * stiffness)
-
-
-@inner
-def _lay_out_contacts(s: State) -> bool:
-    """Sort the solvable contacts into blocks by colour. Returns False if they do not fit."""
-    blocks, groups = s.work.contact_blocks, s.work.contact_groups
-    cursors = local(_Buckets).cursors
-    for bucket in range(2 * OVERFLOW + 2):
-        cursors[bucket] = 0
-    s.keyed.count = groups.count = blocks.count = 0
-    for index in range(s.active.count):
-        entry = s.active[index]
-        entry.solved = entry.bucket != NONE
-        if entry.bucket >= 2 * OVERFLOW:
-            add_keyed(s.keyed, s.contacts[entry.contact].key, entry.contact, 0)
-        elif entry.solved:
-            cursors[entry.bucket] += 1
-    for index in range(s.keyed.count):
-        add_group(groups, index, index + 1)
-    blocks.count = s.keyed.count
-    for colour in range(OVERFLOW):
-        doubles, singles = cursors[2 * colour], cursors[2 * colour + 1]
-        if doubles + singles > 0:
-            begin = blocks.count
-            cursors[2 * colour], cursors[2 * colour + 1] = LANES * begin, LANES * begin + doubles
-            blocks.count += (doubles + singles + LANES - 1) // LANES
-            add_group(groups, begin, blocks.count)
-    if blocks.count > blocks.capacity or groups.count > groups.capacity or not can_sort(s.keyed):
-        return False
-
-    for index in range(groups.count):
-        for lane in range(LANES):
-            blocks[groups[index].end - 1].contacts[lane] = 0
-    sort_keyed(s.keyed)
-    for index in range(s.keyed.count):
-        blocks[index].contacts[0] = s.keyed[index].first
-    for index in range(s.active.count):
-        entry = s.active[index]
-        if 0 <= entry.bucket < 2 * OVERFLOW:
-            lane = cursors[entry.bucket]
-            cursors[entry.bucket] = lane + 1
-            blocks[lane >> 3].contacts[lane & 7] = entry.contact
-    return True
 
 
 @inner
@@ -145,7 +95,7 @@ def solve(s: State) -> bool:
     work, tuning = s.work, s.tuning
     tend_kinematics(s)
     s.fast_count = 0
-    if not (_lay_out_contacts(s) and lay_out_joints(s)):
+    if not (lay_out_contacts(s) and lay_out_joints(s)):
         return False
     if s.awake.count == FIRST_SLOT:
         return True
@@ -158,8 +108,9 @@ def solve(s: State) -> bool:
 
     work.bounces = False
     _run(s, LOAD_BODIES, 0, bodies)
-    _run(s, PREPARE_JOINTS, 0, work.joint_blocks.count)
-    _run(s, PREPARE_CONTACTS, 0, work.contact_blocks.count)
+    # By colour here too, so that each thread prepares the blocks that it will solve.
+    _by_colour(s, PREPARE_JOINTS, work.joint_groups)
+    _by_colour(s, PREPARE_CONTACTS, work.contact_groups)
     if work.bounces:
         bounce(s)
     for substep in range(tuning.substeps):
@@ -173,8 +124,8 @@ def solve(s: State) -> bool:
         _run(s, INTEGRATE_POSITIONS, 1, bodies)
         _by_colour(s, RELAX_JOINTS, work.joint_groups)
         _relax_contacts(s, substep)
-    _run(s, STORE_JOINTS, 0, work.joint_blocks.count)
-    _run(s, STORE_CONTACTS, 0, work.contact_blocks.count)
+    _by_colour(s, STORE_JOINTS, work.joint_groups)
+    _by_colour(s, STORE_CONTACTS, work.contact_groups)
     _run(s, STORE_BODIES, 0, bodies)
     joints.review_joints(s)
     s.straying = True

@@ -1,9 +1,13 @@
 """The solver's working memory. It is rebuilt in every step, so it is never saved."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from ecsphys.jit import LANES, Array, Lanes, Row, Table, Vec32, Wide, WideVec, f32, i32
+from ecsphys.storage.contacts import OVERFLOW
 from ecsphys.storage.joints import LINES, Bearings, Drives, Efforts, Frame
+
+BUCKETS = 2 * OVERFLOW + 3
+PARTS = 8
 
 
 class Velocity(Row):
@@ -167,7 +171,16 @@ class Group(Row):
     end: i32
 
 
+class Tally(Row):
+    """For one part of the active list: how many contacts each bucket has, then where they go."""
+
+    WHOLE_LINES: ClassVar[bool] = True
+
+    cursors: Annotated[Array[i32], BUCKETS]
+
+
 class Workspace(Row):
+    places: Table[i32]  # by body: its slot, if that slot's entry names it
     velocities: Table[Velocity]
     shifts: Table[Shift]
     pulls: Table[Pull]
@@ -177,6 +190,7 @@ class Workspace(Row):
     joint_blocks: Table[JointBlock]
     joint_groups: Table[Group]
     broken_joints: Table[i32]
+    tallies: Annotated[Array[Tally], PARTS]
     joint: Softness
     soft: Softness
     stiff: Softness

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from ecsphys.jit import Array, Row
 
-# Cells, each on a cache line of its own.
+# Cells, on a cache line for each purpose.
 UNCLAIMED = 0
 FINISHED = 8
 ON_DUTY = 16
 TALLY = 24
+SECOND_TALLY = 25
 
 
 class Team(Row):

@@ -49,6 +49,13 @@ class Lowered(NamedTuple):
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        # A pass over a range gains nothing by inlining, and apart it shows in a profile.
+        if description.args[1:] == ("begin", "end"):
+            self.function.attributes.discard("alwaysinline")
+            self.function.attributes.add("noinline")
+
     def lower_inst(self, instruction: Any) -> None:
         self.context.line = instruction.loc.line
         super().lower_inst(instruction)
