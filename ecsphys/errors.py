@@ -1,4 +1,4 @@
-"""Every error and warning that ecsphys raises."""
+"""The base of every error that ecsphys raises, its common kinds, and the warning."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -27,11 +27,13 @@ class Settings:
     substeps: int = 4
     """The one quality knob: contacts stiffen with it, and the solver's time grows with it."""
     sleep: bool = True
+    """Whether still islands stop being simulated."""
     ccd: str = "static"
     """"off", "speculative", "bullets", "static" or "all"."""
     recycle_distance: float = 0.05
     """How far two shapes may move against each other before their manifold is computed again."""
     threads: int = 1
+    """How many may share a large step. Results are the same to the bit."""
     max_catch_up: int = 8
     """The most steps that one `update()` takes; time beyond them is dropped."""
     slop: float = 0.005
@@ -39,16 +41,23 @@ class Settings:
     speculative_distance: float = 0.02
     """Shapes this close get contact points, so that the solver can stop them in time."""
     contact_damping_ratio: float = 10.0
+    """Of the springs that contacts are."""
     push_speed: float = 3.0
     """The fastest that overlapping shapes are pushed apart."""
     joint_hertz: float = 60.0
+    """The stiffness of rigid joints, up to a quarter of the sub-step rate."""
     joint_damping_ratio: float = 2.0
+    """Of rigid joints."""
     restitution_threshold: float = 1.0
     """Slower impacts do not bounce."""
     sleep_speed: float = 0.05
+    """A body is still while its speed, and its spin at its rim, are below this."""
     sleep_time: float = 0.5
+    """An island sleeps once all its bodies have been still for this long."""
     max_speed: float = 2000.0
+    """In metres per second. Reaching it warns once."""
     max_spin: float = 200.0
+    """In radians per second. Reaching it warns once."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in _CHECKS:

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -14,12 +13,14 @@ from importlib.util import find_spec
 from rich.console import Console
 from rich.table import Table
 
-from ecsphys.cli.bench_scenes import best_of
+from ecsphys.cli.bench_scenes import MakeRig, best_of
+from ecsphys.cli.memory import resident
 from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.shapes import Box
-from ecsphys.scenes.benchmarks import BENCHMARKS, pile, prepare, sleepers
+from ecsphys.scenes.benchmarks import BENCHMARKS, Benchmark, pile, prepare, sleepers
+from ecsphys.scenes.peers import Box2dRig
 from ecsphys.scenes.rigs import EcsphysRig
 from ecsphys.settings import Settings
 from ecsphys.world.world import World
@@ -28,12 +29,13 @@ Rows = Iterator[tuple[str, str]]
 
 REPEATS = 3
 CALLS = 1000
+WIDE_PILE = BENCHMARKS["pile"]._replace(build=partial(pile, columns=1000))
 FIRST_STEP = "import ecsphys as ep; w = ep.World(); w.spawn(ep.RigidBody()); w.step()"
 
 
 def run() -> None:
     console, table = Console(), Table("Measure", "Result", title="The engine")
-    for measure in (_recycling, _scaling, _threads, _calls, _start_up):
+    for measure in (_memory, _recycling, _scaling, _threads, _calls, _start_up):
         with console.status(f"Measuring {measure.__name__.strip('_').replace('_', '-')}"):
             for row in measure():
                 table.add_row(*row)
@@ -52,23 +54,34 @@ def _recycling() -> Rows:
     )
 
 
+def _memory() -> Rows:
+    """Runs first, while the heap has no spare room to use up unseen."""
+    prepare(BENCHMARKS["pile"]._replace(build=partial(pile, columns=3)), EcsphysRig())
+    before, rig = resident(), EcsphysRig()
+    prepare(WIDE_PILE._replace(warm_up=WIDE_PILE.warm_up + WIDE_PILE.timed), rig)
+    size = (resident() - before) / rig.world.count(RigidBody)
+    yield "Resident memory of a pile of 40,000", f"{size:,.0f} bytes a body"
+
+
+def _growth(few: Benchmark, many: Benchmark, rig: MakeRig, repeats: int = REPEATS) -> float:
+    small, large = best_of(repeats, (few, rig), (many, rig))
+    return large.total / small.total
+
+
 def _scaling() -> Rows:
-    for name, title, larger in (
-        ("sleepers", "Ten times as many asleep", partial(sleepers, asleep=100_000)),
-        ("pile", "A pile ten times as wide", partial(pile, columns=1000)),
+    few, usual = BENCHMARKS["sleepers"], BENCHMARKS["pile"]
+    growth = _growth(few, few._replace(build=partial(sleepers, asleep=100_000)), EcsphysRig)
+    yield "Ten times as many asleep", f"{growth:.2f} times the time"
+    narrow = usual._replace(build=partial(pile, columns=10))
+    for title, piles in (
+        ("400 to 4,000", (narrow, usual)),
+        ("4,000 to 40,000", (usual, WIDE_PILE)),
     ):
-        scene = BENCHMARKS[name]
-        few, many = best_of(
-            REPEATS, (scene, EcsphysRig), (scene._replace(build=larger), EcsphysRig)
+        peer = f" (pyb2d3: {_growth(*piles, Box2dRig, 1):.1f})" if find_spec("pyb2d3") else ""
+        yield (
+            f"A pile from {title} bodies",
+            f"{_growth(*piles, EcsphysRig):.1f} times the time{peer}",
         )
-        yield title, f"{many.total / few.total:.2f} times the time"
-    gc.collect()
-    tracemalloc.start()
-    rig = EcsphysRig()
-    prepare(BENCHMARKS["pile"]._replace(build=larger, warm_up=410), rig)
-    size = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    yield "Its memory, spare room and Python objects included", f"{size / 40_000:,.0f} bytes a body"
 
 
 def _threads() -> Rows:

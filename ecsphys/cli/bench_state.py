@@ -1,13 +1,12 @@
 """What snapshots cost, and whether memory stays flat under spawning and despawning."""
 
-import gc
 import random
-import tracemalloc
 from collections import deque
 from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
+from ecsphys.cli.memory import resident
 from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
@@ -49,33 +48,27 @@ def time_rollback(spawning: bool, rounds: int = 200) -> tuple[float, float]:
 
 
 def churn_memory(steps: int = STEPS) -> list[int]:
-    """The bytes in use after each tenth of a run that spawns and despawns a body in every step.
+    """The resident bytes after each tenth of a run that spawns and despawns a body in every step.
 
     Each body has its own shape, material and listener, and snapshots are taken, so all could leak.
     """
     dice, sizes = random.Random(1), []
     alive: deque[Entity] = deque()
-    World().close()
-    tracemalloc.start()
-    try:
-        world = World()
-        world.spawn(Transform((0, -1)), Collider(Box(200, 2)))
-        world.on_end()(lambda first, second, contact: None)
-        for step in range(1, steps + 1):
-            # The options' caches have a limit, which the first tenth reaches.
-            collider = Collider(Circle(dice.uniform(0.2, 0.5)), friction=dice.random())
-            alive.append(world.spawn(Transform((dice.uniform(-5, 5), 1)), RigidBody(), collider))
-            world.on_begin(alive[-1])(lambda first, second, contact: None)
-            if len(alive) > 50:
-                alive.popleft().despawn()
-            world.step()
-            if step % 100 == 0:
-                world.restore(world.snapshot())
-            if step % (steps // 10) == 0:
-                gc.collect()
-                sizes.append(tracemalloc.get_traced_memory()[0])
-    finally:
-        tracemalloc.stop()
+    world = World()
+    world.spawn(Transform((0, -1)), Collider(Box(200, 2)))
+    world.on_end()(lambda first, second, contact: None)
+    for step in range(1, steps + 1):
+        # The options' caches have a limit, which the first tenth reaches.
+        collider = Collider(Circle(dice.uniform(0.2, 0.5)), friction=dice.random())
+        alive.append(world.spawn(Transform((dice.uniform(-5, 5), 1)), RigidBody(), collider))
+        world.on_begin(alive[-1])(lambda first, second, contact: None)
+        if len(alive) > 50:
+            alive.popleft().despawn()
+        world.step()
+        if step % 100 == 0:
+            world.restore(world.snapshot())
+        if step % (steps // 10) == 0:
+            sizes.append(resident())
     return sizes
 
 
@@ -86,6 +79,8 @@ def run() -> None:
     console = Console()
     table = Table("Measure", "Result", "Against", "Ratio", title="Snapshots and memory")
     with console.status("Measuring"):
+        # First, before the heap has spare room in which a leak could hide.
+        first, *_, last = churn_memory()
         for spawning, label in ((False, "1,000 bodies"), (True, "with a spawn and a despawn")):
             rollback, steps = time_rollback(spawning)
             table.add_row(
@@ -94,7 +89,6 @@ def run() -> None:
                 f"three steps: {steps * 1e3:.2f} ms",
                 f"{rollback / steps:.2f}",
             )
-        first, *_, last = churn_memory()
     table.add_row(
         f"Memory after {STEPS:,} steps of spawning and despawning",
         f"{last / 1024:,.0f} KiB",

@@ -15,8 +15,11 @@ from ecsphys.storage.sharing import share
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of, tree_of
 
 # A box has this much room, as a share of the shape's size and at most in metres.
-MARGIN_SHARE = 0.15
+MARGIN_SHARE = 0.05
 MOST_MARGIN = 0.1
+# In margins: how far a box may reach ahead, and how much too large it may become.
+MOST_AHEAD = 30.0
+MOST_SPARE = 36.0
 STEPS_AHEAD = 1.5
 
 
@@ -77,10 +80,11 @@ def _renew_boxes(s: State, body: Body) -> bool:
         margin *= int(body.options.kind != STATIC)
         # Looking far ahead of a bullet would only pair it with all that it might pass.
         travel = length(body.velocity) * dt * STEPS_AHEAD
-        ahead = min(1.0, 10.0 * margin / max(travel, 1e-9)) * STEPS_AHEAD * dt
+        ahead = min(1.0, MOST_AHEAD * margin / max(travel, 1e-9)) * STEPS_AHEAD * dt
         fresh = stretched(inflated(needed, margin), body.velocity * ahead)
         box = s.boxes[row]
-        if clearance(box, needed) < 0.0 or clearance(inflated(fresh, 12.0 * margin), box) < 0.0:
+        lost = clearance(inflated(fresh, MOST_SPARE * margin), box) < 0.0
+        if lost or clearance(box, needed) < 0.0:
             s.boxes[row] = box = fresh
             fixture.renewed = renewed = True
         slack = min(slack, clearance(box, needed))

@@ -213,7 +213,7 @@ def apply_strikes(s: State) -> None:
 
     A moved body that is asleep is left in `found`, for the caller to wake.
     """
-    s.found.count = 0
+    s.found.count, stops = 0, s.work.stops
     for stage in range(4):
         for index in range(s.strikes.count):
             strike = s.strikes[index]
@@ -221,21 +221,25 @@ def apply_strikes(s: State) -> None:
                 continue
             rows = (s.fixtures[strike.a].body, s.fixtures[strike.b].body)
             a, b = s.bodies[rows[0]], s.bodies[rows[1]]
-            if stage == 2 and strike.sensor and strike.fraction <= min(a.stop, b.stop):
+            if (
+                stage == 2
+                and strike.sensor
+                and strike.fraction <= min(stops[rows[0]], stops[rows[1]])
+            ):
                 row = ensure_contact(s, strike.a, strike.b)
                 s.contacts[row].crossed = not s.contacts[row].touching
                 revisit_contact(s, row)
             for side in range(2):
                 body, other = (a, b) if side == 0 else (b, a)
-                stops = not strike.sensor and _can_rewind(body, other)
+                moved = rows[0] if side == 0 else rows[1]
+                halts = not strike.sensor and _can_rewind(body, other)
                 if stage == 0:
-                    body.stop = 1.0
-                elif stage == 1 and stops:
-                    body.stop = min(body.stop, strike.fraction)
-                elif stage == 3 and stops and strike.fraction == body.stop:
-                    body.stop = -1.0
+                    stops[moved] = 1.0
+                elif stage == 1 and halts:
+                    stops[moved] = min(stops[moved], strike.fraction)
+                elif stage == 3 and halts and strike.fraction == stops[moved]:
+                    stops[moved] = -1.0
                     _rewind(s, body, other, strike)
-                    moved = rows[0] if side == 0 else rows[1]
                     retrace(s, moved, PERIOD)
                     if body.slot == AT_REST:
                         s.found.append(moved)

@@ -68,7 +68,7 @@ def _build(physics: Physics, design: dict[Key, Any], motion: NDArray[np.float64]
 
     body = design.get(RigidBody) or RigidBody("static")
     birth = np.zeros(1, dtype_of(Birth))
-    birth["asleep"] = body._asleep and physics.may_sleep
+    birth["asleep"] = body.asleep and physics.may_sleep
     packed: Any = birth.tobytes()[: offset_of(Birth, "options")] + body._options.packed
     clones = np.empty(count, dtype_of(Clone))
     clones["row"], clones["entity"] = rows, np.arange(count) + int(entities[0])

@@ -78,6 +78,7 @@ class Collider(PhysicsComponent):
 
     @property
     def fixtures(self) -> tuple[Fixture, ...]:
+        """In the order in which they were added."""
         return self._fixtures
 
     @property
@@ -99,6 +100,7 @@ class Collider(PhysicsComponent):
         return fixture
 
     def remove(self, fixture: Fixture) -> None:
+        """Take a fixture out, which ends its contacts."""
         if not isinstance(fixture, Fixture) or fixture not in self._fixtures:
             raise NotFoundError(f"{fixture!r} is not one of this collider's `fixtures`.")
         if self._editable():

@@ -122,6 +122,7 @@ class Fixture:
 
     @property
     def data(self) -> Any:
+        """Anything of yours."""
         return self._data
 
     @data.setter

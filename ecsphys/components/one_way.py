@@ -29,6 +29,7 @@ class OneWay(PhysicsComponent):
 
     @property
     def direction(self) -> Vec2:
+        """The side from which it is solid, in the entity's frame."""
         return self._direction
 
     @direction.setter

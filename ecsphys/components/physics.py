@@ -33,7 +33,7 @@ WATCHED = 2
 """The mark of an entity that is itself some listener's filter."""
 
 _BODY_PARTS = frozenset({Transform, RigidBody, Collider})
-_NOWHERE = (0.0, 0.0)
+_NOWHERE = Transform()._pose
 _NO_BODY = RigidBody("static")
 _BIRTH = f"q6d?{offset_of(Birth, 'options') - 57}x{size_of(BodyOptions)}s"
 _pack_birth = struct.Struct(f"={_BIRTH}").pack
@@ -64,7 +64,7 @@ class Physics:
         for key, component in components.items():
             # Tags and fresh parts of a body are most of what comes, and are always fine.
             if key in _BODY_PARTS:
-                if component.__class__ is not key or component._entity is not None:
+                if getattr(component, "_entity", True) is not None or type(component) is not key:
                     self._check_unusual(entity, key, component)
             elif key is not component:
                 self._check_unusual(entity, key, component)
@@ -123,15 +123,16 @@ class Physics:
         if key is Transform and replaced is not None:
             self._let_go(replaced)
             component._row = entity._row
-            component._move(component._position, component._angle)
+            component._move(*component._pose)
         elif key is Transform:
             self._create_body(entity, entity._components)
         elif key is RigidBody and entity._row >= 0:
             self._let_go(replaced)
             component._row = entity._row
             self.set_options(entity._row, component._options, CHANGED)
-            component._set_motion(component._velocity, component._spin)
-            component.asleep = component._asleep
+            x, y, spin, asleep = component._motion
+            component._set_motion((x, y), spin)
+            component.asleep = asleep
         else:
             if replaced is not None:
                 self.removed(entity, key, replaced)
@@ -260,12 +261,11 @@ class Physics:
         entity._row = transform._row = row = store.bodies.take(entity)
         if body is not _NO_BODY:
             body._row = row
-        (x, y), (speed_x, speed_y) = transform._position, body._velocity
-        asleep, options = body._asleep and self.may_sleep, body._options
-        birth = entity, x, y, transform._angle, speed_x, speed_y, body._spin, asleep, options.packed
+        (x, y, angle), (speed_x, speed_y, spin, asleep) = transform._pose, body._motion
+        options, asleep = body._options, asleep and self.may_sleep
+        birth = entity, x, y, angle, speed_x, speed_y, spin, asleep, options.packed
         # The tables hold these from now on.
-        transform._position = body._velocity = _NOWHERE
-        transform._angle = 0.0
+        transform._pose, body._motion = _NOWHERE, _NO_BODY._motion
         fixtures = ()
         if collider is not None:
             collider._row, fixtures = row, collider._fixtures
@@ -282,7 +282,11 @@ class Physics:
         if self.marks or entity._subscriptions:
             marks = self._marks_of(entity) | self.marks.get(surface.tag, 0)
         own = store.fixtures.take((fixture, entity))
-        fixture._rows, cell = (own,), store.shapes.take(fixture._shape._parts[0])
+        # Rows are often equal, and then one int serves for both.
+        fixture._rows, cell = (
+            (row if own == row else own,),
+            store.shapes.take(fixture._shape._parts[0]),
+        )
         single: Any = _pack_single(row, own, cell, marks, *birth, surface.packed)
         if create_single(self.state, single):
             store.fit_tree(KINDS.index(options.kind))

@@ -1,6 +1,7 @@
 """What makes an entity move."""
 
 from functools import partial
+from struct import Struct
 from typing import Any
 
 from ecsphys import checks
@@ -18,6 +19,7 @@ from ecsphys.storage.contacts import CHANGED, DISABLED
 from ecsphys.storage.errands import Push
 
 _VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
+_read_motion = Struct(f"={_VELOCITY}x2d{_SPIN - _VELOCITY - 16}xd").unpack_from
 _STILL = (0.0, 0.0)
 
 
@@ -28,7 +30,7 @@ class RigidBody(PhysicsComponent):
     the world's frame, and `velocity` is that of the centre of mass.
     """
 
-    __slots__ = ("_asleep", "_last", "_options", "_spin", "_velocity")
+    __slots__ = ("_last", "_motion", "_options")
 
     kind = Option[str]('"dynamic", "kinematic" or "static".')
     bullet = Option[bool]("Whether CCD also sweeps it against dynamic bodies.")
@@ -65,17 +67,18 @@ class RigidBody(PhysicsComponent):
             kind, bullet, can_sleep, fixed_rotation, fixed_translation, gravity_scale,
             linear_damping, angular_damping, enabled, all_contacts, center_of_mass, mass, inertia,
         )  # fmt: skip
-        self._velocity = _STILL if velocity is _STILL else checks.pair(velocity, "velocity")
+        x, y = _STILL if velocity is _STILL else checks.pair(velocity, "velocity")
         spin = angular_velocity
-        self._spin = spin if spin is ZERO else checks.number(spin, "angular_velocity")
-        self._asleep = asleep is not False and checks.flag(asleep, "asleep")
+        spin = spin if spin is ZERO else checks.number(spin, "angular_velocity")
+        self._motion = x, y, spin, asleep is not False and checks.flag(asleep, "asleep")
         self._last: bytes | None = None
         self._entity, self._row = None, -1
 
     @property
     def velocity(self) -> Vec2:
+        """Of the centre of mass, in metres per second."""
         if self._row < 0:
-            return Vec2(*self._velocity)
+            return Vec2(*self._motion[:2])
         buffer = self._physics.table.buffer
         return tuple.__new__(Vec2, read_vector(buffer, self._row * BODY_SIZE + _VELOCITY))
 
@@ -85,8 +88,9 @@ class RigidBody(PhysicsComponent):
 
     @property
     def angular_velocity(self) -> float:
+        """Anticlockwise, in radians per second."""
         if self._row < 0:
-            return self._spin
+            return self._motion[2]
         spin: float = read_number(self._physics.table.buffer, self._row * BODY_SIZE + _SPIN)[0]
         return spin
 
@@ -98,7 +102,7 @@ class RigidBody(PhysicsComponent):
     def asleep(self) -> bool:
         """Assigning True puts its whole island to sleep, unless sleep is off. False wakes it."""
         if self._row < 0:
-            return self._asleep
+            return self._motion[3]
         if self._data().slot != AT_REST or not self.enabled:
             return False
         return self.kind == "dynamic" or (self.kind == "kinematic" and self._physics.may_sleep)
@@ -110,7 +114,7 @@ class RigidBody(PhysicsComponent):
             change = force_sleep if value and self._physics.may_sleep else wake_body
             change(self._physics.state, self._row)
         else:
-            self._asleep = value
+            self._motion = (*self._motion[:3], value)
 
     @property
     def mass(self) -> float:
@@ -160,6 +164,7 @@ class RigidBody(PhysicsComponent):
 
     @property
     def torque(self) -> float:
+        """The sum of the torques applied for the next step."""
         return self._data().torque
 
     @property
@@ -169,9 +174,11 @@ class RigidBody(PhysicsComponent):
 
     @property
     def last_torque(self) -> float:
+        """The sum of the torques that the last step applied."""
         return self._data().last_torque
 
     def velocity_at(self, point: VecLike) -> Vec2:
+        """The velocity of the part of the body that is at a point of the world."""
         arm = vector(point, "point") - self._data().center
         return self.velocity + arm.perpendicular() * self.angular_velocity
 
@@ -217,6 +224,7 @@ class RigidBody(PhysicsComponent):
             self._kick(Vec2(*impulse), self._moment(impulse, point))
 
     def apply_angular_impulse(self, impulse: float) -> None:
+        """Change its angular momentum now."""
         impulse = checks.number(impulse, "impulse")
         if self._in_world("apply an impulse"):
             self._kick(Vec2(0.0, 0.0), impulse)
@@ -298,7 +306,7 @@ class RigidBody(PhysicsComponent):
         if self._row >= 0 or self._editable():
             set_velocity(self._physics.state, self._row, *velocity, spin)
         else:
-            self._velocity, self._spin = velocity, spin
+            self._motion = (*velocity, spin, self._motion[3])
 
     def _edit(self, reason: int | None = None, **changes: Any) -> None:
         options = edited(self._options, **changes)
@@ -310,5 +318,5 @@ class RigidBody(PhysicsComponent):
     def _release(self) -> None:
         start = self._row * BODY_SIZE
         self._last = last = self._physics.table.buffer[start : start + BODY_SIZE].tobytes()
-        self._velocity, (self._spin,) = read_vector(last, _VELOCITY), read_number(last, _SPIN)
-        self._asleep, self._row = False, -1
+        x, y, spin = _read_motion(last)
+        self._motion, self._row = (x, y, spin, False), -1

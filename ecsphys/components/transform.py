@@ -14,6 +14,7 @@ BODY_SIZE = size_of(Body)
 read_vector = struct.Struct("2d").unpack_from
 read_number = struct.Struct("d").unpack_from
 _POSITION, _ANGLE = offset_of(Body, "position"), offset_of(Body, "angle")
+_read_pose = struct.Struct(f"={_ANGLE}xd{_POSITION - _ANGLE - 8}x2d").unpack_from
 _new = tuple.__new__
 ZERO = 0.0
 """A default that is known by its identity, and so needs no check."""
@@ -25,40 +26,45 @@ class Transform(PhysicsComponent):
     The angle is never wrapped: after two turns it reads 4 pi.
     """
 
-    __slots__ = ("_angle", "_position")
+    __slots__ = ("_pose",)
 
     def __init__(self, position: VecLike = (0.0, 0.0), angle: float = ZERO) -> None:
-        self._position = checks.pair(position, "position")
-        self._angle = angle if angle is ZERO else checks.number(angle, "angle")
+        x, y = checks.pair(position, "position")
+        self._pose = x, y, angle if angle is ZERO else checks.number(angle, "angle")
         self._entity, self._row = None, -1
 
     @property
     def position(self) -> Vec2:
+        """Where the entity's origin is."""
         if self._row < 0:
-            return _new(Vec2, self._position)
+            return _new(Vec2, self._pose[:2])
         return _new(
             Vec2, read_vector(self._physics.table.buffer, self._row * BODY_SIZE + _POSITION)
         )
 
     @position.setter
     def position(self, value: VecLike) -> None:
-        self._move(checks.pair(value, "position"), self.angle)
+        self._move(*checks.pair(value, "position"), self.angle)
 
     @property
     def angle(self) -> float:
+        """Anticlockwise, in radians."""
         if self._row < 0:
-            return self._angle
+            return self._pose[2]
         angle: float = read_number(self._physics.table.buffer, self._row * BODY_SIZE + _ANGLE)[0]
         return angle
 
     @angle.setter
     def angle(self, value: float) -> None:
-        self._move(self.position, checks.number(value, "angle"))
+        self._move(*self.position, checks.number(value, "angle"))
 
     @property
     def pose(self) -> tuple[float, float, float]:
         """(x, y, angle), as the queries take it."""
-        return (*self.position, self.angle)
+        if self._row < 0:
+            return self._pose
+        angle, x, y = _read_pose(self._physics.table.buffer, self._row * BODY_SIZE)
+        return x, y, angle
 
     @property
     def previous(self) -> tuple[float, float, float]:
@@ -79,9 +85,11 @@ class Transform(PhysicsComponent):
         return (vector(point, "point") - self.position).rotated(-self.angle)
 
     def vector_to_world(self, direction: VecLike) -> Vec2:
+        """A direction of the entity, in the world."""
         return vector(direction, "direction").rotated(self.angle)
 
     def vector_to_local(self, direction: VecLike) -> Vec2:
+        """A direction of the world, in the entity's frame."""
         return vector(direction, "direction").rotated(-self.angle)
 
     def __repr__(self) -> str:
@@ -98,14 +106,11 @@ class Transform(PhysicsComponent):
         center = Vec2(*body.previous_center).lerp(body.center, alpha)
         return (*(center - Vec2(*body.local_center).rotated(angle)), angle)
 
-    def _move(self, position: tuple[float, float], angle: float) -> None:
+    def _move(self, x: float, y: float, angle: float) -> None:
         if self._row >= 0 or self._editable():
-            teleport(self._physics.state, self._row, *position, angle)
+            teleport(self._physics.state, self._row, x, y, angle)
         else:
-            self._position, self._angle = position, angle
+            self._pose = x, y, angle
 
     def _release(self) -> None:
-        buffer, start = self._physics.table.buffer, self._row * BODY_SIZE
-        self._position = read_vector(buffer, start + _POSITION)
-        (self._angle,) = read_number(buffer, start + _ANGLE)
-        self._row = -1
+        self._pose, self._row = self.pose, -1

@@ -13,14 +13,14 @@ from ecsphys.storage.state import State
 @kernel
 def undo_island(s: State, index: int) -> None:
     """Bad numbers spread through an island in one solve, so all of it goes back, and stops."""
-    row = s.islands[index].first
+    row, s.islands[index].broken = s.islands[index].first, False
     for _ in range(s.islands[index].size):
         body = s.bodies[row]
         body.center, body.angle = body.previous_center, body.previous_angle
         body.rotation = rotation_of(body.angle)
         body.position = body.center - rotate(body.rotation, body.local_center)
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
-        body.fast = s.awake[body.slot].fast = body.broken = False
+        body.fast = s.awake[body.slot].fast = False
         body.slack = 0.0
         retrace(s, row, 0.0)
         edge = body.first_edge[CONTACTS]

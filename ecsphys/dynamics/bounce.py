@@ -20,24 +20,25 @@ MOST_PASSES = 24
 @inner
 def _rebound(s: State, block: ContactBlock, k: int, approach: Wide) -> Wide:
     """The speed at which a point should leave, or 0 if it does not strike within the step."""
-    gap, closing, tuning = block.points[k].separation, block.closing, s.tuning
+    extras = s.work.contact_extras[block.index]
+    gap, closing, tuning = block.points[k].separation, extras.closing, s.tuning
     # Sub-steps move a body by its speed at their end, so its true speed is half a sub-step on.
     lag = 0.5 * s.work.h * closing
     # The impact is at the surface, wherever the step happens to have left the body.
     fall = 2.0 * closing * gap
     arrival = max((approach + lag) * (approach + lag) + fall, 0.0)
-    kept = block.restitution * block.restitution * arrival
+    kept = extras.restitution * extras.restitution * arrival
     # A weak bounce is lifted out of an overlap by the solver, and need not climb.
     lift = min(-gap * s.work.stiff.bias_rate, tuning.push_speed)
     leaving = sqrt(max(kept - select((lift > 0.0) & (lift * lift > kept), 0.0, fall), 0.0)) + lag
-    strikes = (approach > tuning.restitution_threshold) & (block.restitution > 0.0)
+    strikes = (approach > tuning.restitution_threshold) & (extras.restitution > 0.0)
     strikes = strikes & (gap < approach * horizon(s)) & (gap <= 2.0 * tuning.speculative_distance)
     return select(strikes & (block.points[k].axis.mass > 0.0), max(leaving, 1e-6), 0.0)
 
 
 @inner
 def _strike(s: State, block: ContactBlock, is_first: bool) -> bool:
-    pair, ends = local(Pair), block.ends
+    pair, ends, extras = local(Pair), block.ends, s.work.contact_extras[block.index]
     first, second = block.points[0].axis, block.points[1].axis
     read_pair(s.work, ends, pair)
     speed_1, speed_2 = (
@@ -47,15 +48,15 @@ def _strike(s: State, block: ContactBlock, is_first: bool) -> bool:
     approach_1, approach_2 = -speed_1, -speed_2
     if is_first:
         pull = gather(s.work.pulls, ends.read_a).linear - gather(s.work.pulls, ends.read_b).linear
-        block.closing = dot(pull, block.normal)
-        approach_1 = select(block.owed > 0.0, max(approach_1, block.owed), approach_1)
-        approach_2 = select(block.owed > 0.0, max(approach_2, block.owed), approach_2)
+        extras.closing = dot(pull, block.normal)
+        approach_1 = select(extras.owed > 0.0, max(approach_1, extras.owed), approach_1)
+        approach_2 = select(extras.owed > 0.0, max(approach_2, extras.owed), approach_2)
     target_1, target_2 = _rebound(s, block, 0, approach_1), _rebound(s, block, 1, approach_2)
     if is_first:
-        block.rebound[0], block.rebound[1] = target_1, target_2
+        extras.rebound[0], extras.rebound[1] = target_1, target_2
         # A speculative contact from afar only stops the body at the surface, and bounces it next.
-        waits = (target_1 + target_2 == 0.0) & (block.owed == 0.0) & (block.restitution > 0.0)
-        block.owed = select(
+        waits = (target_1 + target_2 == 0.0) & (extras.owed == 0.0) & (extras.restitution > 0.0)
+        extras.owed = select(
             waits & (block.approach > s.tuning.restitution_threshold), block.approach, 0.0
         )
     lack_1 = select(target_1 > 0.0, max(target_1 - speed_1, 0.0), 0.0)
@@ -79,14 +80,14 @@ def _strike(s: State, block: ContactBlock, is_first: bool) -> bool:
 
     tangent, limit = right(block.normal), block.friction * (impulse_1 + impulse_2)
     slip = speed_along(pair, tangent, block.tangent)
-    slip -= block.tangent_speed if block.slides else wide(0.0)
+    slip -= extras.tangent_speed if block.slides else wide(0.0)
     friction = clamp(-block.tangent.mass * slip, -limit, limit)
     push(pair, ends, tangent, block.tangent, friction)
     write_pair(s.work, ends, pair)
     block.total += impulse_1 + impulse_2
     block.total_tangent += friction
     struck = lack_1 + lack_2 > 0.0
-    block.owed = select(struck, 0.0, block.owed)
+    extras.owed = select(struck, 0.0, extras.owed)
     fastest = max(select(lack_1 > 0.0, approach_1, 0.0), select(lack_2 > 0.0, approach_2, 0.0))
     block.approach = select(struck, max(block.approach, fastest), block.approach)
     return True
@@ -104,9 +105,9 @@ def bounce(s: State) -> None:
         passes += 1
     # A rebound that was handed on to the next body must not be demanded again.
     for index in range(blocks.count if passes > 1 else 0):
-        block = blocks[index]
+        block, extras = blocks[index], s.work.contact_extras[index]
         if block.bounces:
             read_pair(s.work, block.ends, pair)
             for k in range(2):
                 parting = speed_along(pair, block.normal, block.points[k].axis)
-                block.rebound[k] = min(block.rebound[k], parting)
+                extras.rebound[k] = min(extras.rebound[k], parting)

@@ -24,20 +24,46 @@ def _interpolate(body: Body, alpha: float, out: Triple) -> None:
         out.linear = center - rotate(rotation_of(out.angular), body.local_center)
 
 
+@inner
+def _mover_in(s: State, row: int) -> int:
+    """The entity of a body that is not static, or else 0."""
+    return s.bodies[row].entity * int(s.bodies[row].options.kind != STATIC)
+
+
+@inner
+def _list_newer(s: State, than: int) -> int:
+    """Fill `keyed` with the movers after an entity, and return how many others there are."""
+    s.keyed.count = others = 0
+    for row in range(s.bodies.count):
+        entity = _mover_in(s, row)
+        if entity > than:
+            add_keyed(s.keyed, entity, row, 0)
+        others += int(0 < entity <= than)
+    return others
+
+
 @kernel
 def list_movers(s: State, rows: Table[int]) -> bool:
-    """Fill `rows` with the bodies that are not static, oldest first, if there is room."""
+    """Fill `rows` with the bodies that are not static, oldest first, if there is room.
+
+    Those of the last list that are still in order are kept, so that only newcomers are sorted.
+    """
     if rows.capacity < s.bodies.count or s.keyed.capacity < 2 * s.bodies.count:
         return False
-    s.keyed.count = 0
-    for row in range(s.bodies.count):
-        body = s.bodies[row]
-        if body.entity != 0 and body.options.kind != STATIC:
-            add_keyed(s.keyed, body.entity, row, 0)
+    kept = newest = 0
+    for index in range(rows.count):
+        row = rows[index]
+        # A reused row holds a newcomer, who would put all that follow out of order.
+        if row < s.bodies.count and newest < _mover_in(s, row) <= s.work.newest_mover:
+            rows[kept], newest = row, s.bodies[row].entity
+            kept += 1
+    if _list_newer(s, newest) != kept:
+        kept = _list_newer(s, 0)
     sort_keyed(s.keyed)
     for index in range(s.keyed.count):
-        rows[index] = s.keyed[index].first
-    rows.count = s.keyed.count
+        rows[kept + index] = s.keyed[index].first
+    rows.count = kept + s.keyed.count
+    s.work.newest_mover = s.bodies[rows[rows.count - 1]].entity if rows.count > 0 else 0
     return True
 
 

@@ -36,7 +36,7 @@ from ecsphys.jit import (
     wide,
 )
 from ecsphys.storage.contacts import NO_POINT, Load
-from ecsphys.storage.lanes import Axis, ContactBlock, Ends, Workspace
+from ecsphys.storage.lanes import Axis, ContactBlock, Ends, Extras, Workspace
 from ecsphys.storage.state import State
 
 
@@ -82,8 +82,8 @@ def _aim(axis: Axis, ends: Ends, direction: WideVec, anchor_a: WideVec, anchor_b
 def prepare_contacts(s: State, begin: int, end: int) -> None:
     work, pair = s.work, local(Pair)
     for index in range(begin, end):
-        block = work.contact_blocks[index]
-        ends = block.ends
+        block, extras = work.contact_blocks[index], work.contact_extras[index]
+        ends, block.index = block.ends, index
         coming = work.contact_blocks[min(index + 2, end - 1)]
         for lane in range(LANES):
             ahead = s.contacts[coming.contacts[lane]]
@@ -124,13 +124,13 @@ def prepare_contacts(s: State, begin: int, end: int) -> None:
         block.rolls = any_lane(patch.rolling_resistance > 0.0)
         block.bounces = any_lane(patch.restitution > 0.0)
         if block.slides:
-            block.tangent_speed = patch.tangent_speed
+            extras.tangent_speed = patch.tangent_speed
         if block.rolls:
-            block.rolling_resistance = patch.rolling_resistance
-            block.rolling_impulse = select(patch.rolling_resistance > 0.0, load.rolling, 0.0)
+            extras.rolling_resistance = patch.rolling_resistance
+            extras.rolling_impulse = select(patch.rolling_resistance > 0.0, load.rolling, 0.0)
         if block.bounces:
             work.bounces = True
-            block.restitution, block.owed = patch.restitution, load.owed
+            extras.restitution, extras.owed = patch.restitution, load.owed
 
 
 @inner
@@ -142,7 +142,7 @@ def warm_start_contacts(s: State, begin: int, end: int) -> None:
         _press(pair, block, block.points[0].axis.impulse, block.points[1].axis.impulse)
         push(pair, block.ends, right(block.normal), block.tangent, block.tangent.impulse)
         if block.rolls:
-            _twist(pair, block.ends, block.rolling_impulse)
+            _twist(pair, block.ends, work.contact_extras[index].rolling_impulse)
         write_pair(work, block.ends, pair)
 
 
@@ -158,9 +158,10 @@ def _demand(
     scale = select(apart, 1.0, scale)
     if block.bounces and work.substep < 2:
         # Warm starting overshoots an impact. Demanding all of it again would add energy.
+        extras = work.contact_extras[block.index]
         share = 1.0 if work.substep == 0 else 0.92
-        rebound = share * block.rebound[k] - block.closing * (work.h * (work.substep + 1))
-        rebounds = (block.rebound[k] > 0.0) & (-rebound < bias)
+        rebound = share * extras.rebound[k] - extras.closing * (work.h * (work.substep + 1))
+        rebounds = (extras.rebound[k] > 0.0) & (-rebound < bias)
         bias, scale = select(rebounds, -rebound, bias), select(rebounds, 1.0, scale)
     excess = speed_along(pair, block.normal, point.axis) + bias
     return point.axis.impulse - point.axis.mass * excess, scale
@@ -204,18 +205,18 @@ def _press(pair: Pair, block: ContactBlock, impulse_1: Wide, impulse_2: Wide) ->
 
 
 @inner
-def _rub(block: ContactBlock, pair: Pair) -> None:
+def _rub(block: ContactBlock, extras: Extras, pair: Pair) -> None:
     ends, axis, tangent = block.ends, block.tangent, right(block.normal)
     pressure = block.points[0].axis.impulse + block.points[1].axis.impulse
     if block.rolls:
-        limit = block.rolling_resistance * pressure
+        limit = extras.rolling_resistance * pressure
         mass = inverse(ends.inverse_inertia_a + ends.inverse_inertia_b)
-        total = clamp(block.rolling_impulse - mass * (pair.b.spin - pair.a.spin), -limit, limit)
-        _twist(pair, ends, total - block.rolling_impulse)
-        block.rolling_impulse = total
+        total = clamp(extras.rolling_impulse - mass * (pair.b.spin - pair.a.spin), -limit, limit)
+        _twist(pair, ends, total - extras.rolling_impulse)
+        extras.rolling_impulse = total
     speed = speed_along(pair, tangent, axis)
     if block.slides:
-        speed -= block.tangent_speed
+        speed -= extras.tangent_speed
     limit = block.friction * pressure
     total = clamp(axis.impulse - axis.mass * speed, -limit, limit)
     push(pair, ends, tangent, axis, total - axis.impulse)
@@ -251,7 +252,7 @@ def relax_contacts(s: State, begin: int, end: int) -> None:
             turning = b.turn * point.axis.arm_b - a.turn * point.axis.arm_a
             point.separation = point.base_separation + (parting + turning)
         _hold_apart(work, block, pair, wide(0.0), wide(0.0), wide(1.0))
-        _rub(block, pair)
+        _rub(block, work.contact_extras[index], pair)
         write_pair(work, block.ends, pair)
 
 
@@ -260,11 +261,11 @@ def store_contacts(s: State, begin: int, end: int) -> None:
     out = local(_Stored)
     load = out.load
     for index in range(begin, end):
-        block = s.work.contact_blocks[index]
+        block, extras = s.work.contact_blocks[index], s.work.contact_extras[index]
         load.normal[0], load.normal[1] = block.points[0].axis.impulse, block.points[1].axis.impulse
         load.tangent = block.tangent.impulse
-        load.rolling = block.rolling_impulse if block.rolls else wide(0.0)
+        load.rolling = extras.rolling_impulse if block.rolls else wide(0.0)
         load.total, load.total_tangent = block.total, block.total_tangent
         load.approach = max(block.approach, 0.0)
-        load.owed = select(block.total > 0.0, block.owed, 0.0) if block.bounces else wide(0.0)
+        load.owed = select(block.total > 0.0, extras.owed, 0.0) if block.bounces else wide(0.0)
         scatter_field(s.contacts, block.contacts, "load", load)

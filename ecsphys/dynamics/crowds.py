@@ -15,10 +15,13 @@ CROWD = 16
 @kernel
 def ease_jams(s: State) -> None:
     """Call just before the solve. The narrowphase puts the true separations back."""
-    s.jammed = False
+    s.jammed, first = False, 0
+    # Jams are new, so they are mostly at the end of the list.
+    while first < s.active.count and not s.active[first].jammed:
+        first += 1
     # Count each island's jams, ease them, and zero the counts again.
     for stage in range(3):
-        for index in range(s.active.count):
+        for index in range(first, s.active.count):
             entry = s.active[index]
             contact = s.contacts[entry.contact]
             if not entry.jammed or s.bodies[contact.bodies[0]].island == NONE:

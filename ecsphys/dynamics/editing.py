@@ -15,7 +15,7 @@ from ecsphys.dynamics.mass import update_mass
 from ecsphys.dynamics.waking import delist, rouse, rouse_neighbours
 from ecsphys.geometry.packed import Aabb
 from ecsphys.jit import Vec, inner, kernel, left, length, rotate, rotation_of
-from ecsphys.storage.active import revisit_contact
+from ecsphys.storage.active import revisit_contact, this_pass
 from ecsphys.storage.bodies import (
     AT_REST,
     CONTACTS,
@@ -76,7 +76,7 @@ def _join_world(s: State, row: int, asleep: bool) -> None:
     if body.options.kind == DYNAMIC:
         found_island(s, row)
     if asleep:
-        body.arrival = s.detections
+        body.arrival = this_pass(s)
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
     else:
         rouse(s, row)
@@ -117,7 +117,7 @@ def create_body(s: State, row: int, birth: Birth) -> None:
     body.entity, body.options = birth.entity, birth.options
     body.local_center = body.force = body.last_force = Vec(0.0, 0.0)
     body.torque = body.last_torque = body.still_time = body.slack = 0.0
-    body.fast = body.loaded = body.broken = False
+    body.fast = body.loaded = False
     body.slot, body.arrival, body.announced_asleep = AT_REST, -1, birth.asleep
     body.first_fixture = body.island = NONE
     for which in range(2):
@@ -254,7 +254,7 @@ def finish_fixtures(s: State, row: int, is_new: bool) -> int:
     if not is_new:
         body.velocity += body.spin * left(body.center - before)
         _constrain_velocity(body)
-    if is_new and body.arrival >= s.detections:
+    if is_new and body.arrival == this_pass(s):
         _refresh(s, row)
     else:
         _disturb(s, row)

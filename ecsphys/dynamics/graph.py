@@ -10,7 +10,13 @@ from ecsphys.dynamics.islands import merge_islands
 from ecsphys.dynamics.reports import announce
 from ecsphys.dynamics.waking import rouse, wake
 from ecsphys.jit import Vec, atomic_add, inner, kernel, lowest_bit, pointer_to
-from ecsphys.storage.active import activate_contact, deactivate_contact, is_resting, sync_joint
+from ecsphys.storage.active import (
+    activate_contact,
+    deactivate_contact,
+    is_resting,
+    sync_joint,
+    this_pass,
+)
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Body
 from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
 from ecsphys.storage.edges import detach
@@ -47,10 +53,15 @@ def _give_back_colour(s: State, a: Body, b: Body, which: int, colour: int) -> No
 
 
 @inner
+def _either_arrives(s: State, a: Body, b: Body) -> bool:
+    return a.arrival == this_pass(s) or b.arrival == this_pass(s)
+
+
+@inner
 def _link(s: State, contact: Contact) -> None:
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     # A body that was spawned asleep settles in without waking anything.
-    quiet = is_resting(s, contact) and max(a.arrival, b.arrival) >= s.detections
+    quiet = is_resting(s, contact) and _either_arrives(s, a, b)
     if not quiet:
         wake(s, contact.bodies[0])
         wake(s, contact.bodies[1])
@@ -99,7 +110,7 @@ def link_joint(s: State, row: int) -> None:
     a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
     usable = a.options.enabled and b.options.enabled and max(a.island, b.island) != NONE
     if joint.colour == NONE and usable:
-        if a.slot != AT_REST or b.slot != AT_REST or max(a.arrival, b.arrival) < s.detections:
+        if a.slot != AT_REST or b.slot != AT_REST or not _either_arrives(s, a, b):
             rouse(s, joint.bodies[0])
             rouse(s, joint.bodies[1])
         joint.colour = _take_colour(a, b, JOINTS)

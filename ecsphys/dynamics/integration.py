@@ -19,7 +19,7 @@ from ecsphys.jit import (
     sqrt,
     view,
 )
-from ecsphys.storage.bodies import FIRST_SLOT, Awake, Body
+from ecsphys.storage.bodies import FIRST_SLOT, NONE, Awake, Body
 from ecsphys.storage.lanes import Shift, Velocity
 from ecsphys.storage.state import State
 
@@ -174,5 +174,7 @@ def store_bodies(s: State, begin: int, end: int) -> None:
         else:
             body.velocity = offset = Vec(0.0, 0.0)
             body.spin = turn = 0.0
-            body.broken = s.broken = True
+            # A solve that a plugin has borrowed has no islands.
+            if body.island != NONE:
+                s.islands[body.island].broken = s.broken = True
         advance(s, entry, body, offset, turn)

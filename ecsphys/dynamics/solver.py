@@ -1,6 +1,5 @@
 """One step of the soft solver: lay the constraints out in blocks, then run the sub-steps."""
 
-
 from ecsphys.dynamics import contacts, integration
 from ecsphys.dynamics.bounce import bounce
 from ecsphys.dynamics.joints import passes as joints

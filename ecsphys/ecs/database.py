@@ -65,7 +65,8 @@ class Database:
     def new_handle(self) -> Entity:
         self.last_id += 1
         entity = Entity(self.last_id)
-        entity._database = self
+        # Made whole, its dict takes half the memory on Python 3.13.
+        entity.__dict__ = {"_database": self, "_components": NOTHING, "_row": -1}
         return entity
 
     def spawn(self, given: Sequence[object], entity: Entity | None = None) -> Entity:

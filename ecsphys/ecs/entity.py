@@ -141,19 +141,23 @@ class Entity(int):
 
     @property
     def alive(self) -> bool:
+        """False once it is despawned, or awaits a deferred delete by esper."""
         return self._components is not NOTHING and self not in self._database.doomed
 
     @property
     def world(self) -> World:
+        """The world that spawned it."""
         world: World = self._database.world
         return world
 
     @property
     def tags(self) -> frozenset[str]:
+        """Its string tags."""
         return frozenset(key for key in self._readable() if isinstance(key, str))
 
     @property
     def components(self) -> tuple[Any, ...]:
+        """Its components, without the tags."""
         return tuple(value for key, value in self._readable().items() if not isinstance(key, str))
 
     def _visible(self) -> dict[Key, Any]:

@@ -68,6 +68,7 @@ class Vec2(NamedTuple):
         return self.x * x + self.y * y
 
     def cross(self, other: VecLike) -> float:
+        """Positive if `other` lies anticlockwise of this."""
         x, y = other
         return self.x * y - self.y * x
 
@@ -81,6 +82,7 @@ class Vec2(NamedTuple):
         return Vec2(-self.y, self.x)
 
     def rotated(self, angle: float) -> Vec2:
+        """This vector turned anticlockwise by an angle."""
         cos, sin = math.cos(angle), math.sin(angle)
         return Vec2(cos * self.x - sin * self.y, sin * self.x + cos * self.y)
 

@@ -121,6 +121,7 @@ class Contact:
 
     @property
     def friction(self) -> float:
+        """As mixed from both fixtures."""
         return float(self._read("friction"))
 
     @friction.setter
@@ -129,6 +130,7 @@ class Contact:
 
     @property
     def restitution(self) -> float:
+        """As mixed from both fixtures."""
         return float(self._read("restitution"))
 
     @restitution.setter
@@ -146,6 +148,7 @@ class Contact:
 
     @property
     def sensor(self) -> bool:
+        """Whether the pair only overlaps, and does not push."""
         return bool(self._read("sensor"))
 
     @sensor.setter

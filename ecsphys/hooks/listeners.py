@@ -30,7 +30,7 @@ _ORDER = attrgetter("order")
 
 
 class Subscription:
-    """Something that a world calls until `cancel()`. Calling it calls the handler."""
+    """Something that a world or a scene calls until `cancel()`. Calling it calls the handler."""
 
     def __init__(self, handler: Callable[..., Any] | None, cancel: Callable[[Any], None]) -> None:
         self.__wrapped__, self._cancel = handler, cancel

@@ -27,6 +27,8 @@ Pose = tuple[float, float, float]
 
 
 class Broadphase(Protocol):
+    """Finds the boxes that overlap."""
+
     def pairs(self, boxes: Floats, /) -> ArrayLike:
         """Turn (n, 4) boxes of min x, min y, max x, max y into (m, 2) row indices.
 
@@ -36,6 +38,8 @@ class Broadphase(Protocol):
 
 
 class IncrementalBroadphase(Broadphase, Protocol):
+    """A broadphase that keeps its structure from step to step."""
+
     def update(self, boxes: Floats, changed: Integers, /) -> ArrayLike:
         """Like `pairs`, but only pairs with a `changed` row are needed.
 
@@ -91,6 +95,8 @@ class ShapePairs(NamedTuple):
 
 
 class Narrowphase(Protocol):
+    """Finds how deeply two shapes overlap."""
+
     def collide(
         self, shape_a: ConvexShape, pose_a: Pose, shape_b: ConvexShape, pose_b: Pose, /
     ) -> Penetration | None:
@@ -98,6 +104,8 @@ class Narrowphase(Protocol):
 
 
 class BatchNarrowphase(Narrowphase, Protocol):
+    """A narrowphase that takes all of a step's pairs in one call."""
+
     def collide_batch(self, pairs: ShapePairs, /) -> tuple[ArrayLike, ArrayLike]:
         """(n,) depths and (n, 2) normals; a depth of zero or less means no overlap.
 
@@ -106,6 +114,8 @@ class BatchNarrowphase(Narrowphase, Protocol):
 
 
 class ManifoldBuilder(Protocol):
+    """Finds where two overlapping shapes touch."""
+
     def manifold(
         self,
         shape_a: ConvexShape,
@@ -123,6 +133,8 @@ class ManifoldBuilder(Protocol):
 
 
 class BatchManifoldBuilder(ManifoldBuilder, Protocol):
+    """A manifold builder that takes all of a step's pairs in one call."""
+
     def manifold_batch(self, pairs: ShapePairs, normals: Floats, /) -> tuple[ArrayLike, ArrayLike]:
         """(n, 2, 2) points, about each pair's own origin, and their (n, 2) separations.
 
@@ -131,6 +143,8 @@ class BatchManifoldBuilder(ManifoldBuilder, Protocol):
 
 
 class ImpactFinder(Protocol):
+    """Finds when two moving shapes first touch."""
+
     def time_of_impact(
         self,
         shape_a: ConvexShape,
@@ -145,6 +159,8 @@ class ImpactFinder(Protocol):
 
 
 class Mixer(Protocol):
+    """Combines two fixtures' materials."""
+
     def mix(self, a: Fixture, b: Fixture, /) -> tuple[float, float]:
         """The friction and restitution of a pair. Asked again when either fixture is edited."""
 
@@ -208,6 +224,8 @@ class Solution(NamedTuple):
 
 
 class Solver(Protocol):
+    """Moves the bodies by one step, and keeps their contacts apart."""
+
     def solve(
         self, bodies: SolverBodies, contacts: SolverContacts, settings: Settings, /
     ) -> Solution:

@@ -76,5 +76,6 @@ def _fill_contacts(store: Store, contacts: SolverContacts, substeps: int) -> Non
     load["normal"] = contacts.normal_impulses * present / substeps
     load["tangent"] = contacts.tangent_impulses / substeps
     state.work.contact_blocks.reserve(count)
+    state.work.contact_extras.reserve(count)
     state.work.contact_groups.reserve(count)
     state.keyed.reserve(2 * count)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CACHE_LINE = 64
-_LARGE, _HUGE = 2**17, 2**23
+_LARGE, _HUGE = 2**17, 2**25
 
 
 def address_of(array: Any) -> int:

@@ -26,6 +26,12 @@ def is_watched(s: State, contact: Contact) -> bool:
 
 
 @inner
+def this_pass(s: State) -> int:
+    """The `arrival` of a body that was spawned asleep since the last detection."""
+    return s.detections & 0x7FFFFFFF
+
+
+@inner
 def is_resting(s: State, contact: Contact) -> bool:
     return s.bodies[contact.bodies[0]].slot == AT_REST == s.bodies[contact.bodies[1]].slot
 

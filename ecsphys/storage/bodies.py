@@ -67,6 +67,8 @@ class Body(Row):
     slot: i32  # in the awake list and the solver's tables
     fast: bool
     loaded: bool  # whether `force` or `last_force` may be other than zero
+    announced_asleep: bool
+    stirred: bool  # listed in `State.stirred`, which may outlast the body
     velocity: Vec
 
     spin: float
@@ -95,14 +97,10 @@ class Body(Row):
     torque: float
     last_force: Vec32
     last_torque: f32
-    stop: float  # CCD's scratch: the fraction of this step that it may keep
+    arrival: i32  # the low bits of the detection pass for which it was spawned asleep
     mass: float
     inertia: float
     entity: int  # 0 in a free row
-    arrival: int  # the detection pass for which it was spawned asleep
-    broken: bool  # its numbers blew up
-    announced_asleep: bool
-    stirred: bool  # listed in `State.stirred`, which may outlast the body
 
 
 class Trace(Row):
@@ -167,5 +165,6 @@ class Island(Row):
     first: i32  # in a free row, the next free row
     size: i32
     cut: bool  # it has lost a link, so it may really be several
+    broken: bool  # its numbers blew up in this solve
     drowsy: i32  # scratch: a count, such as of its bodies that are ready to sleep
     next_split: int  # the step before which it is not worth searching again

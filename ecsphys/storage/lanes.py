@@ -77,7 +77,8 @@ class ContactBlock(Row):
     bounces: bool
     rolls: bool
     slides: bool
-    padding: Annotated[Array[i32], 6]  # so that no lanes straddle a cache line
+    index: i32
+    padding: Annotated[Array[i32], 5]  # so that no lanes straddle a cache line
     normal: WideVec
     stiff: Wide  # 1 against a body that cannot move, else 0
     ends: Ends
@@ -91,6 +92,11 @@ class ContactBlock(Row):
 
     contacts: Annotated[Array[i32], LANES]
     approach: Wide
+
+
+class Extras(Row):
+    """What only a block that slides, rolls or bounces has. Most are never touched."""
+
     tangent_speed: Wide
     rolling_resistance: Wide
     rolling_impulse: Wide
@@ -180,12 +186,14 @@ class Tally(Row):
 
 
 class Workspace(Row):
+    stops: Table[float]  # by body, for CCD: the fraction of this step that it may keep
     places: Table[i32]  # by body: its slot, if that slot's entry names it
     velocities: Table[Velocity]
     shifts: Table[Shift]
     pulls: Table[Pull]
     body_blocks: Table[BodyBlock]
     contact_blocks: Table[ContactBlock]
+    contact_extras: Table[Extras]  # by block
     contact_groups: Table[Group]
     joint_blocks: Table[JointBlock]
     joint_groups: Table[Group]
@@ -196,4 +204,5 @@ class Workspace(Row):
     stiff: Softness
     h: float  # the sub-step
     substep: int
+    newest_mover: int  # when they were last listed
     bounces: bool  # some contact has restitution

@@ -89,7 +89,8 @@ class Store:
         state, work = self.state, self.state.work
         slots = state.bodies.capacity + FIRST_SLOT + LANES
         lists: tuple[Table[Any], ...] = (state.awake, state.stirred, state.islands, state.found)
-        for table in (*lists, state.keyed, work.places, work.velocities, work.shifts, work.pulls):
+        lists += (state.keyed, work.places, work.stops, work.velocities, work.shifts, work.pulls)
+        for table in lists:
             table.reserve(slots)
         state.traces.reserve(state.bodies.capacity)
         state.traces.count = state.bodies.capacity

@@ -19,7 +19,7 @@ def contain(physics: Physics) -> list[Entity]:
     state, culprits = physics.state, []
     state.broken, state.speeding = False, 0
     bodies = state.bodies.used
-    islands = np.unique(bodies["island"][bodies["broken"]])
+    islands = np.flatnonzero(state.islands.used["broken"])
     for island in islands.tolist():
         rows = np.flatnonzero((bodies["island"] == island) & (bodies["entity"] != 0))
         suspects = [physics.store.bodies.owners[row] for row in rows]

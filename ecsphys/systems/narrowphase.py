@@ -13,7 +13,10 @@ class NarrowphaseSystem(PhysicsSystem):
 
     name = "narrowphase"
 
-    def process(self, step: Step, edited_only: bool = False) -> None:
+    def process(self, step: Step) -> None:
+        self._detect(False)
+
+    def _detect(self, edited_only: bool) -> None:
         state, pipeline = self._state, self._pipeline
         state.edited = False
         if state.unmixed:

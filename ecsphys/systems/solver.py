@@ -67,6 +67,7 @@ class SolverSystem(PhysicsSystem):
         for table in tables:
             needed, table.count = table.count, 0
             table.reserve(needed)
+        work.contact_extras.reserve(work.contact_blocks.capacity)
         needed, state.keyed.count = state.keyed.count, 0
         state.keyed.reserve(2 * needed)
 

@@ -48,6 +48,7 @@ class Choosing(WorldCore):
 
     @property
     def plugins(self) -> Plugins:
+        """The active plugins, which can be added and removed at any time."""
         return self._pipeline.plugins
 
     def algorithms(self, slot: str) -> list[str]:

@@ -67,6 +67,7 @@ class Inspection(WorldCore):
 
     @property
     def stats(self) -> Stats:
+        """Counts, and the last step's time in each system."""
         state, store = self._state, self._physics.store
         return Stats(
             entities=len(self._database.entities),
@@ -121,6 +122,7 @@ class Inspection(WorldCore):
         return digest.hexdigest()
 
     def debug_view(self) -> DebugView:
+        """Contacts, boxes, islands and joints as arrays, for a debug overlay."""
         self._database.check_open()
         state = self._state
         settle_trees(state)

@@ -117,7 +117,7 @@ class Schedule:
         start = perf_counter()
         pipeline.guarded(self.broadphase.process, step)
         middle = perf_counter()
-        pipeline.guarded(self.narrowphase.process, step, True)
+        pipeline.guarded(self.narrowphase._detect, True)
         self.times["broadphase"] += middle - start
         self.times["narrowphase"] += perf_counter() - middle
         pipeline.call("collisions_updated")

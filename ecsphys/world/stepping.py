@@ -80,6 +80,7 @@ class Stepping(WorldCore):
         self._schedule.add(processor, before, after)
 
     def remove_system(self, processor: object) -> None:
+        """Take out a system of your own, given as for `before` in `add_system`."""
         self._schedule.remove(processor)
 
     def step(self, count: int = 1) -> None:

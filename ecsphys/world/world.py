@@ -138,6 +138,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         return self._database.query(types)
 
     def count(self, type_or_tag: type | str) -> int:
+        """How many entities have a component type or a tag."""
         check_key(type_or_tag, "count")
         self._database.check_open()
         return len(self._database.index.get(type_or_tag, ()))

@@ -68,10 +68,12 @@ class Joint(PhysicsComponent):
 
     @property
     def a(self) -> Entity:
+        """The first body."""
         return self._a
 
     @property
     def b(self) -> Entity:
+        """The second body, whose motion is measured against the first."""
         return self._b
 
     @property

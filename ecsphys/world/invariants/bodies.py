@@ -64,7 +64,6 @@ def check_bodies(state: State) -> None:
     require(~(own["kinematic"] & own["drowsy"]), "a kinematic body is drowsy")
     require((bodies["island"] != NONE) == (enabled & (kind == DYNAMIC)), "a body's island is wrong")
     lists_exactly(state.stirred.used, table["stirred"], "the list of stirred bodies")
-    require(~table["broken"], "a body that blew up has been left so")
 
 
 def check_errands(state: State) -> None:
@@ -82,6 +81,7 @@ def check_islands(state: State) -> None:
     points_at(island, live, "a body's island")
     require(np.bincount(island, minlength=len(islands)) == islands["size"], "an island's size")
     require(state.island_count == live.sum(), "the count of islands is wrong")
+    require(~islands["broken"], "an island that blew up has been left so")
     require(islands["drowsy"] == 0, "an island is being counted")
     free_list(state.free_island, islands["first"], ~live, "the free islands")
     following = bodies["island_next"]

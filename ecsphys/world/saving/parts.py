@@ -52,7 +52,9 @@ def call_for(part: Any) -> Call:
     if isinstance(part, RigidBody):
         keywords = _changes(part._options, _BODY)
         if part._row < 0:
-            keywords.update(velocity=part.velocity, angular_velocity=part._spin, asleep=part.asleep)
+            keywords.update(
+                velocity=part.velocity, angular_velocity=part.angular_velocity, asleep=part.asleep
+            )
         return name, (), keywords
     if isinstance(part, Joint):
         return name, (part._a, part._b), _changes(part._options, JointOptions())

@@ -19,7 +19,6 @@ REBUILT = frozenset(
         *("buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree"),
         *(
             "bodies.options",
-            "bodies.stop",
             "fixtures.material",
             "fixtures.geometry",
             "fixtures.marks",

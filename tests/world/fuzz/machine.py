@@ -55,6 +55,8 @@ def check_world(world):
         for key in entity._components:
             scanned.setdefault(key, set()).add(entity)
     assert database.index == scanned and world.entities == sorted(world.entities)
+    moving = [entity for entity, body in world.query(ep.RigidBody) if body.kind != "static"]
+    assert list(world.bodies) == [entity for entity in moving if ep.Transform in entity]
     for entity, record in database.records.items():
         assert record == record_of(entity, entity._components)
     if not world._physics.has_news():

@@ -111,8 +111,7 @@ def spawn_stack(world, r):
 
 
 def spawn_many(world, r):
-    if hasattr(world, "spawn_many"):
-        world.spawn_many([point(r) for _ in range(4)], ep.RigidBody(), ep.Collider(shape(r)))
+    world.spawn_many([point(r) for _ in range(4)], ep.RigidBody(), ep.Collider(shape(r)))
 
 
 def despawn(world, r):
