@@ -44,3 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
         repeats = checks.integer(arguments.repeats, "--repeats", 1)
         bench_scenes.run_speed(arguments.scenes, options, repeats, arguments.chart)
     return 0
+
+
+def against(met: bool, target: str) -> str:
+    """A table's cell that says whether a target is met."""
+    return f"[green]{target}: met" if met else f"[red]{target}: missed"

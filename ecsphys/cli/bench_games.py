@@ -7,6 +7,8 @@ from collections.abc import Callable
 from statistics import fmean, median, quantiles
 from typing import TYPE_CHECKING
 
+from ecsphys.cli.bench import against
+
 if TYPE_CHECKING:
     from ecsphys.app.scene import Scene
 
@@ -31,7 +33,7 @@ def run() -> None:
         ticks, drawings = frame_costs(name)
         frames = [tick + drawing for tick, drawing in zip(ticks, drawings, strict=True)]
         figures = fmean(ticks), fmean(drawings), fmean(frames), quantiles(frames, n=100)[-1]
-        verdict = _verdict(fmean(frames) < FRAME_BUDGET, f"under {FRAME_BUDGET:g}")
+        verdict = against(fmean(frames) < FRAME_BUDGET, f"under {FRAME_BUDGET:g}")
         games.add_row(name, str(len(frames)), *(f"{ms:.2f}" for ms in figures), verdict)
     console.print(games)
 
@@ -43,7 +45,7 @@ def run() -> None:
     except DisplayError:
         sprites.add_row(f"{ours:.2f}", "needs OpenGL", "", "")
     else:
-        verdict = _verdict(theirs / ours >= SPRITE_SPEEDUP, f"{SPRITE_SPEEDUP:g}x")
+        verdict = against(theirs / ours >= SPRITE_SPEEDUP, f"{SPRITE_SPEEDUP:g}x")
         sprites.add_row(f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x", verdict)
     console.print(sprites)
 
@@ -100,7 +102,3 @@ def _cost(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
     return (time.process_time() - start) * 1000
-
-
-def _verdict(met: bool, target: str) -> str:
-    return f"[green]{target}: met" if met else f"[red]{target}: missed"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.cli.bench import against
 from ecsphys.geometry.shapes import Circle
 from ecsphys.scenes.benchmarks import BENCHMARKS, pile
 from ecsphys.scenes.peers import Box2dRig
@@ -46,7 +47,7 @@ def run() -> None:
     rays = Table("Way", "ms", "Against pyb2d3", "Target", title=f"{RAYS:,} rays into the pile")
     if peers:
         (peer,) = peers
-        verdict = _verdict(peer / batch >= BATCH_SPEEDUP, f"{BATCH_SPEEDUP:g}x")
+        verdict = against(peer / batch >= BATCH_SPEEDUP, f"{BATCH_SPEEDUP:g}x")
         rays.add_row("raycast_batch", f"{batch:.2f}", f"{peer / batch:.1f}x", verdict)
         rays.add_row("raycast, one by one", f"{single:.2f}", f"{peer / single:.1f}x")
         rays.add_row("pyb2d3, one by one", f"{peer:.2f}")
@@ -64,7 +65,7 @@ def run() -> None:
     costs = algorithm_costs()
     for name, cost in costs.items():
         ratio, judged = cost / costs["default"], "sap" in name or "gjk" in name
-        verdict = _verdict(ratio <= MOST_SLOWDOWN, f"at most {MOST_SLOWDOWN:g}") if judged else ""
+        verdict = against(ratio <= MOST_SLOWDOWN, f"at most {MOST_SLOWDOWN:g}") if judged else ""
         steps.add_row(name, f"{cost:.3f}", f"{ratio:.2f}", verdict)
     console.print(steps)
 
@@ -135,7 +136,3 @@ def _best(work: Callable[[], object], runs: int = 5) -> float:
         work()
         costs.append(time.process_time() - start)
     return min(costs) * 1000
-
-
-def _verdict(met: bool, target: str) -> str:
-    return f"[green]{target}: met" if met else f"[red]{target}: missed"

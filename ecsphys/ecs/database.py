@@ -119,7 +119,8 @@ class Database:
         self.binding.check(entity, components)
         for key, component in components.items():
             replaced = entity._components.get(key)
-            if replaced is component or entity._components is NOTHING:
+            has_it = replaced is component or (replaced is not None and isinstance(key, str))
+            if has_it or entity._components is NOTHING:
                 continue
             dict.__setitem__(entity._components, key, component)
             if key not in self.index:

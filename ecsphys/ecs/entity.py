@@ -44,7 +44,15 @@ class _Elsewhere:
         raise InvalidTypeError(self.hint)
 
 
-class Entity(int):
+class _NotABody(int):
+    # Type checkers should go on saying that there is no such attribute.
+    if not TYPE_CHECKING:
+        __slots__ = ()
+        position, angle = _Elsewhere("Transform"), _Elsewhere("Transform")
+        velocity, angular_velocity = _Elsewhere("RigidBody"), _Elsewhere("RigidBody")
+
+
+class Entity(_NotABody):
     """An id that esper accepts, and a handle on its components. Get one from `World.spawn`.
 
     `entity[Health]` reads a component, and `Health in entity` or `"coin" in entity` tests for a
@@ -56,10 +64,6 @@ class Entity(int):
     _remains: dict[Key, Any] | None = None
     _row = -1  # in the body table
     _subscriptions: tuple[Any, ...] = ()
-
-    if not TYPE_CHECKING:
-        position, angle = _Elsewhere("Transform"), _Elsewhere("Transform")
-        velocity, angular_velocity = _Elsewhere("RigidBody"), _Elsewhere("RigidBody")
 
     def __getitem__(self, kind: type[C]) -> C:
         try:

@@ -24,6 +24,8 @@ class Box2dRig(Rig):
         self.b2, self.substeps = pyb2d3, options.substeps
         self.world = pyb2d3.World(gravity=options.gravity)
         self.world.sleeping_enabled = options.sleep
+        # Its defaults at four sub-steps, and stiffer with more, as ours are.
+        self.world.set_contact_tuning(options.substeps / DT / 8, 10.0, 3.0)
         self.handler: Callable[[Any], None] | None = None
         self.has_sensors = False
 

@@ -140,3 +140,11 @@ def test_forgotten_world_is_collected():
     del world
     gc.collect()
     assert reference() is None
+
+
+def test_adding_a_tag_again_is_no_change_even_as_another_string_object():
+    world, news = ep.World(), []
+    entity = world.spawn("red")
+    world.observe("red", removed=lambda *pair: news.append(pair))
+    entity.add("RED".lower())
+    assert entity.tags == {"red"} and not news

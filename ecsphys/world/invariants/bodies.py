@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ecsphys.checks import LARGEST
 from ecsphys.jit.rows import dtype_of
 from ecsphys.settings import CCD_MODES, Settings
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE
@@ -41,8 +42,9 @@ def check_bodies(state: State) -> None:
     finite(bodies, "bodies")
     for name in ("center", "position", "previous_center", "local_center", "velocity", "spin"):
         finite(bodies[name], f"bodies.{name}", FARTHEST)
-    for name in ("angle", "previous_angle", "reach"):
-        finite(bodies[name], f"bodies.{name}", FARTHEST)
+    finite(bodies["reach"], "bodies.reach", FARTHEST)
+    for name in ("angle", "previous_angle"):
+        finite(bodies[name], f"bodies.{name}", 2 * LARGEST)
     within(np.hypot(*bodies["rotation"].T), 0.999, 1.001, "a body's rotation")
     for name in ("mass", "inertia", "inverse_mass", "inverse_inertia", "reach", "thickness"):
         within(bodies[name], 0, np.inf, f"a body's {name}")

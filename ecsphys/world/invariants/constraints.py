@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ecsphys.checks import LARGEST
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE
 from ecsphys.storage.contacts import OVERFLOW
 from ecsphys.storage.joints import BREAKS, KINDS, PIN
@@ -74,6 +75,9 @@ def check_joints(state: State) -> None:
     live = table["serial"] != 0
     joints = table[live]
     finite(joints, "joints")
+    finite(joints["notch"], "a ratchet's notch", LARGEST**2)
+    for name in ("anchors", "reference", "ratio", "tooth"):
+        finite(joints["mounting"][name], f"a joint's {name}", 2 * LARGEST)
     within(joints["serial"], 1, state.serial, "a joint's serial")
     within(joints["kind"], 0, KINDS - 1, "a joint's kind")
     within(joints["parts"], 0, 2 * BREAKS - 1, "a joint's parts")

@@ -154,6 +154,8 @@ def _fill_tables(store: Store, columns: Columns) -> None:
             fits = source.shape == target.shape and source.dtype.kind == target.dtype.kind
             require(fits and source.itemsize <= target.itemsize, f"{name} has the wrong form")
         target[...] = 0 if source is None else source
+    # Each new contact starts as a copy of the first row, in which only zeros are ever stored.
+    state.contacts.used["load"][:1] = 0
 
 
 def _fill_rows(store: Store, described: dict[str, Any]) -> None:
