@@ -155,8 +155,10 @@ def _is_sane(s: State, velocity: Velocity, shift: Shift) -> bool:
     limit = 1e5 + 64.0 * s.tuning.max_speed
     linear = abs(velocity.linear.x) + abs(velocity.linear.y)
     travel = abs(shift.offset.x) + abs(shift.offset.y)
-    turning = abs(velocity.spin) + abs(shift.turn)
-    return (linear < limit) & (travel < limit * s.tuning.dt) & (turning < HUGE)
+    # The same speed at the rim of something a centimetre across.
+    spin_limit = 200.0 * limit + s.tuning.max_spin
+    turns = (abs(velocity.spin) < spin_limit) & (abs(shift.turn) < spin_limit * s.tuning.dt)
+    return (linear < limit) & (travel < limit * s.tuning.dt) & turns
 
 
 @inner
