@@ -76,6 +76,7 @@ def check_joints(state: State) -> None:
     joints = table[live]
     finite(joints, "joints")
     finite(joints["notch"], "a ratchet's notch", LARGEST**2)
+    finite(joints["guides"], "a joint's guides", 2 * LARGEST)
     for name in ("anchors", "reference", "ratio", "tooth"):
         finite(joints["mounting"][name], f"a joint's {name}", 2 * LARGEST)
     within(joints["serial"], 1, state.serial, "a joint's serial")

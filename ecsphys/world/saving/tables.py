@@ -14,23 +14,11 @@ from ecsphys.storage.state import State
 SCRATCH = frozenset({"found", "keyed", "strikes", "reports", "work", "team", "seeds", "audience"})
 """Fields that mean nothing between calls, or that follow the listeners."""
 
-REBUILT = frozenset(
-    {
-        *("buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree"),
-        *(
-            "bodies.options",
-            "fixtures.material",
-            "fixtures.geometry",
-            "fixtures.marks",
-        ),
-        *(
-            "fixtures.queued",
-            "active.watched",
-            "joints.padding",
-            "joints.load.padding",
-        ),
-    }
-)
+REBUILT = frozenset({
+    "buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree",
+    "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.marks", "fixtures.queued",
+    "active.watched", "joints.frame", "joints.bearings", "joints.padding", "joints.load.padding",
+})  # fmt: skip
 """What a new world works out from its components and listeners, so no file is trusted for it."""
 
 Columns = dict[str, NDArray[Any]]
