@@ -7,6 +7,7 @@ from typing import Annotated
 
 from ecsphys.dynamics.ends import add_group
 from ecsphys.jit import LANES, Array, Row, i32, inner, local, pointer_to
+from ecsphys.storage.active import place_entry
 from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import OVERFLOW, Active
 from ecsphys.storage.lanes import BUCKETS, PARTS
@@ -87,7 +88,7 @@ def _tidy(s: State) -> None:
             s.active[place] = s.active[index]
             s.active[index] = shelves.spare
             s.keyed[index].second, s.keyed[place].second = s.keyed[place].second, place
-        s.contacts[s.active[index].contact].entry = index
+        place_entry(s, index)
 
 
 @inner

@@ -3,7 +3,7 @@
 from ecsphys.collision.verdict import approach_speed
 from ecsphys.geometry.packed import LINK
 from ecsphys.jit import Table, inner, kernel
-from ecsphys.storage.active import is_wanted, is_watched
+from ecsphys.storage.active import RUN, is_wanted, watch
 from ecsphys.storage.bodies import CONTACTS, NONE
 from ecsphys.storage.contacts import HIT, PERSIST, POST_SOLVE, PRE_SOLVE, Contact, Report
 from ecsphys.storage.edges import next_edge
@@ -13,9 +13,6 @@ from ecsphys.storage.state import State, geometry_of
 # Further things that `select_contacts` can list.
 UNASKED = 10
 WITH_POINTS = 11
-
-RUN = 16
-"""Most contacts are not watched, so they are passed over this many at a time."""
 
 
 @inner
@@ -105,16 +102,15 @@ def select_contacts(s: State, what: int) -> int:
     s.keyed.count = s.reports.count = 0
     total = s.active.count
     for start in range(0, total, RUN):
-        if (what == PRE_SOLVE or what == HIT) and start + RUN <= total:
-            watched = False
-            for offset in range(RUN):
-                watched |= s.active[start + offset].watched
-            if not watched:
-                continue
+        if (what == PRE_SOLVE or what == HIT) and not s.watched_runs[start // RUN]:
+            continue
+        watched = False
         for index in range(start, min(start + RUN, total)):
             row = s.active[index].contact
+            watched |= s.active[index].watched
             if _is_selected(s, index, what, s.contacts[row]):
                 add_keyed(s.keyed, s.contacts[row].key, row, index)
+        s.watched_runs[start // RUN] = watched
     if not can_sort(s.keyed) or s.keyed.count > s.reports.capacity:
         return -s.keyed.count
     sort_keyed(s.keyed)
@@ -146,7 +142,7 @@ def set_marks(s: State, owner: int, marks: int) -> None:
     while edge != NONE:
         contact = s.contacts[edge >> 1]
         if contact.entry != NONE:
-            s.active[contact.entry].watched = is_watched(s, contact)
+            watch(s, contact)
         edge = next_edge(s.contacts, edge)
 
 
@@ -154,7 +150,7 @@ def set_marks(s: State, owner: int, marks: int) -> None:
 def rewatch(s: State) -> None:
     """Follow a change of listeners."""
     for index in range(s.active.count):
-        s.active[index].watched = is_watched(s, s.contacts[s.active[index].contact])
+        watch(s, s.contacts[s.active[index].contact])
 
 
 @kernel

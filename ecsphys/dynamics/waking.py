@@ -38,6 +38,7 @@ def enlist(s: State, row: int) -> None:
     s.awake.count += 1
     entry = s.awake[body.slot]
     entry.body, entry.kinematic = row, body.options.kind == KINEMATIC
+    s.awake_kinematics += int(entry.kinematic)
     entry.drowsy = entry.fast = entry.strayed = False
     _follow(s, row)
 
@@ -47,6 +48,7 @@ def delist(s: State, row: int) -> None:
     body = s.bodies[row]
     if body.slot == AT_REST:
         return
+    s.awake_kinematics -= int(s.awake[body.slot].kinematic)
     s.awake.count -= 1
     last = s.awake[s.awake.count]
     s.bodies[last.body].slot = body.slot
@@ -104,6 +106,8 @@ def rouse_neighbours(s: State, body: Body) -> None:
 @inner
 def tend_kinematics(s: State) -> None:
     """A kinematic body is awake just while it moves, and keeps its riders awake however slowly."""
+    if s.awake_kinematics == 0:
+        return
     for slot in range(s.awake.count - 1, FIRST_SLOT - 1, -1):
         if s.awake[slot].kinematic:
             row = s.awake[slot].body

@@ -11,23 +11,20 @@ from ecsphys.ecs.entity import Entity
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2
 from ecsphys.jit import Table
-from ecsphys.jit.rows import layout_of
+from ecsphys.jit.rows import layout_of, size_of
 from ecsphys.storage.contacts import END, REASONS, Report
 
 Side = tuple[Fixture, Entity]
 
-_REPORT = layout_of(Report)
-_heads = Struct(f"=i4x2i{_REPORT.size - 16}x").iter_unpack  # the topic and both fixtures
-_wholes = Struct(f"{_REPORT.size}s").iter_unpack
+_SIZE = size_of(Report)
+_split = Struct(f"=3i{_SIZE - 12}s").iter_unpack  # the topic, both fixtures, and the rest
+_unpack = Struct(layout_of(Report).format.replace("0xi", "", 3)).unpack
 
 
 class Record(NamedTuple):
-    """A `Report`, flattened."""
+    """The rest of a `Report`, flattened."""
 
-    topic: int
     reason: int
-    a: int
-    b: int
     row: int
     point_count: int
     touching: bool
@@ -69,7 +66,7 @@ class Contact:
     def _record(self) -> Record:
         """Unpacked when first needed, since many handlers only want the entities."""
         if isinstance(report := self._report, bytes):
-            self._report = report = tuple.__new__(Record, _REPORT.unpack(report))
+            self._report = report = tuple.__new__(Record, _unpack(report))
         return report
 
     @property
@@ -193,9 +190,8 @@ class TimeOfImpact(NamedTuple):
 
 def take_contacts(reports: Table[Report], owners: list[Side]) -> list[Contact]:
     """Empty a table of reports into contacts."""
-    data = reports.buffer[: reports.count * _REPORT.size]
+    contacts, data = [], reports.buffer[: reports.count * _SIZE]
     reports.count = 0
-    return [
-        Contact(topic, report, owners[a], owners[b])
-        for (topic, a, b), (report,) in zip(_heads(data), _wholes(data), strict=True)
-    ]
+    for topic, a, b, rest in _split(data):
+        contacts.append(Contact(topic, rest, owners[a], owners[b]))
+    return contacts

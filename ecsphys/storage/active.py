@@ -5,6 +5,9 @@ from ecsphys.storage.bodies import AT_REST, DYNAMIC, NONE
 from ecsphys.storage.contacts import HIT, PRE_SOLVE, Active, Contact
 from ecsphys.storage.state import MARKS, State
 
+RUN = 32
+"""Most contacts are not watched, so they are passed over this many at a time."""
+
 
 @inner
 def is_wanted(s: State, topic: int, contact: Contact) -> bool:
@@ -21,8 +24,18 @@ def is_wanted(s: State, topic: int, contact: Contact) -> bool:
 
 
 @inner
-def is_watched(s: State, contact: Contact) -> bool:
-    return is_wanted(s, PRE_SOLVE, contact) or is_wanted(s, HIT, contact)
+def watch(s: State, contact: Contact) -> None:
+    """Note whether a listener may want a listed contact's hits or pre-solves."""
+    s.active[contact.entry].watched = is_wanted(s, PRE_SOLVE, contact) or is_wanted(s, HIT, contact)
+    place_entry(s, contact.entry)
+
+
+@inner
+def place_entry(s: State, index: int) -> None:
+    """Call when an entry has come to a new place in the list."""
+    entry = s.active[index]
+    s.contacts[entry.contact].entry = index
+    s.watched_runs[index // RUN] |= entry.watched
 
 
 @inner
@@ -57,7 +70,7 @@ def activate_contact(s: State, row: int) -> Active:
         entry.steady, entry.jammed = False, contact.hidden > 0.0
         # It keeps the impulses that it went to sleep with.
         entry.solved = True
-        entry.watched = is_watched(s, contact)
+        watch(s, contact)
     entry = s.active[contact.entry]
     entry.bucket = bucket_of(s, contact)
     return entry
@@ -67,9 +80,8 @@ def activate_contact(s: State, row: int) -> Active:
 def deactivate_contact(s: State, contact: Contact) -> None:
     if contact.entry != NONE:
         s.active.count -= 1
-        last = s.active[s.active.count]
-        s.contacts[last.contact].entry = contact.entry
-        s.active[contact.entry] = last
+        s.active[contact.entry] = s.active[s.active.count]
+        place_entry(s, contact.entry)
         contact.entry = NONE
 
 

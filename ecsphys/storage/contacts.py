@@ -135,9 +135,9 @@ class Report(Row):
     """A contact as listeners see it: a copy, so that it stays valid."""
 
     topic: i32
-    reason: i32
     a: i32
     b: i32
+    reason: i32
     contact: i32
     count: i32
     touching: bool

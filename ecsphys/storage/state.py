@@ -74,6 +74,9 @@ class State(Row):
     stirred: Table[i32]  # bodies that slept or woke
     events: Table[Report]
 
+    # Whether each run of the active list may have a watched entry. It follows the listeners.
+    watched_runs: Table[bool]
+
     # Scratch, empty of meaning between calls.
     found: Table[i32]
     keyed: Table[Keyed]
@@ -98,6 +101,7 @@ class State(Row):
     contact_count: int
     touching_count: int
     island_count: int
+    awake_kinematics: int
     dynamic_sensors: int
 
     # Messages from the kernels to the systems.

@@ -5,6 +5,7 @@ from typing import Any
 
 from ecsphys.errors import LimitError
 from ecsphys.jit import LANES, Table
+from ecsphys.storage.active import RUN
 from ecsphys.storage.bodies import FIRST_SLOT, NONE
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.shapes import ShapePool
@@ -130,6 +131,8 @@ class Store:
     def fit_contacts(self) -> None:
         state = self.state
         state.active.reserve(state.contacts.capacity)
+        state.watched_runs.reserve(state.active.capacity // RUN + 1)
+        state.watched_runs.count = state.watched_runs.capacity
         state.buckets.reserve(2 * state.contacts.capacity)
 
     def reserve_events(self, more: int) -> None:

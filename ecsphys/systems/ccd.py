@@ -65,7 +65,7 @@ class CcdSystem(PhysicsSystem):
         a, b = (state.bodies.rows[pair.bodies[side]] for side in range(2))
         approach = max((Vec2(*a.velocity) - b.velocity).dot(normal), 0.0)
         record = Record(
-            PRE_SOLVE, 0, strike.a, strike.b, row, 1, True, False, False, *normal, *point, *point,
+            0, row, 1, True, False, False, *normal, *point, *point,
             0.0, 0.0, 0.0, 0.0, approach, pair.friction, pair.restitution, pair.tangent_speed,
             pair.key,
         )  # fmt: skip

@@ -15,7 +15,8 @@ from ecsphys.systems.vetoes import solve_allowed
 def pre_solve(pipeline: Pipeline) -> None:
     """Ask about every contact that the solver will take, even those that the listeners wake."""
     state = pipeline.state
-    solver.tend(state)
+    if state.awake_kinematics:
+        solver.tend(state)
     asked: list[Contact] = []
     listed: list[Table[int]] = []
     while True:
@@ -35,7 +36,8 @@ def pre_solve(pipeline: Pipeline) -> None:
             asked += contacts
         if batched:
             batches.pre_solve(pipeline, rows)
-        solver.tend(state)
+        if state.awake_kinematics:
+            solver.tend(state)
         if state.awake.count <= awake:
             return
 

@@ -63,6 +63,7 @@ def check_bodies(state: State) -> None:
     require(own["body"] == rows[awake], "a body has another's slot")
     require(enabled[awake] & (kind[awake] >= KINEMATIC), "a static or disabled body is awake")
     require(own["kinematic"] == (kind[awake] == KINEMATIC), "a slot has the wrong kind")
+    require(state.awake_kinematics == own["kinematic"].sum(), "a count of awake bodies is wrong")
     require(~(own["kinematic"] & own["drowsy"]), "a kinematic body is drowsy")
     require((bodies["island"] != NONE) == (enabled & (kind == DYNAMIC)), "a body's island is wrong")
     lists_exactly(state.stirred.used, table["stirred"], "the list of stirred bodies")

@@ -119,9 +119,7 @@ class Rewind:
             _put_parts(record)
             enter(entity, record.components, record.row)
         if revived:
-            entities = dict(sorted(database.entities.items()))
-            dict.clear(database.entities)
-            dict.update(database.entities, entities)
+            self._sort_entities()
         for collider, shapes in self.shapes.items():
             changed = shapes != _shapes(collider)
             collider._revision += changed
@@ -133,6 +131,14 @@ class Rewind:
         physics.body_revision += 1
         database.forget_queries()
         return self._news() if database.observers else []
+
+    def _sort_entities(self) -> None:
+        entities = self.database.entities
+        # As plain ints they compare without calling `Entity.__eq__`.
+        ordered = sorted(entities, key=int)
+        filed = list(map(entities.__getitem__, ordered))
+        dict.clear(entities)
+        dict.update(entities, zip(ordered, filed, strict=True))
 
     def _news(self) -> list[News]:
         went: list[News] = []

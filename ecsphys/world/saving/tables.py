@@ -11,7 +11,9 @@ from ecsphys.jit import Row, Table
 from ecsphys.jit.rows import dtype_of, is_pointer, offset_of, size_of
 from ecsphys.storage.state import State
 
-SCRATCH = frozenset({"found", "keyed", "strikes", "reports", "work", "team", "seeds", "audience"})
+SCRATCH = frozenset(
+    {"found", "keyed", "strikes", "reports", "work", "team", "seeds", "audience", "watched_runs"}
+)
 """Fields that mean nothing between calls, or that follow the listeners."""
 
 REBUILT = frozenset({
