@@ -126,4 +126,6 @@ def check_fixtures(state: State) -> None:
     boxes = state.boxes.array[: len(table)][planted]
     finite(boxes, "boxes", FARTHEST)
     require(boxes["low"] <= boxes["high"], "a box is inside out")
+    unused = state.boxes.array[: len(table)][~planted]
+    require((unused["low"] >= FARTHEST) & (unused["high"] <= -FARTHEST), "a spare box is not empty")
     finite(state.old_boxes.array[: len(table)], "old_boxes")
