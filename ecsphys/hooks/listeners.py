@@ -74,6 +74,7 @@ class Listeners:
         self._pairs: list[dict[tuple[int, int], int]] = [{} for _ in range(TOPICS)]
         self._hit_speeds: dict[float, int] = {}
         self._unfiltered: set[int] = set()
+        self.wants = [False] * TOPICS  # as the kernels have it, but quicker to read
         self._orders = count()
         self._on_entities = False  # whether any listener ever was
 
@@ -164,7 +165,7 @@ class Listeners:
                 partners[first.bit_length() - 1] |= second
                 partners[second.bit_length() - 1] |= first
             audience.partners[topic * MARKS : (topic + 1) * MARKS] = partners  # type: ignore
-            audience.wants[topic] = any(partners)
+            audience.wants[topic] = self.wants[topic] = any(partners)
         audience.hit_speed = min(self._hit_speeds, default=0.0)
         rewatch(self.physics.state)
 

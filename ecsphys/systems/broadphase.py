@@ -18,7 +18,7 @@ class BroadphaseSystem(PhysicsSystem):
         state = self._state
         if state.bounded and broadphase.list_outside(state):
             self._disable_outsiders()
-        if broadphase.refit(state):
+        if (state.straying or state.moved.count) and broadphase.refit(state):
             self._store.reserve_contacts(self._search())
             broadphase.add_pairs(state)
         if state.unasked:

@@ -28,7 +28,7 @@ class CcdSystem(PhysicsSystem):
         if delegate := self._pipeline.delegates.get("toi"):
             hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
-        if self._pipeline.hooks or state.audience.wants[PRE_SOLVE] or sweeps.filters_ask(state):
+        if self._pipeline.hooks or self._pipeline.wants[PRE_SOLVE] or sweeps.filters_ask(state):
             self._vet()
         if hits:
             sweeps.apply_strikes(state)

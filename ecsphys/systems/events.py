@@ -9,7 +9,7 @@ from ecsphys.systems.pipeline import Pipeline
 def deliver(pipeline: Pipeline, with_persists: bool) -> None:
     """Deliver all that is waiting, and then whatever the listeners' own edits have caused."""
     state, physics, notify = pipeline.state, pipeline.physics, pipeline.listeners.notify
-    persists = pipeline.select(PERSIST) if with_persists and state.audience.wants[PERSIST] else []
+    persists = pipeline.select(PERSIST) if with_persists and pipeline.wants[PERSIST] else []
     while persists or physics.has_news() or state.stirred.count:
         contacts = take_contacts(state.events, pipeline.store.fixtures.owners)
         if persists:

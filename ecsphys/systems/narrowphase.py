@@ -19,6 +19,10 @@ class NarrowphaseSystem(PhysicsSystem):
     def _detect(self, edited_only: bool) -> None:
         state, pipeline = self._state, self._pipeline
         state.edited = False
+        if not (state.active.count or state.unmixed):
+            state.recycled_count = 0
+            state.detections += 1
+            return
         if state.unmixed:
             mix_new_pairs(pipeline)
         finder = pipeline.delegates.get("narrowphase")

@@ -47,6 +47,7 @@ class Pipeline:
         self.world, self.physics = world, physics
         self.store, self.state = physics.store, physics.state
         self.listeners = Listeners(physics)
+        self.wants = self.listeners.wants
         self.plugins = Plugins(world, self._follow_plugins)
         self.hooks = self.plugins._calls
         self.algorithms: dict[str, Any] = {}

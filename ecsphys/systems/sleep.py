@@ -1,6 +1,7 @@
 """The stage of islands and sleep."""
 
 from ecsphys.dynamics.sleep import sleep_islands
+from ecsphys.storage.bodies import FIRST_SLOT
 from ecsphys.systems.pipeline import PhysicsSystem, Step
 
 
@@ -10,5 +11,5 @@ class SleepSystem(PhysicsSystem):
     name = "sleep"
 
     def process(self, step: Step) -> None:
-        if step.settings.sleep:
+        if step.settings.sleep and self._state.awake.count > FIRST_SLOT:
             sleep_islands(self._state)

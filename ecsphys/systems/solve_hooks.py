@@ -27,7 +27,7 @@ def pre_solve(pipeline: Pipeline) -> None:
             for earlier in listed:
                 rows = Table.wrap(i32, np.setdiff1d(rows.used, earlier.used))
             listed.append(rows)
-        if state.audience.wants[PRE_SOLVE]:
+        if pipeline.wants[PRE_SOLVE]:
             contacts = pipeline.select(PRE_SOLVE)
             if asked:
                 keys = {contact._record.key for contact in asked}
@@ -61,7 +61,7 @@ def _ask(pipeline: Pipeline, contacts: list[Contact]) -> None:
 
 
 def post_solve(pipeline: Pipeline) -> None:
-    wants = pipeline.state.audience.wants
+    wants = pipeline.wants
     # These are copied first, since a listener may end contacts.
     solved = pipeline.select(POST_SOLVE) if wants[POST_SOLVE] else []
     hits = pipeline.select(HIT) if wants[HIT] else []

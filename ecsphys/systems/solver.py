@@ -33,7 +33,7 @@ class SolverSystem(PhysicsSystem):
             errands.steer_moves(state)
         if state.pushes.count:
             errands.apply_pushes(state)
-        wants, hooks = state.audience.wants, pipeline.hooks
+        wants, hooks = pipeline.wants, pipeline.hooks
         if wants[PRE_SOLVE] or "pre_solve_batch" in hooks:
             pre_solve(pipeline)
         if state.jammed:

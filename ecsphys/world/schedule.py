@@ -85,13 +85,13 @@ class Schedule:
     def run(self, step: Step) -> None:
         pipeline = self.pipeline
         state, hooks, database = pipeline.state, pipeline.hooks, pipeline.physics.database
-        times = self.times = dict.fromkeys(self._names, 0.0)
+        times = self.times = self._no_times.copy()
         state.step += 1
         if "step_begin" in hooks:
             pipeline.call("step_begin", step.dt)
         clock = perf_counter()
         for name, process in self._calls:
-            if process == self._solve:
+            if process is self._solve:
                 if database.doomed:
                     pipeline.guarded(database.flush_doomed)
                 if state.edited or state.moved.count:
@@ -136,10 +136,11 @@ class Schedule:
         self.systems = systems
         self._names = [name_of_system(system) for system in systems]
         self._calls = list(zip(self._names, map(self._as_process, systems), strict=True))
+        self._no_times = dict.fromkeys(self._names, 0.0)
 
     def _as_process(self, system: System) -> Callable[[Step], object]:
         if isinstance(system, PhysicsSystem):
-            return system.process
+            return self._solve if system is self.solver else system.process
         scheduled = self.systems
 
         def process(step: Step) -> None:

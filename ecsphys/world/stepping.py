@@ -124,7 +124,7 @@ class Stepping(WorldCore):
 
     def _step_once(self) -> None:
         database, pipeline = self._database, self._pipeline
-        if "_edited" in vars(self._settings):
+        if "_edited" in self._settings.__dict__:
             self._apply_settings()
         if self._state.serial >= RENUMBER_AT:
             renumber(self._state)
