@@ -32,10 +32,6 @@ WEAR_PER_ITEM = 12
 WORN_OUT = 2**40
 
 
-class Stack(Row):
-    nodes: Annotated[Array[i32], LANES * (DEEPEST + 2)]
-
-
 class Search(Row):
     """A walk that can be resumed, so that it needs no table of its own."""
 

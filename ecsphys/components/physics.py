@@ -102,11 +102,10 @@ class Physics:
     def spawned(self, entity: Entity, components: dict[Key, Any]) -> None:
         others: tuple[PhysicsComponent, ...] = ()
         for key, component in components.items():
-            if key in _BODY_PARTS:
+            if isinstance(component, PhysicsComponent):
                 component._entity, component._physics = entity, self
-            elif isinstance(component, PhysicsComponent):
-                component._entity, component._physics = entity, self
-                others += (component,)
+                if key not in _BODY_PARTS:
+                    others += (component,)
         if Transform in components:
             self._create_body(entity, components)
         for component in others:
@@ -266,32 +265,35 @@ class Physics:
         birth = entity, x, y, angle, speed_x, speed_y, spin, asleep, options.packed
         # The tables hold these from now on.
         transform._pose, body._motion = _NOWHERE, _NO_BODY._motion
-        fixtures = ()
-        if collider is not None:
-            collider._row, fixtures = row, collider._fixtures
+        if collider is None:
+            editing.create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
+            editing.finish_fixtures(self.state, row, True)
+            return
+        collider._row, fixtures = row, collider._fixtures
         if len(fixtures) != 1 or len(fixtures[0]._shape._parts) != 1 or OneWay in components:
             editing.create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
-            if collider is None:
-                editing.finish_fixtures(self.state, row, True)
-            else:
-                self.add_fixtures(collider, fixtures, True)
+            self.add_fixtures(collider, fixtures, True)
             return
-        # The same for the usual body, in one call of a kernel instead of three.
-        fixture, marks = fixtures[0], 0
-        surface = fixture._options
-        if self.marks or entity._subscriptions:
-            marks = self._marks_of(entity) | self.marks.get(surface.tag, 0)
-        own = store.fixtures.take((fixture, entity))
-        # Rows are often equal, and then one int serves for both.
-        fixture._rows, cell = (
-            (row if own == row else own,),
-            store.shapes.take(fixture._shape._parts[0]),
-        )
-        single: Any = _pack_single(row, own, cell, marks, *birth, surface.packed)
-        if create_single(self.state, single):
+        if self._create_single(entity, row, fixtures[0], birth):
             store.fit_tree(KINDS.index(options.kind))
         if collider._revision:
             self.shape_revision += 1
+
+    def _create_single(
+        self, entity: Entity, row: int, fixture: Fixture, birth: tuple[Any, ...]
+    ) -> bool:
+        """The usual body, in one kernel call instead of three. Says if its tree needs room."""
+        store, surface, marks = self.store, fixture._options, 0
+        if self.marks or entity._subscriptions:
+            marks = self._marks_of(entity)
+            if surface.tag is not None:
+                marks |= self.marks.get(surface.tag, 0)
+        own = store.fixtures.take((fixture, entity))
+        # Rows are often equal, and then one int serves for both.
+        fixture._rows = (row if own == row else own,)
+        cell = store.shapes.take(fixture._shape._parts[0])
+        single: Any = _pack_single(row, own, cell, marks, *birth, surface.packed)
+        return create_single(self.state, single)
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
         row, components = entity._row, entity._components

@@ -90,10 +90,6 @@ class Pipeline:
                     allowed &= self.guarded(bool, answer) is not False
         return allowed
 
-    def notify(self, topic: int, contact: Contact) -> bool:
-        """Tell the filtered listeners that match. Returns False if one of them vetoes."""
-        return self.listeners.notify(topic, contact, self.errors)
-
     def select(self, what: int) -> list[Contact]:
         """Copies of the active contacts of some sort, oldest fixtures first."""
         state = self.state

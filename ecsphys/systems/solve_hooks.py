@@ -70,4 +70,4 @@ def post_solve(pipeline: Pipeline) -> None:
     for contact in solved:
         pipeline.call("post_solve", contact)
     for contact in hits:
-        pipeline.notify(HIT, contact)
+        pipeline.listeners.notify(HIT, contact, pipeline.errors)
