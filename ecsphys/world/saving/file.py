@@ -15,8 +15,8 @@ import numpy as np
 
 from ecsphys.errors import InvalidTypeError, InvalidValueError, MissingSaveError, SaveError
 from ecsphys.world.invariants.rules import require
+from ecsphys.world.saving.columns import Columns
 from ecsphys.world.saving.decoding import number_type
-from ecsphys.world.saving.tables import Columns
 
 MAGIC = b"\x89ECSPHYS"
 VERSION = 1
@@ -74,8 +74,8 @@ def write(path: Path, data: bytes) -> None:
             temporary.unlink()
 
 
-def read(path: Path) -> tuple[dict[str, Any], Columns]:
-    """The contents of a file, as the current version would have written them."""
+def read(path: Path) -> tuple[dict[str, Any], Columns, int]:
+    """The contents of a file, migrated, and the version that wrote it."""
     try:
         if path.exists() and not path.is_file():
             raise SaveError("it is not a regular file.")
@@ -95,7 +95,7 @@ def read(path: Path) -> tuple[dict[str, Any], Columns]:
     objects, columns = document["objects"], _read_columns(document["columns"], data, text_size)
     for old in range(version, VERSION):
         MIGRATIONS[old](objects, columns)
-    return objects, columns
+    return objects, columns, version
 
 
 def _read_header(start: bytes, file_size: int) -> tuple[int, int, int, int]:

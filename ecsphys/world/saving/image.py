@@ -24,6 +24,8 @@ from ecsphys.storage.bodies import BodyOptions, Material
 from ecsphys.storage.store import MOST_CONTACTS, Store
 from ecsphys.world.invariants import check_tables
 from ecsphys.world.invariants.rules import require
+from ecsphys.world.saving import file
+from ecsphys.world.saving.columns import Columns, columns_of, fill_columns, stored_tables
 from ecsphys.world.saving.names import name_of_class
 from ecsphys.world.saving.records import enter
 from ecsphys.world.saving.snapshot import (
@@ -33,7 +35,6 @@ from ecsphys.world.saving.snapshot import (
     plugin_states,
     row_keepers,
 )
-from ecsphys.world.saving.tables import Columns, columns_of, stored_tables
 
 if TYPE_CHECKING:
     from ecsphys.world.saving.methods import Saving
@@ -45,6 +46,8 @@ class Image(NamedTuple):
     objects: dict[str, Any]
     """Plain data that refers to entities, components and fixtures."""
     columns: Columns
+    version: int = 1
+    """Of the format. Release 1 pickled none."""
 
 
 def take_image(world: Saving) -> Image:
@@ -74,7 +77,7 @@ def take_image(world: Saving) -> Image:
             if id(plugin) in states
         },
     }
-    return Image(objects, columns_of(world._state))
+    return Image(objects, columns_of(world._state), file.VERSION)
 
 
 def _listed(entity: Entity, components: dict[Key, Any]) -> list[Any]:
@@ -106,7 +109,7 @@ def build(world: Saving, image: Image) -> None:
     world._accumulator = checks.non_negative(objects["accumulator"], "accumulator")
     world.alpha = min(objects["alpha"], 1.0)
     database.last_id = checks.integer(objects["last_id"], "the last id", 0, 2**62)
-    _fill_tables(physics.store, image.columns)
+    _fill_tables(physics.store, image)
     _fill_rows(physics.store, objects["rows"])
     _fill_entities(physics, objects)
     _bind_bodies(physics)
@@ -135,8 +138,8 @@ def check_plugins(world: Saving, image: Image) -> None:
             raise SaveError(f"it holds the state of the plugin {name}; pass one in `plugins`.")
 
 
-def _fill_tables(store: Store, columns: Columns) -> None:
-    state = store.state
+def _fill_tables(store: Store, image: Image) -> None:
+    state, columns = store.state, image.columns
     counts = {name.partition(".")[0]: len(column) for name, column in columns.items()}
     limits = {name: rows.limit for name, rows in row_keepers(store).items()}
     for name, table in stored_tables(state).items():
@@ -147,13 +150,7 @@ def _fill_tables(store: Store, columns: Columns) -> None:
     for rows in row_keepers(store).values():
         rows.grown()
     store.fit_contacts()
-    # A column that the image lacks was added since, and starts at zero.
-    for name, target in columns_of(state).items():
-        source = columns.get(name)
-        if source is not None:
-            fits = source.shape == target.shape and source.dtype.kind == target.dtype.kind
-            require(fits and source.itemsize <= target.itemsize, f"{name} has the wrong form")
-        target[...] = 0 if source is None else source
+    fill_columns(state, columns, image.version)
     # Each new contact starts as a copy of the first row, in which only zeros are ever stored.
     state.contacts.used["load"][:1] = 0
 

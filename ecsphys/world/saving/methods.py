@@ -76,7 +76,7 @@ class Saving(Stepping):
         """Write the world to a file. If that fails, a file that was there is left as it was."""
         target = file.check_path(path)
         self._check_idle("save")
-        objects, columns = take_image(self)
+        objects, columns, _ = take_image(self)
         file.write(target, file.pack(encode(objects, self._database), columns))
 
     @classmethod
@@ -94,8 +94,8 @@ class Saving(Stepping):
         source, classes = file.check_path(path), Classes(components)
         world = cls(plugins=plugins)  # type: ignore[call-arg]
         try:
-            objects, columns = file.read(source)
-            image = Image(decode(objects, world._database, classes), columns)
+            objects, columns, version = file.read(source)
+            image = Image(decode(objects, world._database, classes), columns, version)
             check_plugins(world, image)
             build(world, image)
         except SaveError as error:

@@ -1,29 +1,18 @@
-"""The part of `State` that decides the future, as raw bytes or as named columns."""
+"""The part of `State` that decides the future, as raw bytes."""
 
-from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple, get_origin
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ecsphys.jit import Row, Table
-from ecsphys.jit.rows import dtype_of, is_pointer, offset_of, size_of
+from ecsphys.jit.rows import is_pointer, offset_of, size_of
 from ecsphys.storage.state import State
 
 SCRATCH = frozenset(
     {"found", "keyed", "strikes", "reports", "work", "team", "seeds", "audience", "watched_runs"}
 )
 """Fields that mean nothing between calls, or that follow the listeners."""
-
-REBUILT = frozenset({
-    "buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree",
-    "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.marks", "fixtures.queued",
-    "active.watched", "joints.frame", "joints.bearings", "joints.padding", "joints.load.padding",
-})  # fmt: skip
-"""What a new world works out from its components and listeners, so no file is trusted for it."""
-
-Columns = dict[str, NDArray[Any]]
 
 
 class Memory(NamedTuple):
@@ -78,39 +67,3 @@ def _scalar_spans(row: type[Row]) -> list[tuple[int, int]]:
             spans.append((start, offset_of(row, name) + size_of(kind)))
         adjacent = wanted
     return spans
-
-
-def stored_tables(state: State) -> dict[str, Table[Any]]:
-    return {
-        name: getattr(state, name)
-        for name, kind in State.FIELDS.items()
-        if get_origin(kind) is Table and name not in SCRATCH | REBUILT
-    }
-
-
-def columns_of(state: State) -> Columns:
-    """Views of all that is stored, by dotted name. The scalars are the one row of "world"."""
-    whole = np.frombuffer(state, dtype_of(State))  # type: ignore[call-overload]
-    columns: Columns = {}
-    for name in whole.dtype.names:
-        if name not in SCRATCH:
-            columns.update(leaves(f"world.{name}", whole[name]))
-    for name, table in stored_tables(state).items():
-        # These tables run on to their leader's spare rows.
-        leader: dict[str, Table[Any]] = {
-            "boxes": state.fixtures,
-            "old_boxes": state.fixtures,
-            "traces": state.bodies,
-        }
-        rows = table.array[: leader[name].count] if name in leader else table.used
-        columns.update(leaves(name, rows))
-    return columns
-
-
-def leaves(name: str, rows: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
-    if name in REBUILT:
-        return
-    if rows.dtype.names is None:
-        yield name, rows
-    for field in rows.dtype.names or ():
-        yield from leaves(f"{name}.{field}", rows[field])

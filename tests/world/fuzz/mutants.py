@@ -40,7 +40,7 @@ def original(r, path):
     ]:
         play(world, move, r.getrandbits(32))
     world.save(path)
-    return file.read(path)
+    return file.read(path)[:2]
 
 
 def mutate_column(r, objects, columns):
