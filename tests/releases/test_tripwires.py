@@ -16,7 +16,7 @@ recorded = SimpleNamespace(**runpy.run_path(HERE / "recorded.py"))
 yard = SimpleNamespace(**runpy.run_path(HERE / "yard.py"))
 
 # What `python tests/releases/yard.py` prints.
-YARD = "39bee1a349300a532a15312772d25a9089266a586411d5dce372201849f1af67"
+YARD = "72d399c7b8e053ead5c248d7e4f8790ef8d2e338aa0d848d1bce9a94d578ab69"
 # Until it is pinned anew, this is also the `state_hash` in the recording.
 REPLAY = "level:3aa2652757d605a4ff72ab8ffbdae6f64ee82c432536ce62d5cb5e400cc20da4"
 

@@ -1,7 +1,7 @@
 """A scene that passes through most of the solver, for `test_tripwires.py` to hash.
 
-`python tests/releases/yard.py` prints the hash. Nothing here starts turned, and a shape with round
-corners is given its mass, so that the platform's sine and cosine play no part.
+`python tests/releases/yard.py` prints the hash. Nothing here starts turned, and the capsules lie
+along an axis. So the platform's trigonometry sees only right angles, on which all agree.
 """
 
 import ecsphys as ep
@@ -10,8 +10,6 @@ STEPS = 360
 
 
 def body(world, at, shape, *tags, surface=None, **options):
-    if not isinstance(shape, ep.Circle) and shape.radius:
-        options |= {"mass": 0.5, "inertia": 0.03125, "center_of_mass": (0, 0)}
     collider = ep.Collider(shape, **surface or {})
     return world.spawn(ep.Transform(at), ep.RigidBody(**options), collider, *tags)
 
@@ -59,7 +57,7 @@ def build():
     world.spawn(ep.Transform((-18, 1)), ep.Collider(ep.Box(4, 0.5), tangent_speed=2))
     body(world, (-19, 2), ep.Box(0.5, 0.5), linear_damping=0.25)
     body(world, (-24, 1), ep.Box(2, 0.25), kind="kinematic", velocity=(0, 0.5))
-    body(world, (-24, 2), ep.Box(0.5, 0.5, 0.125))
+    body(world, (-24, 2), ep.Box(0.5, 0.5))
 
     # Shots at a thin wall, one of them by way of a crate.
     world.spawn(ep.Transform((-60, 10)), ep.Collider(ep.Box(0.125, 20)))
