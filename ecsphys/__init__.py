@@ -1,10 +1,9 @@
 """A pluggable entity-component-system framework for 2D games."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ecsphys import algorithms, checks, errors, tiled
+from ecsphys import algorithms, checks, errors, tiled, units, wait
 from ecsphys.collision.pairwise import (
     Distance,
     Impact,
@@ -39,14 +38,12 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
-from ecsphys.gameplay import wait
 from ecsphys.gameplay.character import Character
 from ecsphys.gameplay.input import Input
 from ecsphys.gameplay.recording import Recording
 from ecsphys.gameplay.scripts import Script
 from ecsphys.gameplay.timers import Timer
 from ecsphys.gameplay.tweens import Tween
-from ecsphys.geometry import units
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
 from ecsphys.geometry.base import Bounds, ConvexShape, Shape
 from ecsphys.geometry.chain import Chain
@@ -66,8 +63,8 @@ from ecsphys.jit.loader import use_kernels
 from ecsphys.settings import Settings
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
+from ecsphys.systems.context import Step
 from ecsphys.systems.narrowphase import NarrowphaseSystem
-from ecsphys.systems.pipeline import Step
 from ecsphys.systems.sleep import SleepSystem
 from ecsphys.systems.solver import SolverSystem
 from ecsphys.tiled.reader import load_map
@@ -77,10 +74,6 @@ from ecsphys.world.inspection import DebugView, Stats
 from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
 from ecsphys.world.saving.snapshot import Snapshot
 from ecsphys.world.world import World
-
-# They live in their layers, and are imported by these names, as `os.path` is.
-sys.modules["ecsphys.units"] = units
-sys.modules["ecsphys.wait"] = wait
 
 # Imported on first use, so that a program that wants only the physics does not wait for them.
 _LAZY = {

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from ecsphys import checks
-from ecsphys.app.effects import Effects
+from ecsphys.app.animation import Effects
 from ecsphys.app.menu import Menu
 from ecsphys.components.appearance import Particles, Sprite, Style
 from ecsphys.components.color import Color, Rgba, rgba
@@ -133,7 +133,7 @@ class Scene:
         The camera keeps to its bounds. After `load_world`, which brings back the entities, pass
         `spawn=False`.
         """
-        from ecsphys.app.maps import MapArt
+        from ecsphys.app.map_looks import MapArt
         from ecsphys.tiled.model import Map
         from ecsphys.tiled.reader import load_map
 

@@ -15,7 +15,7 @@ from ecsphys.gameplay.scripts import Script
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from ecsphys.app.composer import Composer
+    from ecsphys.app.frame import Composer
     from ecsphys.app.game import Game
     from ecsphys.gameplay.events import Events
     from ecsphys.gameplay.input import Input
@@ -129,7 +129,7 @@ class Session:
 
     @cached_property
     def composer(self) -> Composer:
-        from ecsphys.app.composer import Composer
+        from ecsphys.app.frame import Composer
 
         return Composer(self.game)
 

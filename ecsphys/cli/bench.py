@@ -32,20 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ecsphys.cli import bench_scenes
+    from ecsphys.bench.suites.speed import run_quality, run_speed
     from ecsphys.settings import Settings
 
     options = {**world_options(arguments), "settings": Settings(threads=arguments.threads)}
     if arguments.suite == "quality":
-        bench_scenes.run_quality(arguments.scenes, options)
+        run_quality(arguments.scenes, options)
     elif arguments.suite:
-        importlib.import_module(f"ecsphys.cli.bench_{arguments.suite}").run()
+        importlib.import_module(f"ecsphys.bench.suites.{arguments.suite}").run()
     else:
         repeats = checks.integer(arguments.repeats, "--repeats", 1)
-        bench_scenes.run_speed(arguments.scenes, options, repeats, arguments.chart)
+        run_speed(arguments.scenes, options, repeats, arguments.chart)
     return 0
-
-
-def against(met: bool, target: str) -> str:
-    """A table's cell that says whether a target is met."""
-    return f"[green]{target}: met" if met else f"[red]{target}: missed"

@@ -14,9 +14,10 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.markup import escape
     from rich.table import Table
 
+    from ecsphys.algorithms import builtin
+    from ecsphys.algorithms.registry import DEFAULTS, Registry
     from ecsphys.app import catalog
-    from ecsphys.hooks import builtin, discovery
-    from ecsphys.hooks.registry import DEFAULTS, Registry
+    from ecsphys.hooks import discovery
 
     registry = Registry()
     builtin.register_algorithms(registry)

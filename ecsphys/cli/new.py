@@ -31,8 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check_plugin_name(folder: Path) -> None:
     """The name goes to the plugin and its broadphase, so it must not be one of either already."""
-    from ecsphys.hooks import builtin, discovery
-    from ecsphys.hooks.registry import Registry
+    from ecsphys.algorithms import builtin
+    from ecsphys.algorithms.registry import Registry
+    from ecsphys.hooks import discovery
 
     registry, name = Registry(), "-".join(_words(folder))
     builtin.register_algorithms(registry)

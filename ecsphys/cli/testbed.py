@@ -33,9 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
         _list_scenes()
         return 0
     from ecsphys.app.session import Session
-    from ecsphys.app.testbed import create
     from ecsphys.app.window import play_in_window
     from ecsphys.render.context import has_display
+    from ecsphys.testbed.viewer import create
 
     frames = None if arguments.frames is None else checks.integer(arguments.frames, "--frames")
     if arguments.screenshot:
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list_scenes() -> None:
-    from ecsphys.scenes.testbed import caption, catalog
+    from ecsphys.testbed.scenes import caption, catalog
 
     demos = catalog()
     width = max(map(len, demos))

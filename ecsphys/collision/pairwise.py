@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ecsphys import checks
 from ecsphys.collision.convex import entries
-from ecsphys.collision.convex.records import GJK, SAT, TINY
+from ecsphys.collision.convex.types import GJK, SAT, TINY
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
 from ecsphys.geometry.vector import Vec2, VecLike, vector

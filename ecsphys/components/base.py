@@ -9,7 +9,7 @@ from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError, StateError
 
 if TYPE_CHECKING:
-    from ecsphys.components.physics import Physics
+    from ecsphys.components.binding import Physics
 
 T = TypeVar("T")
 

@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.bridge.spawning import Clone, Part, create_clones
 from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.binding import Physics
 from ecsphys.components.body_options import KINDS
 from ecsphys.components.collider import Collider
 from ecsphys.components.joints import Joint
-from ecsphys.components.physics import Physics
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.dynamics.cloning import Clone, Part, create_clones
 from ecsphys.ecs.database import by_key
 from ecsphys.ecs.entity import Entity, Key
 from ecsphys.errors import InvalidTypeError

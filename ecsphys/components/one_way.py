@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ecsphys.components.base import PhysicsComponent
-from ecsphys.dynamics.editing import set_one_way
+from ecsphys.dynamics.fixtures import set_one_way
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 
 if TYPE_CHECKING:
-    from ecsphys.components.physics import Physics
+    from ecsphys.components.binding import Physics
 
 
 class OneWay(PhysicsComponent):

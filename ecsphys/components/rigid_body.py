@@ -8,15 +8,15 @@ from ecsphys import checks
 from ecsphys.components.base import Option, PhysicsComponent
 from ecsphys.components.body_options import Options, check_options, edited
 from ecsphys.components.transform import BODY_SIZE, ZERO, Transform, read_number, read_vector
-from ecsphys.dynamics import errands
-from ecsphys.dynamics.editing import add_force, set_velocity
-from ecsphys.dynamics.sleep import force_sleep, wake_body
+from ecsphys.dynamics.bodies import add_force, set_velocity
+from ecsphys.dynamics.islands.sleep import force_sleep, wake_body
+from ecsphys.dynamics.targets import clear_forces, start_move
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.rows import offset_of
 from ecsphys.storage.bodies import AT_REST, NONE, Body
 from ecsphys.storage.contacts import CHANGED, DISABLED
-from ecsphys.storage.errands import Push
+from ecsphys.storage.targets import Push
 
 _VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
 _read_motion = Struct(f"={_VELOCITY}x2d{_SPIN - _VELOCITY - 16}xd").unpack_from
@@ -215,7 +215,7 @@ class RigidBody(PhysicsComponent):
     def clear_forces(self) -> None:
         """Take back the forces and torques for the next step, and end those that last."""
         if self._editable():
-            errands.clear_forces(self._physics.state, self._row)
+            clear_forces(self._physics.state, self._row)
 
     def apply_impulse(self, vector: VecLike, point: VecLike | None = None) -> None:
         """Change its momentum now, at a point or else through the centre of mass."""
@@ -248,7 +248,7 @@ class RigidBody(PhysicsComponent):
         if self._in_world("move it"):
             state = self._physics.state
             state.moves.reserve(state.moves.count + 1)
-            errands.start_move(state, self._row, x, y, goal, angle is not None, time)
+            start_move(state, self._row, x, y, goal, angle is not None, time)
 
     def __repr__(self) -> str:
         return f"RigidBody({self.kind!r}, velocity={tuple(self.velocity)})"

@@ -5,7 +5,7 @@ from typing import Any
 
 from ecsphys import checks
 from ecsphys.components.base import PhysicsComponent
-from ecsphys.dynamics.editing import teleport
+from ecsphys.dynamics.bodies import teleport
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.rows import offset_of, size_of
 from ecsphys.storage.bodies import Body

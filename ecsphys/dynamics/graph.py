@@ -5,10 +5,10 @@ constraint keeps its colour for life. Changes are applied in the order of their 
 so a body's colours depend only on the bodies that it meets.
 """
 
-from ecsphys.collision.boxes import empty_box
-from ecsphys.dynamics.islands import merge_islands
-from ecsphys.dynamics.reports import announce
-from ecsphys.dynamics.waking import rouse, wake
+from ecsphys.collision.broadphase.aabb import empty_box
+from ecsphys.dynamics.events import announce
+from ecsphys.dynamics.islands.awake import rouse, wake
+from ecsphys.dynamics.islands.connectivity import merge_islands
 from ecsphys.jit import Vec, atomic_add, inner, kernel, lowest_bit, pointer_to
 from ecsphys.storage.active import (
     activate_contact,
@@ -21,11 +21,11 @@ from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Bod
 from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
 from ecsphys.storage.edges import detach
 from ecsphys.storage.joints import LINES
-from ecsphys.storage.lookup import forget
-from ecsphys.storage.sharing import share
+from ecsphys.storage.pair_table import forget
+from ecsphys.storage.parallel import share
 from ecsphys.storage.sorting import sort_keyed
 from ecsphys.storage.state import State
-from ecsphys.storage.team import SECOND_TALLY, TALLY
+from ecsphys.storage.work_queue import SECOND_TALLY, TALLY
 
 
 @inner

@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.algorithms.protocols import Floats, Integers
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import check_key
 from ecsphys.errors import InvalidValueError, StateError
-from ecsphys.hooks.protocols import Floats, Integers
 
 T = TypeVar("T", bound=NDArray[Any])
 

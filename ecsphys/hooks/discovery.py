@@ -3,9 +3,9 @@
 from importlib import metadata
 from typing import Any
 
+from ecsphys.algorithms.registry import Registry
 from ecsphys.errors import PluginError, unknown_name
 from ecsphys.hooks.implementations import find_implementations
-from ecsphys.hooks.registry import Registry
 
 GROUP = "ecsphys.plugins"
 

@@ -13,9 +13,9 @@ from itertools import count
 from operator import attrgetter
 from typing import Any
 
+from ecsphys.bridge.contact_events import rewatch
+from ecsphys.components.binding import WATCHED, Physics
 from ecsphys.components.fixture import Fixture
-from ecsphys.components.physics import WATCHED, Physics
-from ecsphys.dynamics.reports import rewatch
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.hooks.events import Contact

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ecsphys.algorithms import builtin
+from ecsphys.algorithms.registry import Registry
 from ecsphys.errors import NotFoundError, PluginError, UnknownNameError, unknown_name
-from ecsphys.hooks import builtin, discovery
+from ecsphys.hooks import discovery
 from ecsphys.hooks.implementations import Implementation, find_implementations, name_of_plugin
 from ecsphys.hooks.listeners import Subscription
-from ecsphys.hooks.registry import Registry
 
 if TYPE_CHECKING:
     from ecsphys.world.world import World

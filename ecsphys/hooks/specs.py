@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 if TYPE_CHECKING:
+    from ecsphys.algorithms.registry import Registry
     from ecsphys.collision.pairwise import Manifold, Penetration
     from ecsphys.components.fixture import Fixture
     from ecsphys.ecs.entity import Entity
     from ecsphys.geometry.vector import Vec2
     from ecsphys.hooks.batches import ContactBatch
     from ecsphys.hooks.events import Contact, TimeOfImpact
-    from ecsphys.hooks.registry import Registry
     from ecsphys.world.world import World
 
 hookspec = pluggy.HookspecMarker("ecsphys")

@@ -16,7 +16,7 @@ from ecsphys.jit.functions import CHECKED
 from ecsphys.jit.targets import Target, portable
 
 _ROOT = Path(__file__).parents[1]
-_KERNEL_PACKAGES = ("jit", "geometry", "storage", "collision", "dynamics")
+_KERNEL_PACKAGES = ("jit", "geometry", "storage", "collision", "dynamics", "bridge")
 _IMPORT = re.compile(r"^from (ecsphys[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _DIGEST_SIZE = 32
 

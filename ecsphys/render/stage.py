@@ -14,9 +14,9 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.base import Shape
 from ecsphys.render import quads
+from ecsphys.render.batches import Part, Slots
 from ecsphys.render.quads import NOWHERE, Rank, Row, Run, View
 from ecsphys.render.shapes import Paint, shape_rows
-from ecsphys.render.slots import Part, Slots
 from ecsphys.render.sprites import repeated, sprite_row
 
 if TYPE_CHECKING:

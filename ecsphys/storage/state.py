@@ -6,11 +6,11 @@ from ecsphys.geometry.packed import Aabb, Geometry, Vertex
 from ecsphys.jit import Array, Ref, Row, Table, Vec, i32, inner, view
 from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island, Trace
 from ecsphys.storage.contacts import TOPICS, Active, Contact, Keyed, Report, Strike
-from ecsphys.storage.errands import Move, Push
 from ecsphys.storage.joints import ActiveJoint, Joint
-from ecsphys.storage.lanes import Workspace
-from ecsphys.storage.team import Team
+from ecsphys.storage.targets import Move, Push
 from ecsphys.storage.trees import Tree
+from ecsphys.storage.work_queue import Team
+from ecsphys.storage.workspace import Workspace
 
 CCD_OFF, CCD_SPECULATIVE, CCD_BULLETS, CCD_STATIC, CCD_ALL = range(5)
 MARKS = 63

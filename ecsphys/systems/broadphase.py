@@ -1,11 +1,11 @@
 """The broadphase stage."""
 
-from ecsphys.collision import broadphase
+from ecsphys.bridge.contact_events import UNASKED
+from ecsphys.collision.broadphase.search import add_pairs, list_outside, refit, search_trees
 from ecsphys.components.rigid_body import RigidBody
-from ecsphys.dynamics.reports import UNASKED
 from ecsphys.storage.contacts import OUTSIDE
-from ecsphys.systems.delegation.broadphase import search
-from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.plugin_paths.broadphase import search
 from ecsphys.systems.vetoes import ask_pair
 
 
@@ -16,11 +16,11 @@ class BroadphaseSystem(PhysicsSystem):
 
     def process(self, step: Step) -> None:
         state = self._state
-        if state.bounded and broadphase.list_outside(state):
+        if state.bounded and list_outside(state):
             self._disable_outsiders()
-        if (state.straying or state.moved.count) and broadphase.refit(state):
+        if (state.straying or state.moved.count) and refit(state):
             self._store.reserve_contacts(self._search())
-            broadphase.add_pairs(state)
+            add_pairs(state)
         if state.unasked:
             state.unasked = False
             for contact in self._pipeline.select(UNASKED):
@@ -30,7 +30,7 @@ class BroadphaseSystem(PhysicsSystem):
     def _search(self) -> int:
         if delegate := self._pipeline.delegates.get("broadphase"):
             return search(delegate)
-        return self._store.fill_keyed(broadphase.search_trees)
+        return self._store.fill_keyed(search_trees)
 
     def _disable_outsiders(self) -> None:
         owners = self._store.bodies.owners

@@ -1,13 +1,20 @@
 """The continuous collision stage."""
 
-from ecsphys.collision import sweeps
-from ecsphys.dynamics.sleep import wake_carried
+from ecsphys.collision.ccd import (
+    apply_strikes,
+    contact_for,
+    filters_ask,
+    find_candidates,
+    still_stands,
+    sweep_candidates,
+)
+from ecsphys.dynamics.islands.sleep import wake_carried
 from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.events import Contact, Record, TimeOfImpact
 from ecsphys.storage.contacts import PRE_SOLVE, Strike
-from ecsphys.systems.delegation import batches
-from ecsphys.systems.delegation.ccd import sweep_again
-from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.plugin_paths import batches
+from ecsphys.systems.plugin_paths.ccd import sweep_again
 from ecsphys.systems.vetoes import ask_pair, filters_manifolds, manifold_allowed, solve_allowed
 
 
@@ -20,18 +27,18 @@ class CcdSystem(PhysicsSystem):
         state = self._state
         if not state.fast_count or step.settings.ccd == "off":
             return
-        candidates = self._store.fill_keyed(sweeps.find_candidates)
+        candidates = self._store.fill_keyed(find_candidates)
         if not candidates:
             return
         state.strikes.reserve(candidates)
-        hits = sweeps.sweep_candidates(state)
+        hits = sweep_candidates(state)
         if delegate := self._pipeline.delegates.get("toi"):
             hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
-        if self._pipeline.hooks or self._pipeline.wants[PRE_SOLVE] or sweeps.filters_ask(state):
+        if self._pipeline.hooks or self._pipeline.wants[PRE_SOLVE] or filters_ask(state):
             self._vet()
         if hits:
-            sweeps.apply_strikes(state)
+            apply_strikes(state)
             wake_carried(state)
 
     def _vet(self) -> None:
@@ -50,12 +57,12 @@ class CcdSystem(PhysicsSystem):
                 strike.hit = self._stands(strike) and self._may_stop(strike)
 
     def _stands(self, strike: Strike) -> bool:
-        return sweeps.still_stands(self._state, strike.a, strike.b)
+        return still_stands(self._state, strike.a, strike.b)
 
     def _may_stop(self, strike: Strike) -> bool:
         """Ask what detection and the solver would, had they met this pair."""
         state, pipeline, owners = self._state, self._pipeline, self._store.fixtures.owners
-        row = sweeps.contact_for(state, strike.a, strike.b)
+        row = contact_for(state, strike.a, strike.b)
         if state.contacts.rows[row].unasked:
             ask_pair(pipeline, row)
         pair = state.contacts.rows[row]

@@ -3,7 +3,7 @@
 from ecsphys.hooks.events import Contact, take_contacts
 from ecsphys.storage.bodies import AT_REST, NONE
 from ecsphys.storage.contacts import BEGIN, PERSIST
-from ecsphys.systems.pipeline import Pipeline
+from ecsphys.systems.context import Pipeline
 
 
 def deliver(pipeline: Pipeline, with_persists: bool) -> None:

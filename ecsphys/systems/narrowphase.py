@@ -1,10 +1,10 @@
 """The narrowphase stage."""
 
-from ecsphys.collision import narrowphase
+from ecsphys.bridge.contact_events import WITH_POINTS
+from ecsphys.collision.narrowphase.update import EXTERNAL, update_contacts, veto_manifold
 from ecsphys.dynamics import graph
-from ecsphys.dynamics.reports import WITH_POINTS
-from ecsphys.systems.delegation.narrowphase import after_manifolds, mix_new_pairs
-from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.plugin_paths.narrowphase import after_manifolds, mix_new_pairs
 from ecsphys.systems.vetoes import filters_manifolds, manifold_allowed
 
 
@@ -26,8 +26,8 @@ class NarrowphaseSystem(PhysicsSystem):
         if state.unmixed:
             mix_new_pairs(pipeline)
         finder = pipeline.delegates.get("narrowphase")
-        method = narrowphase.EXTERNAL if finder else pipeline.algorithms["narrowphase"].method
-        narrowphase.update_contacts(state, method, edited_only)
+        method = EXTERNAL if finder else pipeline.algorithms["narrowphase"].method
+        update_contacts(state, method, edited_only)
         if pipeline.delegates or pipeline.hooks:
             after_manifolds(pipeline, finder)
         if pipeline.hooks and filters_manifolds(pipeline):
@@ -42,4 +42,4 @@ class NarrowphaseSystem(PhysicsSystem):
         for contact in pipeline.select(WITH_POINTS):
             rejected = pipeline.still_exists(contact) and not manifold_allowed(pipeline, contact)
             if rejected and pipeline.still_exists(contact):
-                narrowphase.veto_manifold(self._state, contact._record.row)
+                veto_manifold(self._state, contact._record.row)

@@ -1,8 +1,8 @@
 """The stage of islands and sleep."""
 
-from ecsphys.dynamics.sleep import sleep_islands
+from ecsphys.dynamics.islands.sleep import sleep_islands
 from ecsphys.storage.bodies import FIRST_SLOT
-from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.context import PhysicsSystem, Step
 
 
 class SleepSystem(PhysicsSystem):

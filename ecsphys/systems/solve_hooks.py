@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ecsphys.dynamics import columns, solver
-from ecsphys.dynamics.reports import skip_contact
+from ecsphys.bridge.contact_arrays import SOLVABLE, SOLVED
+from ecsphys.bridge.contact_events import skip_contact
+from ecsphys.dynamics.solver.step import tend
 from ecsphys.hooks.events import Contact
 from ecsphys.jit import Table, i32
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
-from ecsphys.systems.delegation import batches
-from ecsphys.systems.pipeline import Pipeline
+from ecsphys.systems.context import Pipeline
+from ecsphys.systems.plugin_paths import batches
 from ecsphys.systems.vetoes import solve_allowed
 
 
@@ -16,14 +17,14 @@ def pre_solve(pipeline: Pipeline) -> None:
     """Ask about every contact that the solver will take, even those that the listeners wake."""
     state = pipeline.state
     if state.awake_kinematics:
-        solver.tend(state)
+        tend(state)
     asked: list[Contact] = []
     listed: list[Table[int]] = []
     while True:
         awake = state.awake.count
         # The batch is listed first, since it is also told of what the others veto.
         if batched := "pre_solve_batch" in pipeline.hooks:
-            rows = batches.list_rows(state, columns.SOLVABLE)
+            rows = batches.list_rows(state, SOLVABLE)
             for earlier in listed:
                 rows = Table.wrap(i32, np.setdiff1d(rows.used, earlier.used))
             listed.append(rows)
@@ -37,7 +38,7 @@ def pre_solve(pipeline: Pipeline) -> None:
         if batched:
             batches.pre_solve(pipeline, rows)
         if state.awake_kinematics:
-            solver.tend(state)
+            tend(state)
         if state.awake.count <= awake:
             return
 
@@ -66,7 +67,7 @@ def post_solve(pipeline: Pipeline) -> None:
     solved = pipeline.select(POST_SOLVE) if wants[POST_SOLVE] else []
     hits = pipeline.select(HIT) if wants[HIT] else []
     if "post_solve_batch" in pipeline.hooks:
-        batches.post_solve(pipeline, batches.list_rows(pipeline.state, columns.SOLVED))
+        batches.post_solve(pipeline, batches.list_rows(pipeline.state, SOLVED))
     for contact in solved:
         pipeline.call("post_solve", contact)
     for contact in hits:

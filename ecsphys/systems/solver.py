@@ -5,14 +5,15 @@ from typing import Any
 
 from ecsphys.components.joints.lifetime import break_joints
 from ecsphys.components.path import Path, follow_path
-from ecsphys.dynamics import errands, solver
-from ecsphys.dynamics.crowds import ease_jams
+from ecsphys.dynamics.solver.deep_overlaps import ease_jams
+from ecsphys.dynamics.solver.step import solve
+from ecsphys.dynamics.targets import apply_pushes, finish_moves, steer_moves
 from ecsphys.errors import EcsphysWarning
 from ecsphys.jit import Table
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
-from ecsphys.systems.accidents import contain
-from ecsphys.systems.delegation.solver import delegate_solve
-from ecsphys.systems.pipeline import PhysicsSystem, Step
+from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.divergence import contain
+from ecsphys.systems.plugin_paths.solver import delegate_solve
 from ecsphys.systems.solve_hooks import post_solve, pre_solve
 
 
@@ -30,9 +31,9 @@ class SolverSystem(PhysicsSystem):
             for entity, path in pipeline.physics.database.query((Path,)):
                 pipeline.guarded(follow_path, entity, path, step.dt)
         if state.moves.count:
-            errands.steer_moves(state)
+            steer_moves(state)
         if state.pushes.count:
-            errands.apply_pushes(state)
+            apply_pushes(state)
         wants, hooks = pipeline.wants, pipeline.hooks
         if wants[PRE_SOLVE] or "pre_solve_batch" in hooks:
             pre_solve(pipeline)
@@ -43,7 +44,7 @@ class SolverSystem(PhysicsSystem):
         else:
             self._solve()
         if state.moves.count:
-            errands.finish_moves(state)
+            finish_moves(state)
         if state.broken:
             pipeline.guarded(self._contain)
         if state.work.broken_joints.count:
@@ -56,7 +57,7 @@ class SolverSystem(PhysicsSystem):
             pipeline.call("step_solved")
 
     def _solve(self) -> None:
-        while not solver.solve(self._state):
+        while not solve(self._state):
             self._make_room()
 
     def _make_room(self) -> None:

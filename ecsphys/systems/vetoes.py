@@ -5,7 +5,7 @@ from typing import Any
 from ecsphys.collision.pairwise import Manifold, ManifoldPoint, Penetration
 from ecsphys.hooks.events import Contact
 from ecsphys.storage.contacts import PRE_SOLVE
-from ecsphys.systems.pipeline import Pipeline
+from ecsphys.systems.context import Pipeline
 
 
 def ask_pair(pipeline: Pipeline, row: int) -> None:

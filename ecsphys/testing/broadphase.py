@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecsphys.collision.boxes import FAR
-from ecsphys.hooks import outputs
-from ecsphys.hooks.protocols import Floats
+from ecsphys.algorithms import outputs
+from ecsphys.algorithms.protocols import Floats
+from ecsphys.collision.broadphase.aabb import FAR
 from ecsphys.jit import loader
 from ecsphys.testing.search import require, search
 

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecsphys.algorithms import outputs
+from ecsphys.algorithms.protocols import Solution, SolverBodies, SolverContacts
+from ecsphys.algorithms.registry import Registry
+from ecsphys.algorithms.soft_solver import SoftSolver
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.shapes import Box
 from ecsphys.geometry.vector import Vec2
-from ecsphys.hooks import outputs
-from ecsphys.hooks.protocols import Solution, SolverBodies, SolverContacts
-from ecsphys.hooks.registry import Registry
-from ecsphys.hooks.soft_solver import SoftSolver
 from ecsphys.hooks.specs import hookimpl
 from ecsphys.settings import Settings
 from ecsphys.testing.search import ConformanceError, factory_of, require, search

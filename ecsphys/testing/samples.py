@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
+from ecsphys.algorithms.protocols import Pose
 from ecsphys.collision.pairwise import distance, penetration
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
@@ -12,7 +13,6 @@ from ecsphys.geometry.base import ConvexShape
 from ecsphys.geometry.outlines.hull import convex_hull
 from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
 from ecsphys.geometry.vector import Vec2
-from ecsphys.hooks.protocols import Pose
 
 ORIGIN = (0.0, 0.0, 0.0)
 

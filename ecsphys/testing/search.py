@@ -6,9 +6,9 @@ from random import Random
 from typing import Any, Protocol, Self, TypeVar
 
 from ecsphys import checks
+from ecsphys.algorithms.outputs import BadOutputError
+from ecsphys.algorithms.registry import SLOTS
 from ecsphys.errors import EcsphysError, InvalidTypeError
-from ecsphys.hooks.outputs import BadOutputError
-from ecsphys.hooks.registry import SLOTS
 
 MOST_TRIES = 2000
 

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecsphys.algorithms import outputs
+from ecsphys.algorithms.protocols import Pose, ShapePairs
 from ecsphys.collision.pairwise import (
     Manifold,
     ManifoldPoint,
@@ -17,8 +19,6 @@ from ecsphys.collision.pairwise import (
 )
 from ecsphys.geometry.shapes import Circle
 from ecsphys.geometry.vector import Vec2
-from ecsphys.hooks import outputs
-from ecsphys.hooks.protocols import Pose, ShapePairs
 from ecsphys.testing.samples import Pair, random_pair, random_pose, read_kinds
 from ecsphys.testing.search import require, search
 

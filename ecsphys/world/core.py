@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ecsphys.components.physics import Physics
+from ecsphys.components.binding import Physics
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError
 from ecsphys.storage.state import State
-from ecsphys.systems.pipeline import Pipeline
+from ecsphys.systems.context import Pipeline
 
 
 class WorldCore:

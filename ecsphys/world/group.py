@@ -9,9 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecsphys import checks
-from ecsphys.components.physics import Physics
+from ecsphys.bridge.body_arrays import (
+    DRAWN_POSES,
+    FORCES,
+    POSES,
+    VELOCITIES,
+    Triple,
+    list_movers,
+    read_bodies,
+    write_bodies,
+)
+from ecsphys.components.binding import Physics
 from ecsphys.components.transform import Transform
-from ecsphys.dynamics import bulk
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError
 from ecsphys.jit import Table
@@ -66,9 +75,7 @@ class _Columns:
     def __set__(self, group: Any, value: Any) -> None:
         values = group._read(self.what)
         fill(values[:, self.columns], value, self.name)
-        bulk.write_bodies(
-            group._physics.state, group._rows, self.what, Table.wrap(bulk.Triple, values)
-        )
+        write_bodies(group._physics.state, group._rows, self.what, Table.wrap(Triple, values))
 
 
 class Group:
@@ -78,13 +85,13 @@ class Group:
     them all: `group.velocities += (0, 1)`. Changing an array that was read changes no body.
     """
 
-    poses = _Columns(bulk.POSES, slice(3), "(n, 3): x, y and angle. Assigning teleports.")
-    positions = _Columns(bulk.POSES, slice(2), "(n, 2)")
-    angles = _Columns(bulk.POSES, 2, "(n,)")
-    velocities = _Columns(bulk.VELOCITIES, slice(2), "(n, 2)")
-    angular_velocities = _Columns(bulk.VELOCITIES, 2, "(n,)")
-    forces = _Columns(bulk.FORCES, slice(2), "(n, 2): the sum applied for the next step.")
-    torques = _Columns(bulk.FORCES, 2, "(n,)")
+    poses = _Columns(POSES, slice(3), "(n, 3): x, y and angle. Assigning teleports.")
+    positions = _Columns(POSES, slice(2), "(n, 2)")
+    angles = _Columns(POSES, 2, "(n,)")
+    velocities = _Columns(VELOCITIES, slice(2), "(n, 2)")
+    angular_velocities = _Columns(VELOCITIES, 2, "(n,)")
+    forces = _Columns(FORCES, slice(2), "(n, 2): the sum applied for the next step.")
+    torques = _Columns(FORCES, 2, "(n,)")
 
     def __init__(
         self, physics: Physics, entities: tuple[Entity, ...], rows: Rows | None = None
@@ -112,7 +119,7 @@ class Group:
 
     def interpolated_poses(self) -> Floats:
         """(n, 3): the poses to draw, `world.alpha` of the way through the last step."""
-        return self._read(bulk.DRAWN_POSES)
+        return self._read(DRAWN_POSES)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _regrouped, (self._physics.database.world, self.entities)
@@ -134,9 +141,7 @@ class Group:
     def _read(self, what: int) -> Floats:
         self._follow()
         physics, values = self._physics, np.empty((self._rows.count, 3))
-        bulk.read_bodies(
-            physics.state, self._rows, what, physics.alpha, Table.wrap(bulk.Triple, values)
-        )
+        read_bodies(physics.state, self._rows, what, physics.alpha, Table.wrap(Triple, values))
         return values
 
 
@@ -161,7 +166,7 @@ class Movers(Group):
     def _follow(self) -> None:
         self._physics.database.check_open()
         state = self._physics.state
-        while not bulk.list_movers(state, self._rows):
+        while not list_movers(state, self._rows):
             state.keyed.reserve(2 * state.bodies.count)
             self._rows.reserve(state.bodies.count)
 

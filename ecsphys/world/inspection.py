@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecsphys.collision.broadphase import settle_trees
+from ecsphys.bridge.contact_events import report_body
+from ecsphys.collision.broadphase.search import settle_trees
 from ecsphys.components.joints import Joint
 from ecsphys.components.joints.lifetime import joints_of
-from ecsphys.dynamics.reports import report_body
 from ecsphys.ecs.entity import Entity
 from ecsphys.hooks.events import Contact, take_contacts
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, FIRST_SLOT, NONE

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecsphys import checks
-from ecsphys.collision.probes import BOX, CAST, NEAREST, POINT, RAY, SHAPE
-from ecsphys.collision.queries import Findings
+from ecsphys.collision.queries.probes import BOX, CAST, NEAREST, POINT, RAY, SHAPE
+from ecsphys.collision.queries.search import Findings
 from ecsphys.components.fixture import Fixture, check_shape
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError

@@ -11,9 +11,9 @@ import esper
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
+from ecsphys.systems.context import PhysicsSystem, Pipeline, Step
 from ecsphys.systems.events import deliver
 from ecsphys.systems.narrowphase import NarrowphaseSystem
-from ecsphys.systems.pipeline import PhysicsSystem, Pipeline, Step
 from ecsphys.systems.sleep import SleepSystem
 from ecsphys.systems.solver import SolverSystem
 

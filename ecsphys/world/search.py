@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecsphys import checks
-from ecsphys.collision import queries
-from ecsphys.collision.probes import CAST, Query
-from ecsphys.collision.queries import Findings, Found
-from ecsphys.collision.rays import Bundle, RayHit, cast_rays
+from ecsphys.collision.queries.probes import CAST, Query
+from ecsphys.collision.queries.ray_batches import Bundle, RayHit, cast_rays
+from ecsphys.collision.queries.search import Findings, Found, search, search_one
+from ecsphys.components.binding import Physics
 from ecsphys.components.filters import Filter, signed
 from ecsphys.components.fixture import Fixture
-from ecsphys.components.physics import Physics
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Shape
@@ -137,7 +136,7 @@ class Search:
             return next(self.stream(1), None)
         physics, findings = self.physics, self.findings
         query: Any = self._pack(1, _FROM_THE_START)
-        if not queries.search(physics.state, query, self.parts[0], findings):  # type: ignore[arg-type]
+        if not search(physics.state, query, self.parts[0], findings):  # type: ignore[arg-type]
             return None
         answer: Any = _FOUND.unpack_from(findings.found.buffer)
         fixture, entity = physics.store.fixtures.owners[answer[2]]
@@ -236,7 +235,7 @@ class Search:
         findings.found.reserve(wanted)
         query: Any = self._pack(wanted, after)
         if row == NONE:
-            count = queries.search(state, query, part, findings)
+            count = search(state, query, part, findings)
         else:
-            count = queries.search_one(state, query, part, findings, row)
+            count = search_one(state, query, part, findings, row)
         return list(_FOUND.iter_unpack(findings.found.buffer[: count * _FOUND.size]))

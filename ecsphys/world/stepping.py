@@ -6,13 +6,13 @@ from copy import copy
 from typing import TYPE_CHECKING, cast
 
 from ecsphys import checks
-from ecsphys.dynamics.sleep import wake_all
+from ecsphys.dynamics.islands.sleep import wake_all
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.settings import CCD_MODES, Settings
 from ecsphys.storage.serials import RENUMBER_AT, renumber
 from ecsphys.storage.state import Tuning
-from ecsphys.systems.pipeline import Step
-from ecsphys.systems.threads import call_helpers, dismiss_helpers
+from ecsphys.systems.context import Step
+from ecsphys.systems.workers import call_helpers, dismiss_helpers
 from ecsphys.world.core import WorldCore
 from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.schedule import Schedule, System

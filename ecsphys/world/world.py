@@ -8,23 +8,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecsphys import checks
+from ecsphys.algorithms.registry import DEFAULTS
+from ecsphys.components.binding import Physics
 from ecsphys.components.cloning import spawn_many
 from ecsphys.components.collider import Collider
 from ecsphys.components.path import Path
-from ecsphys.components.physics import Physics
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.dynamics.editing import shift_origin
-from ecsphys.dynamics.sleep import wake_all
+from ecsphys.dynamics.bodies import shift_origin
+from ecsphys.dynamics.islands.sleep import wake_all
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity, check_key
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
-from ecsphys.hooks.registry import DEFAULTS
 from ecsphys.jit import loader
 from ecsphys.settings import Settings
-from ecsphys.systems.pipeline import Pipeline
-from ecsphys.world.choosing import Choosing
+from ecsphys.systems.context import Pipeline
+from ecsphys.world.algorithms import Choosing
 from ecsphys.world.group import Group, Movers, fill, own_rows
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.interrupts import Interrupts

@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from ecsphys.bench.rigs.own import EcsphysRig
+from ecsphys.bench.rigs.peers import installed_peers
+from ecsphys.bench.scenes import speed as benchmarks
+from ecsphys.bench.scenes.speed import BENCHMARKS, Benchmark
 from ecsphys.cli import main
-from ecsphys.scenes import benchmarks
-from ecsphys.scenes.benchmarks import BENCHMARKS, Benchmark
-from ecsphys.scenes.peers import installed_peers
-from ecsphys.scenes.rigs import EcsphysRig
 
 
 @pytest.fixture(autouse=True)

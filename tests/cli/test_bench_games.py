@@ -1,4 +1,4 @@
-from ecsphys.cli import bench_games
+from ecsphys.bench.suites import games as bench_games
 
 
 def test_the_tables_judge_each_game_and_the_sprites(monkeypatch, capsys):

@@ -1,9 +1,9 @@
 import pytest
 
-from ecsphys.cli import bench_queries
-from ecsphys.scenes.benchmarks import pile
-from ecsphys.scenes.peers import Box2dRig
-from ecsphys.scenes.rigs import EcsphysRig
+from ecsphys.bench.rigs.own import EcsphysRig
+from ecsphys.bench.rigs.peers import Box2dRig
+from ecsphys.bench.scenes.speed import pile
+from ecsphys.bench.suites import queries as bench_queries
 
 
 def test_both_engines_are_timed_on_the_same_rays_and_agree():

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from ecsphys.cli import bench_plugins, main
+from ecsphys.bench.suites import plugins as bench_plugins
+from ecsphys.cli import main
 from ecsphys.hooks import discovery
 
 USE = """

@@ -8,8 +8,9 @@ import pytest
 
 import ecsphys as ep
 from ecsphys import testing
-from ecsphys.scenes.benchmarks import pile, pyramid
-from ecsphys.scenes.rigs import EcsphysRig, Options
+from ecsphys.bench.rigs.base import Options
+from ecsphys.bench.rigs.own import EcsphysRig
+from ecsphys.bench.scenes.speed import pile, pyramid
 from ecsphys_plugins.mpr import Mpr
 from ecsphys_plugins.sequential_impulses import SequentialImpulses
 from ecsphys_plugins.spatial_hash import SpatialHash

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
-from ecsphys.scenes import benchmarks
-from ecsphys.scenes.rigs import EcsphysRig, Options
+from ecsphys.bench.rigs.base import Options
+from ecsphys.bench.rigs.own import EcsphysRig
+from ecsphys.bench.scenes import speed as benchmarks
 from ecsphys.world.invariants import check_tables
 
 SHAPES = (ep.Circle(0.3), ep.Box(0.7, 0.4), ep.RegularPolygon(5, 0.4), ep.Ellipse(0.8, 0.5))

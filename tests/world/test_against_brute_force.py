@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ecsphys as ep
+from ecsphys.algorithms.builtin import BruteBroadphase, SweepBroadphase, TreeBroadphase
 from ecsphys.collision.convex import entries
-from ecsphys.hooks.builtin import BruteBroadphase, SweepBroadphase, TreeBroadphase
 
 BROADPHASES = ("tree", "sap", "brute")
 SIDE = 12

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
-from ecsphys.collision import queries
+from ecsphys.collision.queries import search as queries
 
 BALL = ep.Circle(0.5)
 

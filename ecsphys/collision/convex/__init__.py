@@ -7,10 +7,10 @@ precise as one near it.
 from ecsphys.collision.convex.advancement import time_of_impact
 from ecsphys.collision.convex.casts import contains, ray_cast, shape_cast
 from ecsphys.collision.convex.clipping import manifold_along
-from ecsphys.collision.convex.contact import collide
-from ecsphys.collision.convex.extremes import bounds, support
 from ecsphys.collision.convex.gjk import separation
-from ecsphys.collision.convex.records import GJK, SAT
+from ecsphys.collision.convex.manifolds import collide
+from ecsphys.collision.convex.support_mapping import bounds, support
+from ecsphys.collision.convex.types import GJK, SAT
 
 __all__ = [
     "GJK",

@@ -6,7 +6,7 @@ again. That holds for a negative gap too, so the target may be a depth.
 """
 
 from ecsphys.collision.convex.gjk import separation
-from ecsphys.collision.convex.records import Impact, Sweep, pose_at, relative_pose, to_world
+from ecsphys.collision.convex.types import Impact, Sweep, pose_at, relative_pose, to_world
 from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import dot, inner, length, lerp, rotate
 

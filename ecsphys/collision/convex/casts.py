@@ -7,10 +7,10 @@ What starts inside hits at fraction 0, at its start, with the normal of the near
 starts just touching hits only if it heads inwards, so a ray can leave from where another ended.
 """
 
-from ecsphys.collision.convex.extremes import next_vertex
 from ecsphys.collision.convex.gjk import rounding_error, separation
-from ecsphys.collision.convex.records import TINY, Impact, Pose
 from ecsphys.collision.convex.sat import face_towards
+from ecsphys.collision.convex.support_mapping import next_vertex
+from ecsphys.collision.convex.types import TINY, Impact, Pose
 from ecsphys.geometry.packed import ARC, CIRCLE, Geometry
 from ecsphys.jit import Vec, cross, dot, inner, length, local, normalized, sqrt
 

@@ -5,9 +5,15 @@ part that lies over that face, and the two ends of what is left are the contact 
 shapes are nearest at two corners, the line between those replaces the face's normal.
 """
 
-from ecsphys.collision.convex.difference import nearest_fraction
-from ecsphys.collision.convex.extremes import arc_support, extent, facing, next_vertex, support
-from ecsphys.collision.convex.records import (
+from ecsphys.collision.convex.minkowski import nearest_fraction
+from ecsphys.collision.convex.support_mapping import (
+    arc_support,
+    extent,
+    facing,
+    next_vertex,
+    support,
+)
+from ecsphys.collision.convex.types import (
     ID_BITS,
     SLOP,
     TINY,

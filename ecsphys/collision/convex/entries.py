@@ -3,11 +3,11 @@
 from ecsphys.collision.convex.advancement import advance
 from ecsphys.collision.convex.casts import contains, ray_cast, shape_cast
 from ecsphys.collision.convex.clipping import manifold_along
-from ecsphys.collision.convex.contact import collide
-from ecsphys.collision.convex.extremes import bounds
 from ecsphys.collision.convex.gjk import separation
-from ecsphys.collision.convex.records import SAT, Impact, Manifold, Pose, Separation, Sweep
+from ecsphys.collision.convex.manifolds import collide
 from ecsphys.collision.convex.sat import collide_by_sat, suits_sat
+from ecsphys.collision.convex.support_mapping import bounds
+from ecsphys.collision.convex.types import SAT, Impact, Manifold, Pose, Separation, Sweep
 from ecsphys.geometry.packed import Aabb, Geometry
 from ecsphys.jit import Row, Vec, kernel
 

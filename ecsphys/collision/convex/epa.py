@@ -6,14 +6,14 @@ nearest to the origin. An edge that cannot be pushed lies on the boundary: the s
 
 from typing import Annotated
 
-from ecsphys.collision.convex.difference import (
+from ecsphys.collision.convex.minkowski import (
     Corner,
     Nearest,
     lowest_corner,
     nearest_fraction,
     witness,
 )
-from ecsphys.collision.convex.records import Pose
+from ecsphys.collision.convex.types import Pose
 from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import Array, Row, dot, inner, left, lerp, local, normalized, select
 

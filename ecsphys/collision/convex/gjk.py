@@ -6,9 +6,9 @@ triangle around the origin, the cores overlap and EPA takes over. Radii are subt
 so round shapes are exact, and shallow overlaps of them need no EPA.
 """
 
-from ecsphys.collision.convex.difference import Nearest, lowest_corner, nearest_fraction, witness
 from ecsphys.collision.convex.epa import expand
-from ecsphys.collision.convex.records import TINY, Pose, Separation, to_world
+from ecsphys.collision.convex.minkowski import Nearest, lowest_corner, nearest_fraction, witness
+from ecsphys.collision.convex.types import TINY, Pose, Separation, to_world
 from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import Vec, cross, dot, inner, length, normalized, right, select
 

@@ -5,8 +5,8 @@ that comes nearest to that is the shortest way out of an overlap. A circle is te
 """
 
 from ecsphys.collision.convex.clipping import clip
-from ecsphys.collision.convex.extremes import next_vertex
-from ecsphys.collision.convex.records import (
+from ecsphys.collision.convex.support_mapping import next_vertex
+from ecsphys.collision.convex.types import (
     TINY,
     Manifold,
     Pose,

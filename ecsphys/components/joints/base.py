@@ -8,8 +8,7 @@ from ecsphys.components.base import Option, PhysicsComponent
 from ecsphys.components.joints.options import JointOptions, Parts, checked, pack
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.dynamics.editing import add_joint, remove_joint
-from ecsphys.dynamics.joints.editing import configure_joint
+from ecsphys.dynamics.joints.editing import add_joint, configure_joint, remove_joint
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
@@ -18,7 +17,7 @@ from ecsphys.storage import joints
 from ecsphys.storage.bodies import DYNAMIC
 
 if TYPE_CHECKING:
-    from ecsphys.components.physics import Physics
+    from ecsphys.components.binding import Physics
 
 _SIZE = size_of(joints.Joint)
 _UNUSED = bytes(_SIZE)

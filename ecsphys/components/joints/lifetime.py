@@ -10,7 +10,7 @@ from ecsphys.components.joints.base import Joint
 from ecsphys.storage.bodies import JOINTS, NONE
 
 if TYPE_CHECKING:
-    from ecsphys.components.physics import Physics
+    from ecsphys.components.binding import Physics
 
 
 def joints_of(physics: Physics, body: int) -> list[Joint]:

@@ -1,9 +1,9 @@
 """The distance joint: one line, from anchor to anchor."""
 
-from ecsphys.dynamics.joints.lines import aim_slide
+from ecsphys.dynamics.joints.rows import aim_slide
 from ecsphys.jit import inner, length, normalized
 from ecsphys.storage.joints import ALONG
-from ecsphys.storage.lanes import JointBlock
+from ecsphys.storage.workspace import JointBlock
 
 
 @inner

@@ -1,8 +1,14 @@
 """Write a component's settings into its row."""
 
+from ecsphys.dynamics.graph import link_joint, unlink_joint
+from ecsphys.dynamics.islands.awake import rouse
 from ecsphys.dynamics.joints.gear import advance_ratchet
-from ecsphys.dynamics.waking import rouse
 from ecsphys.jit import inner, kernel, select
+from ecsphys.storage.bodies import (
+    JOINTS,
+    NONE,
+)
+from ecsphys.storage.edges import attach, detach
 from ecsphys.storage.joints import (
     BREAKS,
     HINGE,
@@ -62,3 +68,20 @@ def configure_joint(s: State, row: int, spec: JointSpec, waking: bool) -> None:
     if waking:
         rouse(s, joint.bodies[0])
         rouse(s, joint.bodies[1])
+
+
+@kernel
+def add_joint(s: State, row: int) -> None:
+    """Enter a row whose `bodies`, `kind` and `collide` are set. Call `refilter_body` afterwards."""
+    joint = s.joints[row]
+    s.serial += 1
+    joint.serial, joint.colour, joint.entry = s.serial, NONE, NONE
+    attach(s.bodies, s.joints, JOINTS, row)
+    link_joint(s, row)
+
+
+@kernel
+def remove_joint(s: State, row: int, waking: bool) -> None:
+    unlink_joint(s, row, waking)
+    detach(s.bodies, s.joints, JOINTS, row)
+    s.joints[row].serial = 0

@@ -1,9 +1,9 @@
 """The angle joint: one line, which measures b's turn less `ratio` times a's."""
 
-from ecsphys.dynamics.joints.lines import aim_turn
+from ecsphys.dynamics.joints.rows import aim_turn
 from ecsphys.jit import Wide, inner
 from ecsphys.storage.joints import TURN, Joint
-from ecsphys.storage.lanes import JointBlock
+from ecsphys.storage.workspace import JointBlock
 
 
 @inner

@@ -1,10 +1,10 @@
 """A tie and a turn: the revolute, weld, motor, friction and pin joints."""
 
-from ecsphys.dynamics.joints.lines import aim_turn, parts_of, reweigh, set_wrench
-from ecsphys.dynamics.joints.ties import weigh_tie
+from ecsphys.dynamics.joints.point import weigh_tie
+from ecsphys.dynamics.joints.rows import aim_turn, parts_of, reweigh, set_wrench
 from ecsphys.jit import cross, dot, inner, left, wide
 from ecsphys.storage.joints import LOOSE_TIE, TURN
-from ecsphys.storage.lanes import JointBlock
+from ecsphys.storage.workspace import JointBlock
 
 
 @inner

@@ -1,10 +1,10 @@
 """The prismatic joint: a wheel joint that cannot turn."""
 
-from ecsphys.dynamics.joints.lines import decouple, parts_of
+from ecsphys.dynamics.joints.rows import decouple, parts_of
 from ecsphys.dynamics.joints.wheel import aim_wheel
 from ecsphys.jit import WideVec, inner
 from ecsphys.storage.joints import ACROSS, ALONG, TURN
-from ecsphys.storage.lanes import JointBlock
+from ecsphys.storage.workspace import JointBlock
 
 
 @inner

@@ -1,10 +1,10 @@
 """The pulley joint: one line, which measures a's span plus `ratio` times b's."""
 
-from ecsphys.dynamics.ends import inverse
-from ecsphys.dynamics.joints.lines import mobility
+from ecsphys.dynamics.joints.rows import mobility
+from ecsphys.dynamics.solver.constraint_bodies import inverse
 from ecsphys.jit import WideVec, cross, inner, length, normalized
 from ecsphys.storage.joints import ALONG
-from ecsphys.storage.lanes import JointBlock
+from ecsphys.storage.workspace import JointBlock
 
 
 @inner

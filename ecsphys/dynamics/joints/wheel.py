@@ -1,9 +1,9 @@
 """The wheel joint: b's anchor slides on an axis that turns with a, and b turns freely."""
 
-from ecsphys.dynamics.joints.lines import aim_slide, aim_turn
+from ecsphys.dynamics.joints.rows import aim_slide, aim_turn
 from ecsphys.jit import WideVec, dot, inner, left, wide
 from ecsphys.storage.joints import ACROSS, ALONG, TURN
-from ecsphys.storage.lanes import JointBlock
+from ecsphys.storage.workspace import JointBlock
 
 
 @inner

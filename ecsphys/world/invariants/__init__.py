@@ -4,7 +4,7 @@ Kernels do not check their indices, so a loaded file must pass these before any 
 The tests check them after every move. Each check relies on those before it.
 """
 
-from ecsphys.components.physics import Physics
+from ecsphys.components.binding import Physics
 from ecsphys.world.invariants import bodies, constraints, owners, trees
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ecsphys.components.binding import Physics
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.joints import JOINT_TYPES, Joint
-from ecsphys.components.physics import Physics
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.storage.bodies import NONE

@@ -10,9 +10,9 @@ import numpy as np
 
 from ecsphys import checks
 from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.binding import Physics
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
-from ecsphys.components.physics import Physics
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.database import by_key

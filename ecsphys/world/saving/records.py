@@ -7,9 +7,9 @@ or restoring one costs Python time only for the entities that differ.
 from typing import Any, NamedTuple
 
 from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.binding import Physics
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
-from ecsphys.components.physics import Physics
 from ecsphys.ecs.context import Components
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import NOTHING, Entity, Key

@@ -5,11 +5,11 @@ from __future__ import annotations
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
-from ecsphys.dynamics.reports import rewatch
+from ecsphys.bridge.contact_events import rewatch
 from ecsphys.errors import SaveError
 from ecsphys.storage.bodies import AT_REST
 from ecsphys.storage.store import Rows, Store
-from ecsphys.systems.pipeline import Pipeline
+from ecsphys.systems.context import Pipeline
 from ecsphys.world.saving.contents import find_parts, note_contents, put_back
 from ecsphys.world.saving.records import Rewind, record_of, take_records
 

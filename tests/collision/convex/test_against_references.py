@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import ecsphys as ep
 from ecsphys.collision.convex import GJK, SAT, entries
-from ecsphys.collision.convex.records import SLOP
+from ecsphys.collision.convex.types import SLOP
 
 EXAMPLES = int(os.environ.get("ECSPHYS_EXAMPLES", "8"))
 SAG = 1e-4  # of the polygons that stand in for curves

@@ -1,0 +1,1 @@
+"""ecsphys and its peers behind one interface."""

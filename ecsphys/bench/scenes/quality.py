@@ -1,0 +1,122 @@
+"""The quality table: each scene, and how it is run."""
+
+import statistics
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from ecsphys.bench.rigs.base import DEFAULTS, Options, Rig
+from ecsphys.bench.scenes.quality_contacts import (
+    Figures,
+    Run,
+    bouncing_ball,
+    closed_box,
+    column,
+    corner,
+    cradle,
+    creep,
+    heavy_box,
+    mixed_bin,
+    momentum,
+    plate,
+    pyramid,
+    resting_impulse,
+    rolling_disc,
+    seams,
+    sliding_block,
+    thin_sensor,
+    thin_wall,
+)
+from ecsphys.bench.scenes.quality_joints import heavy_chain, pendulum, spring
+from ecsphys.geometry.shapes import Box
+
+SPEEDS = (20, 50, 100, 400, 1000)
+
+
+class Quality(NamedTuple):
+    title: str
+    build: Callable[..., Run]
+    options: Options = DEFAULTS
+    trials: tuple[float, ...] = ()
+    """Run once with each of these as the second argument."""
+    combine: Callable[[list[float]], float] = sum
+
+    def measure(self, make_rig: Callable[[Options], Rig]) -> Figures:
+        if not self.trials:
+            return self.build(make_rig(self.options))()
+        runs = [self.build(make_rig(self.options), trial)() for trial in self.trials]
+        return tuple(self.combine(list(figures)) for figures in zip(*runs, strict=True))
+
+
+_SPACE = Options(gravity=(0, 0))
+_PLANK = partial(thin_wall, shape=Box(1, 0.05), spin=30)
+
+QUALITY = {
+    "column": Quality("Column of 30 boxes: drift / sag, mm", column),
+    "column-8": Quality("The same at 8 sub-steps", column, Options(substeps=8)),
+    "pyramid": Quality("Pyramid of base 20: drift / sag, mm", pyramid),
+    "heavy": Quality(
+        "Box of 100 times the density on a box: sag, mm", partial(heavy_box, density=100)
+    ),
+    "heavier": Quality("The same at 1,000 times", partial(heavy_box, density=1000)),
+    "heavier-16": Quality(
+        "At 1,000 times and 16 sub-steps", partial(heavy_box, density=1000), Options(substeps=16)
+    ),
+    "bin": Quality(
+        "60 shapes in a bin: median seconds to sleep",
+        mixed_bin,
+        Options(sleep=True),
+        tuple(range(10)),
+        statistics.median,
+    ),
+    "wall": Quality(
+        "Ball at a 0.1 m wall, 20 to 1,000 m/s: through, of 500", thin_wall, _SPACE, SPEEDS
+    ),
+    "plank": Quality("Spinning plank at that wall: through, of 500", _PLANK, _SPACE, SPEEDS),
+    "plate": Quality("Bullet at a dynamic plate: through, of 500", plate, _SPACE, SPEEDS),
+    "plate-all": Quality(
+        'The same unflagged, with ccd="all"',
+        partial(plate, bullet=False),
+        _SPACE._replace(ccd="all"),
+        SPEEDS,
+    ),
+    "sensor": Quality("Ball at 100 m/s across a 0.1 m sensor: seen, of 100", thin_sensor, _SPACE),
+    "corner-30": Quality(
+        "Ball passing 3 cm from a corner: deflected, of 100",
+        partial(corner, clearance=0.03),
+        _SPACE,
+    ),
+    "corner-10": Quality("The same at 1 cm", partial(corner, clearance=0.01), _SPACE),
+    "corner-1": Quality("The same at 1 mm", partial(corner, clearance=0.001), _SPACE),
+    "closed-box": Quality(
+        "50 elastic balls at 100 m/s in a box: escaped / energy kept, %", closed_box, _SPACE
+    ),
+    "seams": Quality("Box sliding over separate boxes: slowed, of 20", seams),
+    "chain": Quality("The same over a chain", partial(seams, chain=True)),
+    "bounce": Quality(
+        "First apex at e = 0.5, 0.8 and 1: worst error, %",
+        bouncing_ball,
+        DEFAULTS,
+        (0.5, 0.8, 1),
+        lambda errors: max(errors, key=abs),
+    ),
+    "bounce-20": Quality(
+        "Twentieth apex at e = 1: error, %", partial(bouncing_ball, restitution=1, bounces=20)
+    ),
+    "creep": Quality("Block held on 25 degrees: creep, mm", creep),
+    "slide": Quality("Block sliding down 28 degrees: error in acceleration, %", sliding_block),
+    "roll": Quality("Disc rolling down 20 degrees: error in acceleration, %", rolling_disc),
+    "rest": Quality("Resting impulse against m g dt: error, %", resting_impulse),
+    "momentum": Quality("Momentum of 20 colliding bodies: relative error", momentum, _SPACE),
+    "cradle": Quality(
+        "Newton's cradle with 1 cm gaps, struck at 5 m/s: last ball",
+        partial(cradle, gap=0.01),
+        _SPACE,
+    ),
+    "cradle-touching": Quality("The same with no gaps", partial(cradle, gap=0), _SPACE),
+    "pendulum": Quality("Pendulum from level: error in period / energy lost in 10 s, %", pendulum),
+    "spring": Quality(
+        "Undamped 1 Hz spring: error in frequency / amplitude after 10 s, %", spring, _SPACE
+    ),
+    "links": Quality("20 hinged links, the last 100 times as dense: widest gap, mm", heavy_chain),
+}

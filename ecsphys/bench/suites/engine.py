@@ -1,0 +1,146 @@
+"""The engine against itself: recycling, scaling, threads, call costs and start-up."""
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+
+from rich.console import Console
+from rich.table import Table
+
+from ecsphys.bench.memory import resident
+from ecsphys.bench.rigs.own import EcsphysRig
+from ecsphys.bench.rigs.peers import Box2dRig
+from ecsphys.bench.scenes.speed import BENCHMARKS, Benchmark, pile, prepare, sleepers
+from ecsphys.bench.suites.speed import MakeRig, best_of
+from ecsphys.components.collider import Collider
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.transform import Transform
+from ecsphys.geometry.shapes import Box
+from ecsphys.settings import Settings
+from ecsphys.world.world import World
+
+Rows = Iterator[tuple[str, str]]
+
+REPEATS = 3
+CALLS = 1000
+WIDE_PILE = BENCHMARKS["pile"]._replace(build=partial(pile, columns=1000))
+FIRST_STEP = "import ecsphys as ep; w = ep.World(); w.spawn(ep.RigidBody()); w.step()"
+
+
+def run() -> None:
+    console, table = Console(), Table("Measure", "Result", title="The engine")
+    for measure in (_memory, _recycling, _scaling, _threads, _calls, _start_up):
+        with console.status(f"Measuring {measure.__name__.strip('_').replace('_', '-')}"):
+            for row in measure():
+                table.add_row(*row)
+    console.print(table)
+
+
+def _recycling() -> Rows:
+    pyramid, fresh = BENCHMARKS["pyramid"], Settings(recycle_distance=0)
+    timings = best_of(
+        REPEATS, (pyramid, EcsphysRig), (pyramid, partial(EcsphysRig, settings=fresh))
+    )
+    on, off = (timing.stages["broadphase"] + timing.stages["narrowphase"] for timing in timings)
+    yield (
+        "Pyramid's collision time, with and without recycling",
+        f"{on:.2f} and {off:.2f} ms: {on / off:.2f}",
+    )
+
+
+def _memory() -> Rows:
+    """Runs first, while the heap has no spare room to use up unseen."""
+    prepare(BENCHMARKS["pile"]._replace(build=partial(pile, columns=3)), EcsphysRig())
+    before, rig = resident(), EcsphysRig()
+    prepare(WIDE_PILE._replace(warm_up=WIDE_PILE.warm_up + WIDE_PILE.timed), rig)
+    size = (resident() - before) / rig.world.count(RigidBody)
+    yield "Resident memory of a pile of 40,000", f"{size:,.0f} bytes a body"
+
+
+def _growth(few: Benchmark, many: Benchmark, rig: MakeRig, repeats: int = REPEATS) -> float:
+    small, large = best_of(repeats, (few, rig), (many, rig))
+    return large.total / small.total
+
+
+def _scaling() -> Rows:
+    few, usual = BENCHMARKS["sleepers"], BENCHMARKS["pile"]
+    growth = _growth(few, few._replace(build=partial(sleepers, asleep=100_000)), EcsphysRig)
+    yield "Ten times as many asleep", f"{growth:.2f} times the time"
+    narrow = usual._replace(build=partial(pile, columns=10))
+    for title, piles in (
+        ("400 to 4,000", (narrow, usual)),
+        ("4,000 to 40,000", (usual, WIDE_PILE)),
+    ):
+        peer = f" (pyb2d3: {_growth(*piles, Box2dRig, 1):.1f})" if find_spec("pyb2d3") else ""
+        yield (
+            f"A pile from {title} bodies",
+            f"{_growth(*piles, EcsphysRig):.1f} times the time{peer}",
+        )
+
+
+def _threads() -> Rows:
+    pair = partial(EcsphysRig, settings=Settings(threads=2))
+    for name in ("pyramid", "pile"):
+        one, two = best_of(REPEATS, (BENCHMARKS[name], EcsphysRig), (BENCHMARKS[name], pair))
+        yield f"Two threads on the {name}", f"{one.total / two.total:.2f} times as fast"
+    start = time.process_time()
+    time.sleep(0.5)
+    yield "Processor use between steps", f"{(time.process_time() - start) / 0.5:.1%}"
+
+
+def _microseconds(*loops: Callable[[], object]) -> str:
+    def once(loop: Callable[[], object]) -> float:
+        gc.collect()
+        start = time.perf_counter()
+        loop()
+        return (time.perf_counter() - start) / CALLS * 1e6
+
+    rounds = [[once(loop) for loop in loops] for _ in range(15)]
+    own, *peers = map(min, zip(*rounds, strict=True))
+    return f"{own:.2f} µs" + "".join(f" (pymunk: {peer:.2f})" for peer in peers)
+
+
+def _calls() -> Rows:
+    calls, empty, worlds = range(CALLS), World(), [World() for _ in range(15)]
+    yield "An empty step", _microseconds(lambda: [empty.step() for _ in calls])  # type: ignore[func-returns-value]
+    transform = empty.spawn(RigidBody())[Transform]
+
+    def spawn() -> None:
+        world = worlds.pop()
+        for index in calls:
+            world.spawn(Transform((2.0 * index, 0.0)), RigidBody(), Collider(Box(1, 1)))
+
+    spawns, reads = [spawn], [lambda: [transform.position for _ in calls]]
+    if find_spec("pymunk"):
+        import pymunk
+
+        spaces, lone = [pymunk.Space() for _ in range(15)], pymunk.Body(1, 1)
+        filled = []
+
+        def add() -> None:
+            filled.append(space := spaces.pop())
+            for index in calls:
+                body = pymunk.Body(1, 1 / 6)
+                body.position = (2.0 * index, 0.0)
+                space.add(body, pymunk.Poly.create_box(body, (1, 1)))
+
+        spawns.append(add)
+        reads.append(lambda: [lone.position for _ in calls])
+    yield "Spawning a box", _microseconds(*spawns)
+    yield "Reading a position", _microseconds(*reads)
+
+
+def _start_up() -> Rows:
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {**os.environ, "ECSPHYS_CACHE_DIR": cache}
+        for title in ("First run, with the compile", "Later run, to the first step"):
+            start = time.perf_counter()
+            command = [sys.executable, "-c", FIRST_STEP]
+            subprocess.run(command, env=environment, check=True, capture_output=True)
+            yield title, f"{time.perf_counter() - start:.2f} s"

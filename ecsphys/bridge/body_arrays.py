@@ -1,0 +1,94 @@
+"""Reading and writing many bodies in one call."""
+
+from ecsphys.dynamics.bodies import add_force, set_velocity, teleport
+from ecsphys.jit import Row, Table, Vec, inner, kernel, lerp, rotate, rotation_of
+from ecsphys.storage.bodies import STATIC, Body
+from ecsphys.storage.sorting import add_keyed, sort_keyed
+from ecsphys.storage.state import State
+
+# What to read or write. Each is a vector and a number.
+POSES, VELOCITIES, FORCES, DRAWN_POSES = range(4)
+
+
+class Triple(Row):
+    linear: Vec
+    angular: float
+
+
+@inner
+def _interpolate(body: Body, alpha: float, out: Triple) -> None:
+    out.angular = body.angle - (body.angle - body.previous_angle) * (1.0 - alpha)
+    out.linear = body.position + (body.previous_center - body.center) * (1.0 - alpha)
+    if body.local_center.x != 0.0 or body.local_center.y != 0.0:
+        center = lerp(body.previous_center, body.center, alpha)
+        out.linear = center - rotate(rotation_of(out.angular), body.local_center)
+
+
+@inner
+def _mover_in(s: State, row: int) -> int:
+    """The entity of a body that is not static, or else 0."""
+    return s.bodies[row].entity * int(s.bodies[row].options.kind != STATIC)
+
+
+@inner
+def _list_newer(s: State, than: int) -> int:
+    """Fill `keyed` with the movers after an entity, and return how many others there are."""
+    s.keyed.count = others = 0
+    for row in range(s.bodies.count):
+        entity = _mover_in(s, row)
+        if entity > than:
+            add_keyed(s.keyed, entity, row, 0)
+        others += int(0 < entity <= than)
+    return others
+
+
+@kernel
+def list_movers(s: State, rows: Table[int]) -> bool:
+    """Fill `rows` with the bodies that are not static, oldest first, if there is room.
+
+    Those of the last list that are still in order are kept, so that only newcomers are sorted.
+    """
+    if rows.capacity < s.bodies.count or s.keyed.capacity < 2 * s.bodies.count:
+        return False
+    kept = newest = 0
+    for index in range(rows.count):
+        row = rows[index]
+        # A reused row holds a newcomer, who would put all that follow out of order.
+        if row < s.bodies.count and newest < _mover_in(s, row) <= s.work.newest_mover:
+            rows[kept], newest = row, s.bodies[row].entity
+            kept += 1
+    if _list_newer(s, newest) != kept:
+        kept = _list_newer(s, 0)
+    sort_keyed(s.keyed)
+    for index in range(s.keyed.count):
+        rows[kept + index] = s.keyed[index].first
+    rows.count = kept + s.keyed.count
+    s.work.newest_mover = s.bodies[rows[rows.count - 1]].entity if rows.count > 0 else 0
+    return True
+
+
+@kernel
+def read_bodies(s: State, rows: Table[int], what: int, alpha: float, out: Table[Triple]) -> None:
+    for index in range(rows.count):
+        body, triple = s.bodies[rows[index]], out[index]
+        if what == POSES:
+            triple.linear, triple.angular = body.position, body.angle
+        elif what == VELOCITIES:
+            triple.linear, triple.angular = body.velocity, body.spin
+        elif what == FORCES:
+            triple.linear, triple.angular = body.force, body.torque
+        else:
+            _interpolate(body, alpha, triple)
+
+
+@kernel
+def write_bodies(s: State, rows: Table[int], what: int, values: Table[Triple]) -> None:
+    for index in range(rows.count):
+        row, value = rows[index], values[index]
+        if what == POSES:
+            teleport(s, row, value.linear.x, value.linear.y, value.angular)
+        elif what == VELOCITIES:
+            set_velocity(s, row, value.linear.x, value.linear.y, value.angular)
+        else:
+            s.bodies[row].force, s.bodies[row].torque = Vec(0.0, 0.0), 0.0
+            add_force(s, row, value.linear.x, value.linear.y, value.angular)

@@ -1,0 +1,158 @@
+"""What the engine does before and after a plugin's algorithm has had its say."""
+
+from typing import Annotated
+
+from ecsphys.collision.broadphase.aabb import FAR, empty_box
+from ecsphys.collision.broadphase.pairs import find_contact, mix
+from ecsphys.collision.ccd import path_against
+from ecsphys.collision.convex.types import Sweep
+from ecsphys.collision.narrowphase.classify import faces_the_right_way
+from ecsphys.collision.narrowphase.update import margin_of
+from ecsphys.dynamics.solver.integration import advance
+from ecsphys.geometry.packed import ARC, Aabb
+from ecsphys.jit import Array, Row, Table, Vec, clamp, i32, kernel, length, rotate, select
+from ecsphys.storage.active import revisit_contact
+from ecsphys.storage.bodies import FIRST_SLOT, NONE, Body
+from ecsphys.storage.state import State, geometry_of
+
+
+class Side(Row):
+    fixture: int
+    position: Vec
+    angle: float
+    start: int
+    count: int
+    radius: float
+
+
+class Question(Row):
+    """Two placed shapes, for a narrowphase or a manifold builder."""
+
+    sides: Annotated[Array[Side], 2]
+    margin: float
+    curved: bool
+
+
+class Paths(Row):
+    a: Sweep
+    b: Sweep
+
+
+class Motion(Row):
+    """A body as it was before the built-in solver ran, and what a plugin's solver made of it."""
+
+    before: Body
+    row: int
+    velocity: Vec
+    spin: float
+    offset: Vec
+    turn: float
+
+
+@kernel
+def revisit_all(s: State, remix: bool) -> None:
+    """Drop what the last algorithm left in the contacts."""
+    for row in range(1, s.contacts.count):
+        if s.contacts[row].key != 0:
+            if remix:
+                mix(s, s.contacts[row])
+            revisit_contact(s, row)
+
+
+@kernel
+def follow_boxes(s: State, copies: Table[Aabb], changed: Table[int]) -> None:
+    """Bring a copy of the boxes up to date. Comparing them also catches removals and restores."""
+    for index in range(s.moved.count):
+        copies[s.moved[index]] = Aabb(Vec(-FAR, -FAR), Vec(FAR, FAR))
+    count = 0
+    for row in range(copies.count):
+        box = s.boxes[row] if row < s.fixtures.count else empty_box()
+        difference = max(abs(box.low - copies[row].low), abs(box.high - copies[row].high))
+        copies[row], changed[count] = box, row
+        count += int(difference.x + difference.y > 0.0)
+    changed.count = count
+
+
+@kernel
+def pose_questions(s: State, rows: Table[i32], out: Table[Question]) -> int:
+    """Returns how many vertices the shapes have in all."""
+    total = 0
+    for index in range(rows.count):
+        contact, question = s.contacts[rows[index]], out[index]
+        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+        question.margin, question.curved = margin_of(s, contact, a, b), False
+        for k in range(2):
+            side, body = question.sides[k], s.bodies[contact.bodies[k]]
+            geometry = geometry_of(s, s.fixtures[contact.fixtures[k]])
+            side.fixture, side.position, side.angle = contact.fixtures[k], body.position, body.angle
+            side.start, side.count, side.radius = total, geometry.count, geometry.radius
+            question.curved |= geometry.kind == ARC
+            total += geometry.count
+    return total
+
+
+@kernel
+def copy_vertices(s: State, questions: Table[Question], out: Table[Vec]) -> None:
+    for index in range(questions.count):
+        sides = questions[index].sides
+        for k in range(2):
+            fixture = s.fixtures[sides[k].fixture]
+            geometry, rotation = geometry_of(s, fixture), s.bodies[fixture.body].rotation
+            offset = sides[k].position - sides[0].position
+            for vertex in range(geometry.count):
+                point = rotate(rotation, geometry.vertices[vertex].point)
+                out[sides[k].start + vertex] = offset + point
+
+
+@kernel
+def trace_strike(s: State, index: int, out: Paths) -> bool:
+    """Give the paths of a strike, unless the solver or a filter has the pair in hand already."""
+    strike = s.strikes[index]
+    a, b = s.fixtures[strike.a], s.fixtures[strike.b]
+    if min(a.tree, b.tree) == NONE:
+        return False
+    row = find_contact(s, a, b)
+    if row != NONE:
+        contact = s.contacts[row]
+        if contact.rejected or contact.passing or contact.count > 0:
+            return False
+    body_a, body_b = s.bodies[a.body], s.bodies[b.body]
+    out.a, out.b = path_against(body_a, body_b), path_against(body_b, body_a)
+    return strike.sensor or geometry_of(s, a).thickness + geometry_of(s, b).thickness > 0.0
+
+
+@kernel
+def settle_strike(s: State, index: int) -> None:
+    """Decide whether the impact that a plugin left in a strike counts."""
+    strike = s.strikes[index]
+    strike.hit = 0.0 < strike.fraction < 1.0
+    strike.hit &= min(s.fixtures[strike.a].tree, s.fixtures[strike.b].tree) != NONE
+    if strike.hit and not strike.sensor:
+        strike.hit = faces_the_right_way(s, strike.a, strike.b, strike.normal)
+
+
+@kernel
+def remember_bodies(s: State, motions: Table[Motion]) -> None:
+    for index in range(motions.count):
+        motions[index].before = s.bodies[motions[index].row]
+
+
+@kernel
+def take_motions(s: State, motions: Table[Motion]) -> None:
+    """Undo the free flight that the built-in solver gave these bodies, and move them as told."""
+    tuning = s.tuning
+    for index in range(motions.count):
+        motion = motions[index]
+        body, before = s.bodies[motion.row], motion.before
+        body.center, body.angle = before.center, before.angle
+        body.force, body.torque, body.loaded = before.force, before.torque, before.loaded
+        body.still_time, body.slack = before.still_time, before.slack
+        slides = select(body.inverse_mass > 0.0, 1.0, 0.0)
+        turns = select(body.inverse_inertia > 0.0, 1.0, 0.0)
+        limit = min(tuning.max_speed / max(length(motion.velocity), 1e-30), 1.0)
+        body.velocity = motion.velocity * (limit * slides)
+        body.spin = turns * clamp(motion.spin, -tuning.max_spin, tuning.max_spin)
+        advance(s, s.awake[body.slot], body, motion.offset * slides, motion.turn * turns)
+    s.fast_count = 0
+    for slot in range(FIRST_SLOT, s.awake.count):
+        s.fast_count += int(s.awake[slot].fast)

@@ -1,0 +1,1 @@
+"""The broadphase: which fixtures are near enough to need a contact."""

@@ -1,0 +1,152 @@
+"""Which fixtures may meet, and the making of a contact for those that do."""
+
+from ecsphys.collision.broadphase.aabb import overlaps
+from ecsphys.geometry.packed import ARC, Geometry
+from ecsphys.jit import dot, inner, select, sqrt
+from ecsphys.storage.active import revisit_contact
+from ecsphys.storage.bodies import CONTACTS, DYNAMIC, JOINTS, NONE, STATIC, Body, Fixture, Material
+from ecsphys.storage.contacts import Contact, Load
+from ecsphys.storage.edges import attach, far_body, next_edge
+from ecsphys.storage.pair_table import look_up, remember
+from ecsphys.storage.state import State, geometry_of
+
+
+@inner
+def filters_allow(a: Material, b: Material) -> bool:
+    if a.group == b.group and a.group != 0:
+        return a.group > 0
+    return a.category & b.mask != 0 and b.category & a.mask != 0
+
+
+@inner
+def may_collide(s: State, a: Fixture, b: Fixture) -> bool:
+    if a.body == b.body or not filters_allow(a.material, b.material):
+        return False
+    if a.tree != DYNAMIC and b.tree != DYNAMIC:
+        senses = a.material.sensor or b.material.sensor or s.detect_only
+        senses = (
+            senses or s.bodies[a.body].options.all_contacts or s.bodies[b.body].options.all_contacts
+        )
+        if not senses or (a.tree == STATIC and b.tree == STATIC):
+            return False
+    edge, other = _fewer_joints(s, a, b)
+    while edge != NONE:
+        if far_body(s.joints, edge) == other and not s.joints[edge >> 1].collide:
+            return False
+        edge = next_edge(s.joints, edge)
+    return True
+
+
+@inner
+def _fewer_joints(s: State, a: Fixture, b: Fixture) -> tuple[int, int]:
+    """The first joint edge of the body that has fewer, and the other body."""
+    first: Body = s.bodies[a.body]
+    second: Body = s.bodies[b.body]
+    if first.edge_count[JOINTS] <= second.edge_count[JOINTS]:
+        return first.first_edge[JOINTS], b.body
+    return second.first_edge[JOINTS], a.body
+
+
+@inner
+def key_of(a: Fixture, b: Fixture) -> int:
+    return (min(a.serial, b.serial) << 32) + max(a.serial, b.serial)
+
+
+@inner
+def find_contact(s: State, a: Fixture, b: Fixture) -> int:
+    return look_up(s, key_of(a, b))
+
+
+@inner
+def is_new_pair(s: State, first: int, second: int) -> bool:
+    """Boxes that overlapped at the last search have been seen, which spares most look-ups."""
+    seen = overlaps(s.old_boxes[first], s.old_boxes[second])
+    return (not seen) & overlaps(s.boxes[first], s.boxes[second])
+
+
+@inner
+def _is_thin(geometry: Geometry) -> bool:
+    return geometry.thickness == 0.0
+
+
+@inner
+def _rolling_radius(geometry: Geometry) -> float:
+    return geometry.thickness if geometry.kind == ARC else geometry.radius
+
+
+@inner
+def mix(s: State, contact: Contact) -> None:
+    """Work out all that a contact takes from its fixtures."""
+    a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
+    shape_a, shape_b = geometry_of(s, a), geometry_of(s, b)
+    contact.friction = sqrt(a.material.friction * b.material.friction)
+    contact.restitution = max(a.material.restitution, b.material.restitution)
+    contact.tangent_speed = a.material.tangent_speed + b.material.tangent_speed
+    resistance = max(a.material.rolling_resistance, b.material.rolling_resistance)
+    radius = max(_rolling_radius(shape_a), _rolling_radius(shape_b))
+    contact.patch.rolling_resistance = resistance * radius
+    contact.sensor = a.material.sensor or b.material.sensor
+    contact.unresolved = s.detect_only or (_is_thin(shape_a) and _is_thin(shape_b))
+    contact.unresolved |= a.tree != DYNAMIC and b.tree != DYNAMIC
+    contact.one_way = (
+        not contact.sensor and dot(a.one_way, a.one_way) + dot(b.one_way, b.one_way) > 0.0
+    )
+    contact.memory.radii[0], contact.memory.radii[1] = shape_a.radius, shape_b.radius
+    contact.unmixed = s.audience.mixes
+    s.unmixed |= contact.unmixed
+    drop_overrides(contact)
+
+
+@inner
+def drop_overrides(contact: Contact) -> None:
+    contact.patch.friction = contact.friction
+    contact.patch.restitution = contact.restitution
+    contact.patch.tangent_speed = contact.tangent_speed
+    contact.overridden = False
+
+
+@inner
+def clear_load(load: Load) -> None:
+    load.normal[0] = load.normal[1] = load.tangent = load.rolling = 0.0
+    load.total = load.total_tangent = load.approach = load.owed = 0.0
+
+
+@inner
+def ask_again(s: State, contact: Contact) -> None:
+    """Forget the pair filters' answer."""
+    a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
+    contact.rejected = False
+    contact.unasked = s.audience.asks_pairs or a.material.asks or b.material.asks
+    s.unasked |= contact.unasked
+
+
+@inner
+def ensure_contact(s: State, first: int, second: int) -> int:
+    """The contact of two fixtures, made if need be. The older fixture is A."""
+    row = find_contact(s, s.fixtures[first], s.fixtures[second])
+    if row != NONE:
+        return row
+    row = s.free_contact
+    if row != 0:
+        s.free_contact = s.contacts[row].next[0]
+    else:
+        row = s.contacts.count
+        s.contacts.count += 1
+    s.contact_count += 1
+    contact = s.contacts[row]
+    # The row that fills empty lanes is also the pattern of a contact with no points.
+    s.contacts[row] = s.contacts[0]
+    swap = s.fixtures[first].serial > s.fixtures[second].serial
+    contact.fixtures[0], contact.fixtures[1] = (
+        select(swap, second, first),
+        select(swap, first, second),
+    )
+    a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
+    contact.bodies[0], contact.bodies[1] = a.body, b.body
+    contact.key = key_of(a, b)
+    remember(s, row)
+    attach(s.bodies, s.contacts, CONTACTS, row)
+    mix(s, contact)
+    ask_again(s, contact)
+    revisit_contact(s, row)
+    return row

@@ -1,0 +1,47 @@
+"""The built-in broadphases over a plain table of boxes, with no world."""
+
+from ecsphys.collision.broadphase import tree as trees
+from ecsphys.collision.broadphase.aabb import overlaps
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import Table, i32, inner, kernel
+from ecsphys.storage.trees import Tree
+
+
+@inner
+def _emit(pairs: Table[int], first: int, second: int) -> None:
+    if pairs.count + 2 <= pairs.capacity:
+        pairs[pairs.count], pairs[pairs.count + 1] = first, second
+    pairs.count += 2
+
+
+@kernel
+def brute_pairs(boxes: Table[Aabb], pairs: Table[int]) -> None:
+    for first in range(boxes.count):
+        for second in range(first + 1, boxes.count):
+            if overlaps(boxes[first], boxes[second]):
+                _emit(pairs, first, second)
+
+
+@kernel
+def sweep_pairs(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> None:
+    """Sweep and prune. `boxes` are sorted by their left sides, and `order` gives their rows."""
+    for first in range(boxes.count):
+        box = boxes[first]
+        for second in range(first + 1, boxes.count):
+            other = boxes[second]
+            if other.low.x > box.high.x:
+                break
+            if min(box.high.y, other.high.y) >= max(box.low.y, other.low.y):
+                _emit(pairs, order[first], order[second])
+
+
+@kernel
+def tree_pairs(tree: Tree, boxes: Table[Aabb], found: Table[i32], pairs: Table[int]) -> None:
+    """Take in the tree's pending items, and find all its pairs."""
+    trees.settle(tree, boxes)
+    for first in range(boxes.count):
+        found.count = 0
+        trees.find_overlaps(tree, boxes[first], found)
+        for hit in range(found.count):
+            if first < found[hit] and overlaps(boxes[first], boxes[found[hit]]):
+                _emit(pairs, first, found[hit])

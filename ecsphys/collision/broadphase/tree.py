@@ -1,0 +1,332 @@
+"""A dynamic AABB tree with eight children a node, so that one vector test replaces three levels.
+
+Edits are cheap and slowly spoil the tree; it is rebuilt from scratch when they have added up to a
+few for each item. Rotations would keep a binary tree tidy, but cost more than these rebuilds.
+Boxes are float32. Rounding keeps their order, so two boxes that overlap still do.
+"""
+
+from typing import Annotated, Any
+
+from ecsphys.collision.broadphase.aabb import FAR, clearance, empty_box, overlaps, union
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import (
+    LANES,
+    Array,
+    Row,
+    Table,
+    Vec,
+    i32,
+    inner,
+    lane_bits,
+    local,
+    lowest_bit,
+    select,
+    view,
+)
+from ecsphys.storage.trees import Node, NodeBoxes, Tree
+
+DEEPEST = 32
+NO_PLACE = -1
+HANDFUL = 56
+WEAR_PER_ITEM = 12
+WORN_OUT = 2**40
+
+
+class Search(Row):
+    """A walk that can be resumed, so that it needs no table of its own."""
+
+    depth: int
+    stack: Annotated[Array[i32], LANES * (DEEPEST + 2)]
+    found: Annotated[Array[i32], HANDFUL + LANES + 1]
+
+
+class _Span(Row):
+    """Seeds that will hang from one lane."""
+
+    begin: i32
+    end: i32
+    depth: i32
+    place: i32
+
+
+class _Spans(Row):
+    waiting: Annotated[Array[_Span], LANES * (DEEPEST + 2)]
+    cuts: Annotated[Array[i32], LANES + 1]
+
+
+@inner
+def lane_box(node: Node, lane: int) -> Aabb:
+    return Aabb(Vec(node.low_x[lane], node.low_y[lane]), Vec(node.high_x[lane], node.high_y[lane]))
+
+
+@inner
+def overlapping_lanes(node: Node, box: Aabb) -> int:
+    boxes = view(NodeBoxes, node)
+    across = (boxes.low.x <= box.high.x) & (boxes.high.x >= box.low.x)
+    return lane_bits(across & (boxes.low.y <= box.high.y) & (boxes.high.y >= box.low.y))
+
+
+@inner
+def used_lanes(node: Node) -> int:
+    boxes = view(NodeBoxes, node)
+    return lane_bits(boxes.low.x <= boxes.high.x)
+
+
+@inner
+def start_search(search: Search, tree: Tree) -> None:
+    search.stack[0] = 0
+    search.depth = int(tree.size > 0)
+
+
+@inner
+def search_on(search: Search, tree: Tree, box: Aabb) -> int:
+    """Fill `search.found` with more items whose boxes may overlap."""
+    stack, found = search.stack, search.found
+    depth, count = search.depth, 0
+    while depth > 0 and count < HANDFUL:
+        depth -= 1
+        node = tree.nodes[stack[depth]]
+        lanes = overlapping_lanes(node, box)
+        while lanes != 0:
+            child = node.children[lowest_bit(lanes)]
+            lanes &= lanes - 1
+            # Writing both and keeping one avoids a branch that cannot be predicted.
+            stack[depth] = ~child
+            found[count] = child
+            depth += int(child < 0)
+            count += int(child >= 0)
+    search.depth = depth
+    return count
+
+
+@inner
+def find_overlaps(tree: Tree, box: Aabb, found: Table[i32]) -> None:
+    """Append the items whose boxes may overlap this one."""
+    search = local(Search)
+    start_search(search, tree)
+    while search.depth > 0:
+        for index in range(search_on(search, tree, box)):
+            found.append(search.found[index])
+
+
+@inner
+def _set_box(tree: Tree, place: int, box: Aabb) -> None:
+    node, lane = tree.nodes[place >> 3], place & 7
+    node.low_x[lane], node.low_y[lane] = box.low.x, box.low.y
+    node.high_x[lane], node.high_y[lane] = box.high.x, box.high.y
+
+
+@inner
+def _hang(tree: Tree, place: int, item: int, box: Aabb) -> None:
+    tree.nodes[place >> 3].children[place & 7] = item
+    tree.places[item] = place + 1
+    _set_box(tree, place, box)
+
+
+@inner
+def _new_node(tree: Tree, place: int) -> int:
+    index = tree.free
+    if index != 0:
+        tree.free = tree.nodes[index].place
+    else:
+        index = tree.nodes.count
+        tree.nodes.count += 1
+    node = tree.nodes[index]
+    node.place = place
+    for lane in range(LANES):
+        node.low_x[lane] = node.low_y[lane] = FAR
+        node.high_x[lane] = node.high_y[lane] = -FAR
+    if place != NO_PLACE:
+        tree.nodes[place >> 3].children[place & 7] = ~index
+    return index
+
+
+@inner
+def _extent(node: Node) -> Aabb:
+    box = lane_box(node, 0)
+    for lane in range(1, LANES):
+        box = union(box, lane_box(node, lane))
+    return box
+
+
+@inner
+def _enlarge(tree: Tree, place: int, box: Aabb) -> None:
+    """Make every box above a lane hold this one."""
+    place = tree.nodes[place >> 3].place
+    while place != NO_PLACE:
+        node = tree.nodes[place >> 3]
+        _set_box(tree, place, union(lane_box(node, place & 7), box))
+        place = node.place
+
+
+@inner
+def remove(tree: Tree, item: int) -> None:
+    place = tree.places[item] - 1
+    if place == NO_PLACE:
+        return
+    tree.places[item] = 0
+    tree.size -= 1
+    tree.wear += 1
+    _set_box(tree, place, empty_box())
+    index = place >> 3
+    while index != 0:
+        node = tree.nodes[index]
+        place = node.place
+        _set_box(tree, place, _extent(node))
+        if used_lanes(node) == 0:
+            node.place, tree.free = tree.free, index
+        index = place >> 3
+
+
+@inner
+def _cheapest_lane(node: Node, box: Aabb) -> int:
+    """The used lane that grows least by taking the box; of equals, the smallest."""
+    boxes = view(NodeBoxes, node)
+    own = boxes.high - boxes.low
+    joined = max(boxes.high, box.high) - min(boxes.low, box.low)
+    costs: Any = (joined.x + joined.y) - 0.875 * (own.x + own.y)
+    best = 0
+    for lane in range(1, LANES):
+        best = select(costs[lane] < costs[best], lane, best)
+    return best
+
+
+@inner
+def _insert(tree: Tree, item: int, box: Aabb) -> bool:
+    """Returns False, having done nothing, if the tree needs rebuilding first."""
+    if tree.nodes.count == 0 or tree.nodes.count == tree.nodes.capacity:
+        return False
+    index = 0
+    for _ in range(DEEPEST - 1):
+        node = tree.nodes[index]
+        used, lane = used_lanes(node), _cheapest_lane(node, box)
+        child = node.children[lane]
+        if used != 0 and child < 0:
+            index = ~child
+            continue
+        if used == 255:
+            # The nearest item moves down into a new node, which the two share.
+            index = _new_node(tree, 8 * index + lane)
+            _hang(tree, 8 * index, child, lane_box(node, lane))
+            used = 1
+        place = 8 * index + lowest_bit(~used)
+        _hang(tree, place, item, box)
+        _enlarge(tree, place, box)
+        tree.size += 1
+        tree.wear += 2
+        return True
+    return False
+
+
+@inner
+def _update(tree: Tree, item: int, box: Aabb, in_bulk: bool) -> bool:
+    place = tree.places[item] - 1
+    if place != NO_PLACE:
+        above = tree.nodes[place >> 3].place
+        parent = box if above == NO_PLACE else lane_box(tree.nodes[above >> 3], above & 7)
+        # When much is moving a rebuild is near, and stretching the boxes above will do till then.
+        if clearance(parent, box) >= 0.0 or (in_bulk and overlaps(parent, box)):
+            _set_box(tree, place, box)
+            _enlarge(tree, place, box)
+            tree.wear += 4 if in_bulk else 0
+            return True
+        remove(tree, item)
+    return _insert(tree, item, box)
+
+
+@inner
+def _divide(tree: Tree, begin: int, end: int, evenly: bool) -> int:
+    """Part seeds at the middle of their longer side, and return where the second part begins."""
+    seeds = tree.seeds
+    low = high = seeds[begin].center
+    for index in range(begin + 1, end):
+        low, high = min(low, seeds[index].center), max(high, seeds[index].center)
+    size, middle = high - low, (low + high) * 0.5
+    across = size.x >= size.y
+    limit = select(across, middle.x, middle.y)
+    cut = begin
+    for index in range(begin, end):
+        center, item = seeds[index].center, seeds[index].item
+        seeds[index] = seeds[cut]
+        seeds[cut].center, seeds[cut].item = center, item
+        cut += int(select(across, center.x, center.y) < limit)
+    return (begin + end) >> 1 if evenly or cut == begin or cut == end else cut
+
+
+@inner
+def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
+    """Build from the top down, from the items in `seeds`."""
+    for index in range(tree.seeds.count):
+        box = boxes[tree.seeds[index].item]
+        tree.seeds[index].center = box.low + box.high
+    tree.size = tree.seeds.count
+    tree.nodes.count = tree.free = tree.wear = 0
+    spans = local(_Spans)
+    cuts, span = spans.cuts, spans.waiting[0]
+    span.begin, span.end, span.depth, span.place = 0, tree.size, 0, NO_PLACE
+    waiting = 1
+    while waiting > 0:
+        waiting -= 1
+        span = spans.waiting[waiting]
+        begin, end, depth = span.begin, span.end, span.depth
+        first = 8 * _new_node(tree, span.place)
+        if end - begin <= LANES:
+            for index in range(begin, end):
+                item = tree.seeds[index].item
+                _hang(tree, first + index - begin, item, boxes[item])
+            continue
+        cuts[0], cuts[1] = begin, end
+        parts = 1
+        while parts < LANES:
+            most = 0
+            for part in range(1, parts):
+                most = select(cuts[part + 1] - cuts[part] > cuts[most + 1] - cuts[most], part, most)
+            if cuts[most + 1] - cuts[most] <= LANES:
+                break
+            cut = _divide(tree, cuts[most], cuts[most + 1], depth > DEEPEST // 2)
+            for part in range(parts, most, -1):
+                cuts[part + 1] = cuts[part]
+            cuts[most + 1] = cut
+            parts += 1
+        for part in range(parts):
+            if cuts[part + 1] - cuts[part] == 1:
+                item = tree.seeds[cuts[part]].item
+                _hang(tree, first + part, item, boxes[item])
+            else:
+                span = spans.waiting[waiting]
+                span.begin, span.end = cuts[part], cuts[part + 1]
+                span.depth, span.place = depth + 1, first + part
+                waiting += 1
+    # Children come after their parents.
+    for index in range(tree.nodes.count - 1, 0, -1):
+        _set_box(tree, tree.nodes[index].place, _extent(tree.nodes[index]))
+
+
+@inner
+def _sow(tree: Tree, item: int) -> None:
+    tree.seeds[tree.seeds.count].item = item
+    tree.seeds.count += 1
+
+
+@inner
+def settle(tree: Tree, boxes: Table[Aabb]) -> None:
+    """Take in the pending items, which may be new or may have moved."""
+    pending = tree.pending
+    in_bulk = 16 * pending.count > tree.size
+    sound = tree.wear + 4 * pending.count <= WEAR_PER_ITEM * tree.size
+    for index in range(pending.count):
+        sound = sound and _update(tree, pending[index], boxes[pending[index]], in_bulk)
+    if not sound:
+        tree.seeds.count = 0
+        for index in range(tree.nodes.count):
+            node = tree.nodes[index]
+            lanes = used_lanes(node)
+            while lanes != 0:
+                if node.children[lowest_bit(lanes)] >= 0:
+                    _sow(tree, node.children[lowest_bit(lanes)])
+                lanes &= lanes - 1
+        for index in range(pending.count):
+            if tree.places[pending[index]] == 0:
+                _sow(tree, pending[index])
+        _rebuild(tree, boxes)
+    pending.count = 0

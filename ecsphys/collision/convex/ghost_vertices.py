@@ -1,0 +1,76 @@
+"""Chains without ghost bumps.
+
+Taken alone, a link has two ends that stick out, and a body sliding along the chain catches on them.
+So a normal that leans over an end is kept only where the chain really has that corner: at a free
+end, or within the cone of a convex joint. Otherwise the link pushes along its face, or leaves the
+contact to its neighbour.
+"""
+
+from ecsphys.collision.convex.clipping import manifold_along
+from ecsphys.collision.convex.support_mapping import extent
+from ecsphys.collision.convex.types import SLOP, TINY, Manifold, Pose, add_point, clear, to_world
+from ecsphys.geometry.packed import Geometry
+from ecsphys.jit import Vec, cross, dot, inner, left, select, unrotate
+
+
+@inner
+def _height(b: Geometry, pose: Pose, point: Vec, normal: Vec) -> float:
+    """How far B's core is above the line through a point."""
+    return dot(pose.position - point, normal) - extent(b, unrotate(pose.rotation, -normal))
+
+
+@inner
+def _push_along(
+    link: Geometry, b: Geometry, pose: Pose, face: Vec, margin: float, out: Manifold
+) -> None:
+    """Replace a manifold by the points that lie over the link, with one of its faces as normal."""
+    touch, overlap = out.points[0].point, -out.points[0].separation
+    gap = max(-overlap, 0.0)
+    manifold_along(link, b, pose, face, margin, out)
+    tangent = left(link.vertices[0].normal)
+    found = out.count
+    clear(out, gap)
+    out.normal = face
+    for i in range(found):
+        point = out.points[i]
+        before = dot(link.vertices[0].point - point.point, tangent)
+        beyond = dot(point.point - link.vertices[1].point, tangent)
+        # A shape that is clear of the link may still hang below its line, past a nearby bend.
+        if max(before, beyond) <= 2.0 * TINY and (gap == 0.0 or point.separation > -SLOP):
+            out.points[out.count] = point
+            out.count += 1
+    # A thin shape can pierce this link while its tip hangs clear under the next.
+    if out.count == 0 and overlap > 0.0 and _height(b, pose, link.centroid, face) < -SLOP:
+        add_point(out, touch, -overlap, 0)
+
+
+@inner
+def smooth(link: Geometry, b: Geometry, pose: Pose, margin: float, out: Manifold) -> None:
+    """Correct a manifold that was found with the link as a bare segment."""
+    normal, face = out.normal, link.vertices[0].normal
+    start, end = link.vertices[0].point, link.vertices[1].point
+    lean = cross(face, normal)
+    upright = abs(lean) <= TINY
+    at_end = select(upright, cross(face, out.points[0].point * 2.0 - start - end), lean) > 0.0
+    joint = select(at_end, end, start)
+    outward = select(at_end, left(face), -left(face))
+    onward = select(at_end, link.vertices[2].normal, link.vertices[2].point)
+    if dot(onward, onward) == 0.0 or (not upright and dot(normal, onward) <= 0.0):
+        return  # A free end, or within the cone of a convex joint.
+    centre = to_world(pose, b.centroid) - joint
+    own_side = select(dot(centre, face) >= 0.0, face, -face)
+    if upright and dot(normal, own_side) > 0.0:
+        out.grazing = out.grazing and dot(onward, outward) < 0.5
+        return
+
+    # The normals of this link and the next, on the side where their joint is convex.
+    outer = select(dot(onward, face) <= 0.0, face, -face)
+    next_outer = left(onward) * cross(outward, outer)
+    outside = dot(centre, outer) >= 0.0 or dot(centre, next_outer) > 0.0
+    side = select(outside and dot(normal, own_side) < 0.5, outer, own_side)
+    if dot(side, outer) > 0.0 and (
+        _height(b, pose, joint, next_outer) > _height(b, pose, joint, outer) + SLOP
+    ):
+        clear(out, max(out.points[0].separation, 0.0))
+    else:
+        _push_along(link, b, pose, side, margin, out)

@@ -1,0 +1,49 @@
+"""The Minkowski difference: every point of B's core minus every point of A's.
+
+It is convex, and holds the origin exactly when the cores overlap. The distance from the origin to
+its boundary is the distance between the cores, or their depth. GJK and EPA both search for that.
+"""
+
+from typing import NamedTuple
+
+from ecsphys.collision.convex.support_mapping import support
+from ecsphys.collision.convex.types import Pose, to_world
+from ecsphys.geometry.packed import Geometry
+from ecsphys.jit import Vec, clamp, dot, inner, lerp, select, unrotate
+
+
+class Corner(NamedTuple):
+    """A point of the difference's boundary, and the point of A that it came from."""
+
+    point: Vec
+    on_a: Vec
+
+
+class Nearest(NamedTuple):
+    """The signed distance between two cores, the normal from A to B, and where it leaves A."""
+
+    distance: float
+    normal: Vec
+    on_a: Vec
+
+
+@inner
+def lowest_corner(a: Geometry, b: Geometry, pose: Pose, normal: Vec) -> Corner:
+    """The corner that is least far along a normal. Its height is the cores' gap on that axis."""
+    on_a = support(a, normal)
+    on_b = to_world(pose, support(b, unrotate(pose.rotation, -normal)))
+    return Corner(on_b - on_a, on_a)
+
+
+@inner
+def nearest_fraction(start: Vec, end: Vec) -> float:
+    """How far along a segment its nearest point to the origin is."""
+    edge = end - start
+    squared = dot(edge, edge)
+    return select(squared > 0.0, clamp(-dot(start, edge) / squared, 0.0, 1.0), 0.0)
+
+
+@inner
+def witness(p: Corner, q: Corner) -> Vec:
+    """The point of A behind the point of an edge that is nearest to the origin."""
+    return lerp(p.on_a, q.on_a, nearest_fraction(p.point, q.point))

@@ -1,0 +1,1 @@
+"""The narrowphase: each contact's manifold, and what it means."""

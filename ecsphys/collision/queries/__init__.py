@@ -1,0 +1,1 @@
+"""Rays, casts, overlaps and distances against a whole world."""

@@ -1,0 +1,341 @@
+"""Keeps the tables in step with the entities' components.
+
+An entity has a body row just while it has a `Transform`. Its `RigidBody` and `Collider` wait until
+then, so components may arrive in any order.
+"""
+
+import struct
+from collections.abc import Iterable
+from typing import Any
+
+from ecsphys.bridge.contact_events import set_marks
+from ecsphys.bridge.spawning import create_single
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.body_options import KINDS, Options
+from ecsphys.components.collider import Collider
+from ecsphys.components.fixture import Fixture, Surface
+from ecsphys.components.joints.lifetime import dismiss, joints_of
+from ecsphys.components.one_way import OneWay
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.scale import looks_like_pixels, warn_of_pixels
+from ecsphys.components.transform import Transform
+from ecsphys.dynamics.bodies import (
+    create_body,
+    destroy_body,
+    refilter_body,
+    refresh_all,
+    set_options,
+)
+from ecsphys.dynamics.fixtures import add_fixture, finish_fixtures, remove_fixture, set_material
+from ecsphys.ecs.database import Database
+from ecsphys.ecs.entity import Entity, Key, name_of
+from ecsphys.errors import InvalidTypeError
+from ecsphys.geometry.base import Shape
+from ecsphys.jit.rows import offset_of, size_of
+from ecsphys.storage.bodies import Birth, BodyOptions, Material
+from ecsphys.storage.contacts import CHANGED, DESPAWNED, REMOVED
+from ecsphys.storage.store import Store
+
+WATCHED = 2
+"""The mark of an entity that is itself some listener's filter."""
+
+_BODY_PARTS = frozenset({Transform, RigidBody, Collider})
+_NOWHERE = Transform()._pose
+_NO_BODY = RigidBody("static")
+_BIRTH = f"q6d?{offset_of(Birth, 'options') - 57}x{size_of(BodyOptions)}s"
+_pack_birth = struct.Struct(f"={_BIRTH}").pack
+_pack_single = struct.Struct(f"=4q{_BIRTH}{size_of(Material)}s").pack
+
+
+class Physics:
+    """The `Binding` of a world's database. A fixture row's owner is (fixture, entity)."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        database.binding = self
+        self.store = Store()
+        self.state = self.store.state
+        self.table = self.state.bodies
+        self.marks: dict[Key, int] = {}  # the bit of each type or tag that listeners filter on
+        self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
+        self.tracks_destroyed = False
+        self.joint_news: list[tuple[str, Entity]] = []  # likewise, each with its hook
+        self.joint_hooks: set[str] = set()  # those that have listeners
+        self.may_sleep = True
+        self.warned_of_scale = False
+        self.alpha = 1.0
+        self.shape_revision = 0
+        self.body_revision = 0  # goes up when a body row is freed
+
+    def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
+        for key, component in components.items():
+            # Tags and fresh parts of a body are most of what comes, and are always fine.
+            if key in _BODY_PARTS:
+                if getattr(component, "_entity", True) is not None or type(component) is not key:
+                    self._check_unusual(entity, key, component)
+            elif key is not component:
+                self._check_unusual(entity, key, component)
+        store = self.store
+        if not store.bodies.free and Transform in components:
+            store.bodies.check_room(1)
+        if collider := components.get(Collider):
+            count = 0
+            for fixture in collider._fixtures:
+                parts = fixture._shape._parts
+                count += len(parts)
+                if looks_like_pixels(parts[0]):
+                    self._doubt_scale(fixture._shape, components)
+            if count > len(store.fixtures.free):
+                store.fixtures.check_room(count)
+
+    def _check_unusual(self, entity: Entity | None, key: Key, component: Any) -> None:
+        if isinstance(component, PhysicsComponent):
+            if key is not type(component) or not key.__module__.startswith("ecsphys."):
+                raise InvalidTypeError(
+                    f"{name_of(key)} stands in for a physics component, and esper would not"
+                    " find it as one. Put your own data in a separate component."
+                )
+            component._check(self, entity)
+        elif isinstance(component, (Shape, Fixture)):
+            raise InvalidTypeError(f"{component!r} is no component; wrap it in a Collider.")
+        elif key in _BODY_PARTS:
+            raise InvalidTypeError(f"{component!r} cannot stand in for a {name_of(key)}.")
+
+    def _doubt_scale(self, shape: Shape, components: dict[Key, Any]) -> None:
+        if not self.warned_of_scale and components.get(RigidBody, _NO_BODY).kind == "dynamic":
+            self.warned_of_scale = True
+            warn_of_pixels(shape)
+
+    def spawned(self, entity: Entity, components: dict[Key, Any]) -> None:
+        others: tuple[PhysicsComponent, ...] = ()
+        for key, component in components.items():
+            if isinstance(component, PhysicsComponent):
+                component._entity, component._physics = entity, self
+                if key not in _BODY_PARTS:
+                    others += (component,)
+        if Transform in components:
+            self._create_body(entity, components)
+        for component in others:
+            component._attach(self, entity)
+
+    def added(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None:
+        if isinstance(component, PhysicsComponent):
+            component._entity, component._physics = entity, self
+            self._take_on(entity, key, component, replaced)
+        if key in self.marks:
+            self.remark(entity)
+
+    def _take_on(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None:
+        if key is Transform and replaced is not None:
+            self._let_go(replaced)
+            component._row = entity._row
+            component._move(*component._pose)
+        elif key is Transform:
+            self._create_body(entity, entity._components)
+        elif key is RigidBody and entity._row >= 0:
+            self._let_go(replaced)
+            component._row = entity._row
+            self.set_options(entity._row, component._options, CHANGED)
+            x, y, spin, asleep = component._motion
+            component._set_motion((x, y), spin)
+            component.asleep = asleep
+        else:
+            if replaced is not None:
+                self.removed(entity, key, replaced)
+            if key is Collider and entity._row >= 0:
+                component._row = entity._row
+                self.add_fixtures(component, component._fixtures, True)
+            component._attach(self, entity)
+
+    def removed(self, entity: Entity, key: Key, component: Any) -> None:
+        if key is Transform:
+            component._release()
+            self._destroy_body(entity, REMOVED, True)
+            self.tidy()
+        elif key is RigidBody and entity._row >= 0:
+            component._release()
+            self.set_options(entity._row, _NO_BODY._options, REMOVED)
+        elif key is Collider and entity._row >= 0:
+            self.remove_fixtures(component, component._fixtures, REMOVED)
+        if isinstance(component, PhysicsComponent):
+            component._detach(self, entity, True)
+            component._entity, component._row = None, -1
+        if key in self.marks:
+            self.remark(entity)
+
+    def despawning(self, entity: Entity, wake: bool) -> bool:
+        components = entity._components
+        if entity._row >= 0:
+            components[Transform]._release()
+            self._destroy_body(entity, DESPAWNED, wake)
+        for key, component in components.items():
+            if key not in _BODY_PARTS and isinstance(component, PhysicsComponent):
+                component._detach(self, entity, wake)
+        if self.database.stepping or self.has_news():
+            return True
+        self._release_retired()
+        return False
+
+    def has_news(self) -> bool:
+        """Whether events are waiting to be delivered."""
+        return bool(self.state.events.count or self.destroyed or self.joint_news)
+
+    def drop_news(self) -> None:
+        self.state.events.count = 0
+        self.destroyed.clear()
+        self.joint_news.clear()
+        self.tidy()
+
+    def set_options(self, row: int, options: Options, reason: int) -> None:
+        self.store.reserve_ends(row)
+        refilter = options.all_contacts != self.table.rows[row].options.all_contacts
+        set_options(self.state, row, options.packed, reason)  # type: ignore[arg-type]
+        if refilter:
+            refilter_body(self.state, row)
+        self.store.fit_tree(KINDS.index(options.kind))
+
+    def add_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], first: bool) -> None:
+        state, store, row, entity = self.state, self.store, collider._row, collider._entity
+        assert entity is not None
+        marks = self._marks_of(entity) if self.marks or entity._subscriptions else 0
+        for fixture in fixtures:
+            surface, owner, rows = fixture._options, (fixture, entity), []
+            own_marks = marks if surface.tag is None else marks | self.marks.get(surface.tag, 0)
+            for part in fixture._shape._parts:
+                rows.append(store.fixtures.take(owner))
+                cell = store.shapes.take(part)
+                material: Any = surface.packed
+                add_fixture(state, rows[-1], row, cell, rows[0], own_marks, material)
+            fixture._rows = tuple(rows)
+        store.fit_tree(finish_fixtures(state, row, first))
+        if OneWay in entity._components:
+            entity._components[OneWay]._attach(self, entity)
+        self.shape_revision += collider._revision > 0
+
+    def remove_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], reason: int) -> None:
+        self.store.reserve_ends(collider._row)
+        for fixture in fixtures:
+            remove_fixture(self.state, fixture._rows[0], reason)
+            self._retire(fixture)
+        finish_fixtures(self.state, collider._row, False)
+        self.shape_revision += 1
+        self.tidy()
+
+    def set_surface(self, fixture: Fixture, old: Surface) -> None:
+        new, entity = fixture._options, fixture.entity
+        assert entity is not None
+        if new.packed != old.packed:
+            self.store.reserve_ends(entity._row)
+            set_material(self.state, fixture._rows[0], new.packed)  # type: ignore[arg-type]
+        if new.filter != old.filter or new.sensor != old.sensor:
+            self.refilter(entity._row)
+        if new.tag != old.tag:
+            self.remark(entity)
+
+    def refilter(self, row: int) -> None:
+        self.store.reserve_ends(row)
+        refilter_body(self.state, row)
+
+    def refresh_all(self, refilter: bool) -> None:
+        """Have detection look at every pair again."""
+        self.store.reserve_events(self.state.touching_count if refilter else 0)
+        refresh_all(self.state, refilter)
+
+    def remark(self, entity: Entity) -> None:
+        """Tell the kernels which filters an entity's fixtures match."""
+        self.database.records.pop(entity, None)
+        collider = entity._components.get(Collider)
+        if collider is not None and collider._row >= 0:
+            marks = self._marks_of(entity)
+            for fixture in collider._fixtures:
+                set_marks(self.state, fixture._rows[0], marks | self.marks.get(fixture.tag, 0))
+
+    def _marks_of(self, entity: Entity) -> int:
+        marks = WATCHED if entity._subscriptions else 0
+        for key in entity._components:
+            marks |= self.marks.get(key, 0)
+        return marks
+
+    def _let_go(self, component: Transform | RigidBody | None) -> None:
+        if component is not None:
+            component._release()
+            component._entity = None
+
+    def _create_body(self, entity: Entity, components: dict[Key, Any]) -> None:
+        store, transform = self.store, components[Transform]
+        body, collider = components.get(RigidBody, _NO_BODY), components.get(Collider)
+        entity._row = transform._row = row = store.bodies.take(entity)
+        if body is not _NO_BODY:
+            body._row = row
+        (x, y, angle), (speed_x, speed_y, spin, asleep) = transform._pose, body._motion
+        options, asleep = body._options, asleep and self.may_sleep
+        birth = entity, x, y, angle, speed_x, speed_y, spin, asleep, options.packed
+        # The tables hold these from now on.
+        transform._pose, body._motion = _NOWHERE, _NO_BODY._motion
+        if collider is None:
+            create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
+            finish_fixtures(self.state, row, True)
+            return
+        collider._row, fixtures = row, collider._fixtures
+        if len(fixtures) != 1 or len(fixtures[0]._shape._parts) != 1 or OneWay in components:
+            create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
+            self.add_fixtures(collider, fixtures, True)
+            return
+        if self._create_single(entity, row, fixtures[0], birth):
+            store.fit_tree(KINDS.index(options.kind))
+        if collider._revision:
+            self.shape_revision += 1
+
+    def _create_single(
+        self, entity: Entity, row: int, fixture: Fixture, birth: tuple[Any, ...]
+    ) -> bool:
+        """The usual body, in one kernel call instead of three. Says if its tree needs room."""
+        store, surface, marks = self.store, fixture._options, 0
+        if self.marks or entity._subscriptions:
+            marks = self._marks_of(entity)
+            if surface.tag is not None:
+                marks |= self.marks.get(surface.tag, 0)
+        own = store.fixtures.take((fixture, entity))
+        # Rows are often equal, and then one int serves for both.
+        fixture._rows = (row if own == row else own,)
+        cell = store.shapes.take(fixture._shape._parts[0])
+        single: Any = _pack_single(row, own, cell, marks, *birth, surface.packed)
+        return create_single(self.state, single)
+
+    def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
+        row, components = entity._row, entity._components
+        if self.state.joints.count:
+            for joint in joints_of(self, row):
+                dismiss(self, joint, "joint_destroyed", wake)
+        if body := components.get(RigidBody):
+            body._release()
+        while not destroy_body(self.state, row, reason, wake):
+            self.store.reserve_ends(row)
+        if collider := components.get(Collider):
+            collider._row = -1
+            for fixture in collider._fixtures:
+                self._retire(fixture)
+        if self.tracks_destroyed and (body or collider):
+            self.destroyed.append(entity)
+        entity._row = -1
+        self.body_revision += 1
+        self.store.bodies.retired.append(row)
+
+    def _retire(self, fixture: Fixture) -> None:
+        for part in fixture._shape._parts:
+            self.store.shapes.release(part)
+        self.store.fixtures.retired += fixture._rows
+        fixture._rows = ()
+
+    def tidy(self) -> None:
+        """Let go of the rows and entities that were kept for events, if none is left."""
+        database, store = self.database, self.store
+        kept = database.departed or store.bodies.retired or store.fixtures.retired
+        if kept and not (database.stepping or self.has_news()):
+            self._release_retired()
+
+    def _release_retired(self) -> None:
+        if self.database.departed:
+            self.database.bury()
+        self.store.bodies.release_retired()
+        self.store.fixtures.release_retired()

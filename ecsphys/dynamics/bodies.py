@@ -1,0 +1,248 @@
+"""Edits to bodies. Each applies at once, and leaves detection to the next step.
+
+Python reserves the rows. An edit that can end contacts needs room for an event for each.
+"""
+
+from ecsphys.collision.broadphase.aabb import empty_box
+from ecsphys.collision.broadphase.fat_boxes import enter_tree, fit_boxes, leave_tree, set_box
+from ecsphys.collision.broadphase.pairs import ask_again, may_collide, mix
+from ecsphys.collision.broadphase.tree import WORN_OUT
+from ecsphys.collision.narrowphase.recycling import retrace
+from ecsphys.dynamics.graph import destroy_contact, link_joint, unlink_joint
+from ecsphys.dynamics.islands.awake import delist, rouse, rouse_neighbours
+from ecsphys.dynamics.islands.connectivity import found_island, leave_island
+from ecsphys.dynamics.mass import update_mass
+from ecsphys.dynamics.solver.integration import is_fast
+from ecsphys.geometry.packed import Aabb
+from ecsphys.jit import Vec, inner, kernel, length, rotate, rotation_of
+from ecsphys.storage.active import revisit_contact, this_pass
+from ecsphys.storage.bodies import (
+    AT_REST,
+    CONTACTS,
+    DYNAMIC,
+    JOINTS,
+    NONE,
+    STATIC,
+    Birth,
+    Body,
+    BodyOptions,
+)
+from ecsphys.storage.contacts import FILTERED
+from ecsphys.storage.edges import next_edge
+from ecsphys.storage.state import CCD_SPECULATIVE, State, tree_of
+
+
+@inner
+def refresh_body(s: State, row: int) -> None:
+    """Have detection look at a body again, from scratch."""
+    body = s.bodies[row]
+    if not body.options.enabled or body.first_fixture == NONE:
+        return
+    retrace(s, row, 0.0)
+    fit_boxes(s, body)
+    edge = body.first_edge[CONTACTS]
+    while edge != NONE:
+        revisit_contact(s, edge >> 1)
+        edge = next_edge(s.contacts, edge)
+    s.edited = True
+
+
+@inner
+def disturb(s: State, row: int) -> None:
+    rouse(s, row)
+    if s.bodies[row].island == NONE:
+        rouse_neighbours(s, s.bodies[row])
+    refresh_body(s, row)
+
+
+@inner
+def constrain_velocity(body: Body) -> None:
+    if body.options.kind == STATIC or body.options.fixed_translation:
+        body.velocity = Vec(0.0, 0.0)
+    if body.options.kind == STATIC or body.options.fixed_rotation:
+        body.spin = 0.0
+
+
+@inner
+def _join_world(s: State, row: int, asleep: bool) -> None:
+    body = s.bodies[row]
+    if not body.options.enabled:
+        return
+    fixture = body.first_fixture
+    while fixture != NONE:
+        enter_tree(s, fixture, body.options.kind)
+        fixture = s.fixtures[fixture].next
+    if body.options.kind == DYNAMIC:
+        found_island(s, row)
+    if asleep:
+        body.arrival = this_pass(s)
+        body.velocity, body.spin = Vec(0.0, 0.0), 0.0
+    else:
+        rouse(s, row)
+    edge = body.first_edge[JOINTS]
+    while edge != NONE:
+        link_joint(s, edge >> 1)
+        edge = next_edge(s.joints, edge)
+
+
+@inner
+def _leave_world(s: State, row: int, reason: int, waking: bool) -> None:
+    body = s.bodies[row]
+    while body.first_edge[CONTACTS] != NONE:
+        destroy_contact(s, body.first_edge[CONTACTS] >> 1, reason, waking)
+    edge = body.first_edge[JOINTS]
+    while edge != NONE:
+        unlink_joint(s, edge >> 1, waking)
+        edge = next_edge(s.joints, edge)
+    fixture = body.first_fixture
+    while fixture != NONE:
+        leave_tree(s, fixture)
+        fixture = s.fixtures[fixture].next
+    delist(s, row)
+    leave_island(s, row)
+
+
+@inner
+def _place(body: Body, position: Vec, angle: float) -> None:
+    body.position, body.angle, body.rotation = position, angle, rotation_of(angle)
+    body.center = position + rotate(body.rotation, body.local_center)
+    body.previous_center, body.previous_angle = body.center, angle
+
+
+@kernel
+def create_body(s: State, row: int, birth: Birth) -> None:
+    """Fill in a free row. Call `finish_fixtures` next, with or without fixtures."""
+    body = s.bodies[row]
+    body.entity, body.options = birth.entity, birth.options
+    body.local_center = body.force = body.last_force = Vec(0.0, 0.0)
+    body.torque = body.last_torque = body.still_time = body.slack = 0.0
+    body.fast = body.loaded = False
+    body.slot, body.arrival, body.announced_asleep = AT_REST, -1, birth.asleep
+    body.first_fixture = body.island = NONE
+    for which in range(2):
+        body.first_edge[which], body.edge_count[which], body.colours[which] = NONE, 0, 0
+    _place(body, birth.position, birth.angle)
+    body.velocity, body.spin = birth.velocity, birth.spin
+    constrain_velocity(body)
+    _join_world(s, row, birth.asleep)
+
+
+@kernel
+def destroy_body(s: State, row: int, reason: int, waking: bool) -> bool:
+    """Frees its fixtures too. Its joints must be gone already.
+
+    Returns False, having done nothing, if its ends might not fit in `events`.
+    """
+    body = s.bodies[row]
+    if s.events.count + body.edge_count[CONTACTS] > s.events.capacity:
+        return False
+    _leave_world(s, row, reason, waking)
+    fixture = body.first_fixture
+    while fixture != NONE:
+        s.fixtures[fixture].body = NONE
+        fixture = s.fixtures[fixture].next
+    body.entity = 0
+    return True
+
+
+@kernel
+def set_options(s: State, row: int, options: BodyOptions, reason: int) -> None:
+    body = s.bodies[row]
+    reborn = options.kind != body.options.kind or options.enabled != body.options.enabled
+    if reborn:
+        _leave_world(s, row, reason, True)
+    body.options = options
+    constrain_velocity(body)
+    update_mass(s, body)
+    if reborn:
+        _join_world(s, row, False)
+    disturb(s, row)
+
+
+@kernel
+def teleport(s: State, row: int, x: float, y: float, angle: float) -> None:
+    _place(s.bodies[row], Vec(x, y), angle)
+    disturb(s, row)
+
+
+@kernel
+def set_velocity(s: State, row: int, x: float, y: float, spin: float) -> None:
+    body = s.bodies[row]
+    body.velocity, body.spin = Vec(x, y), spin
+    constrain_velocity(body)
+    # Code that zeroes a velocity in every frame should not keep a body awake.
+    if x != 0.0 or y != 0.0 or spin != 0.0:
+        rouse(s, row)
+    if s.tuning.ccd == CCD_SPECULATIVE and predict_fast(s, body):
+        refresh_body(s, row)
+
+
+@inner
+def predict_fast(s: State, body: Body) -> bool:
+    """Speculative contacts are made before the motion, so speed must be judged before it too."""
+    motion = (length(body.velocity) + abs(body.spin) * body.reach) * s.tuning.dt
+    body.fast = body.slot != AT_REST and is_fast(body, motion)
+    return body.fast
+
+
+@kernel
+def add_force(s: State, row: int, x: float, y: float, torque: float) -> None:
+    body = s.bodies[row]
+    if body.island != NONE and (x != 0.0 or y != 0.0 or torque != 0.0):
+        body.force += Vec(x, y)
+        body.torque += torque
+        body.loaded = True
+        rouse(s, row)
+
+
+@kernel
+def refilter_body(s: State, row: int) -> None:
+    """Drop the pairs that filters now forbid, and look again for those that they forbade."""
+    body = s.bodies[row]
+    edge = body.first_edge[CONTACTS]
+    while edge != NONE:
+        contact, following = s.contacts[edge >> 1], next_edge(s.contacts, edge)
+        if may_collide(s, s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]):
+            ask_again(s, contact)
+            mix(s, contact)
+            revisit_contact(s, edge >> 1)
+        else:
+            destroy_contact(s, edge >> 1, FILTERED, True)
+        edge = following
+    fixture = body.first_fixture if body.options.enabled else NONE
+    while fixture != NONE:
+        s.old_boxes[fixture] = empty_box()
+        set_box(s, fixture, s.boxes[fixture])
+        s.edited = True
+        fixture = s.fixtures[fixture].next
+
+
+@kernel
+def refresh_all(s: State, refilter: bool) -> None:
+    """Follow a change that reaches every pair, such as a new tolerance or a new filter."""
+    for row in range(s.bodies.count):
+        if s.bodies[row].entity != 0:
+            if s.tuning.ccd == CCD_SPECULATIVE:
+                predict_fast(s, s.bodies[row])
+            refresh_body(s, row)
+            if refilter:
+                refilter_body(s, row)
+
+
+@kernel
+def shift_origin(s: State, x: float, y: float) -> None:
+    """Move everything. Contacts hold only offsets, so they go on undisturbed."""
+    offset = Vec(x, y)
+    s.origin += offset
+    for row in range(s.bodies.count):
+        body = s.bodies[row]
+        body.position += offset
+        body.center += offset
+        body.previous_center += offset
+    for row in range(s.fixtures.count):
+        if s.fixtures[row].body != NONE and s.fixtures[row].tree != NONE:
+            box = s.boxes[row]
+            set_box(s, row, Aabb(box.low + offset, box.high + offset))
+            s.old_boxes[row] = empty_box()
+    for kind in range(DYNAMIC + 1):
+        tree_of(s, kind).wear = WORN_OUT

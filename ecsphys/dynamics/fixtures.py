@@ -1,0 +1,131 @@
+"""Edits to fixtures. Each applies at once, and leaves detection to the next step.
+
+Python reserves the rows. An edit that can end contacts needs room for an event for each.
+"""
+
+from ecsphys.collision.broadphase.aabb import empty_box
+from ecsphys.collision.broadphase.fat_boxes import enter_tree, leave_tree
+from ecsphys.collision.broadphase.pairs import mix
+from ecsphys.dynamics.bodies import constrain_velocity, disturb, predict_fast, refresh_body
+from ecsphys.dynamics.graph import destroy_contact
+from ecsphys.dynamics.islands.awake import rouse_neighbours
+from ecsphys.dynamics.mass import update_mass
+from ecsphys.jit import Vec, inner, kernel, left
+from ecsphys.storage.active import revisit_contact, this_pass
+from ecsphys.storage.bodies import (
+    CONTACTS,
+    DYNAMIC,
+    NONE,
+    Material,
+)
+from ecsphys.storage.contacts import CHANGED
+from ecsphys.storage.edges import next_edge
+from ecsphys.storage.state import CCD_SPECULATIVE, State
+
+
+@kernel
+def add_fixture(
+    s: State, row: int, body_row: int, geometry: int, owner: int, marks: int, material: Material
+) -> None:
+    """A chain's links must be added one after another, its owner first."""
+    fixture, body = s.fixtures[row], s.bodies[body_row]
+    s.serial += 1
+    fixture.body, fixture.geometry, fixture.owner = body_row, geometry, owner
+    fixture.serial, fixture.marks, fixture.material = s.serial, marks, material
+    fixture.one_way, fixture.tree = Vec(0.0, 0.0), NONE
+    if owner == row:
+        fixture.next, body.first_fixture = body.first_fixture, row
+    else:
+        fixture.next, s.fixtures[owner].next = s.fixtures[owner].next, row
+    s.boxes[row] = s.old_boxes[row] = empty_box()
+    if body.options.enabled:
+        enter_tree(s, row, body.options.kind)
+
+
+@kernel
+def remove_fixture(s: State, owner: int, reason: int) -> None:
+    """Remove every part of a fixture. Call `finish_fixtures` afterwards."""
+    body = s.bodies[s.fixtures[owner].body]
+    edge = body.first_edge[CONTACTS]
+    while edge != NONE:
+        following = next_edge(s.contacts, edge)
+        if s.fixtures[s.contacts[edge >> 1].fixtures[edge & 1]].owner == owner:
+            destroy_contact(s, edge >> 1, reason, True)
+        edge = following
+    before, row = NONE, body.first_fixture
+    while row != NONE:
+        fixture = s.fixtures[row]
+        if fixture.owner != owner:
+            before = row
+        else:
+            leave_tree(s, row)
+            fixture.body = NONE
+            if before == NONE:
+                body.first_fixture = fixture.next
+            else:
+                s.fixtures[before].next = fixture.next
+        row = fixture.next
+
+
+@kernel
+def finish_fixtures(s: State, row: int, is_new: bool) -> int:
+    """Follow a change of fixtures, and return the body's kind.
+
+    A body that had none keeps its velocity as it was given.
+    """
+    body = s.bodies[row]
+    before = body.center
+    update_mass(s, body)
+    if s.tuning.ccd == CCD_SPECULATIVE:
+        predict_fast(s, body)
+    if not is_new:
+        body.velocity += body.spin * left(body.center - before)
+        constrain_velocity(body)
+    if is_new and body.arrival == this_pass(s):
+        refresh_body(s, row)
+    else:
+        disturb(s, row)
+    return body.options.kind
+
+
+@inner
+def _remix(s: State, row: int, owner: int, ends: bool) -> None:
+    edge = s.bodies[row].first_edge[CONTACTS]
+    while edge != NONE:
+        contact, following = s.contacts[edge >> 1], next_edge(s.contacts, edge)
+        if owner == NONE or s.fixtures[contact.fixtures[edge & 1]].owner == owner:
+            if ends:
+                destroy_contact(s, edge >> 1, CHANGED, True)
+            else:
+                mix(s, contact)
+                revisit_contact(s, edge >> 1)
+        edge = following
+
+
+@kernel
+def set_material(s: State, owner: int, material: Material) -> None:
+    """After a change of filter or of the sensor flag, call `refilter_body` too."""
+    body_row, old = s.fixtures[owner].body, s.fixtures[owner].material
+    # A begin and its end must be of one kind, so a contact cannot turn into an overlap.
+    toggled = old.sensor != material.sensor
+    if toggled:
+        _remix(s, body_row, owner, True)
+    row = owner
+    while row != NONE and s.fixtures[row].owner == owner:
+        fixture = s.fixtures[row]
+        if toggled and fixture.tree == DYNAMIC:
+            s.dynamic_sensors += 1 if material.sensor else -1
+        fixture.material = material
+        row = fixture.next
+    _remix(s, body_row, owner, False)
+    finish_fixtures(s, body_row, False)
+
+
+@kernel
+def set_one_way(s: State, row: int, x: float, y: float) -> None:
+    fixture = s.bodies[row].first_fixture
+    while fixture != NONE:
+        s.fixtures[fixture].one_way = Vec(x, y)
+        fixture = s.fixtures[fixture].next
+    _remix(s, row, NONE, False)
+    rouse_neighbours(s, s.bodies[row])

@@ -1,0 +1,1 @@
+"""Islands of connected bodies, and their sleeping and waking."""

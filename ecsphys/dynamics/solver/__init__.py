@@ -1,0 +1,1 @@
+"""The soft-step solver: velocities that satisfy the constraints, and the motion that follows."""

@@ -1,0 +1,125 @@
+"""One step of the soft solver: lay the constraints out in blocks, then run the sub-steps."""
+
+from ecsphys.dynamics.islands.awake import tend_kinematics
+from ecsphys.dynamics.joints import solve as joints
+from ecsphys.dynamics.joints.blocks import lay_out_joints
+from ecsphys.dynamics.solver import contacts, integration
+from ecsphys.dynamics.solver.blocks import lay_out_contacts
+from ecsphys.dynamics.solver.restitution import bounce
+from ecsphys.dynamics.solver.softness import soften
+from ecsphys.jit import LANES, Table, inner, kernel, pointer_to
+from ecsphys.storage.bodies import FIRST_SLOT
+from ecsphys.storage.parallel import share
+from ecsphys.storage.state import State
+from ecsphys.storage.workspace import Group
+
+GRAIN = 16
+"""Fewer blocks than this are not worth handing to another thread."""
+
+# Tasks, each over a range of blocks.
+LOAD_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
+PREPARE_CONTACTS, WARM_START_CONTACTS, SOLVE_CONTACTS, RELAX_CONTACTS, STORE_CONTACTS = range(4, 9)
+PREPARE_JOINTS, WARM_START_JOINTS, SOLVE_JOINTS, RELAX_JOINTS, STORE_JOINTS = range(9, 14)
+
+
+@inner
+def perform(s: State, task: int, begin: int, end: int) -> None:
+    if task == SOLVE_CONTACTS:
+        contacts.solve_contacts(s, begin, end)
+    elif task == RELAX_CONTACTS:
+        contacts.relax_contacts(s, begin, end)
+    elif task == WARM_START_CONTACTS:
+        contacts.warm_start_contacts(s, begin, end)
+    elif task == PREPARE_CONTACTS:
+        contacts.prepare_contacts(s, begin, end)
+    elif task == STORE_CONTACTS:
+        contacts.store_contacts(s, begin, end)
+    elif task == LOAD_BODIES:
+        integration.load_bodies(s, begin, end)
+    elif task == INTEGRATE_VELOCITIES:
+        integration.integrate_velocities(s, begin, end)
+    elif task == INTEGRATE_POSITIONS:
+        integration.integrate_positions(s, begin, end)
+    elif task == STORE_BODIES:
+        integration.store_bodies(s, begin, end)
+    elif task == SOLVE_JOINTS:
+        joints.solve_joints(s, begin, end)
+    elif task == RELAX_JOINTS:
+        joints.relax_joints(s, begin, end)
+    elif task == WARM_START_JOINTS:
+        joints.warm_start_joints(s, begin, end)
+    elif task == PREPARE_JOINTS:
+        joints.prepare_joints(s, begin, end)
+    elif task == STORE_JOINTS:
+        joints.store_joints(s, begin, end)
+
+
+@inner
+def _run(s: State, task: int, begin: int, end: int) -> None:
+    share(s, pointer_to(perform, s), task, begin, end, GRAIN)
+
+
+@inner
+def _by_colour(s: State, task: int, groups: Table[Group]) -> None:
+    for index in range(groups.count):
+        _run(s, task, groups[index].begin, groups[index].end)
+
+
+@inner
+def _relax_contacts(s: State, substep: int) -> None:
+    """Every other pass runs backwards. In one order throughout, a pyramid leans as it settles."""
+    groups = s.work.contact_groups
+    for index in range(groups.count):
+        group = groups[groups.count - 1 - index if substep & 1 == 0 else index]
+        _run(s, RELAX_CONTACTS, group.begin, group.end)
+
+
+@kernel
+def tend(s: State) -> None:
+    """Wake whatever the coming solve will move, so that `pre_solve` sees all its contacts."""
+    tend_kinematics(s)
+
+
+@kernel
+def solve(s: State) -> bool:
+    """Returns False, having moved nothing, if the workspace needs the room that it now counts."""
+    work, tuning = s.work, s.tuning
+    tend_kinematics(s)
+    s.fast_count = 0
+    if not (lay_out_contacts(s) and lay_out_joints(s)):
+        return False
+    if s.awake.count == FIRST_SLOT:
+        return True
+    work.h = tuning.dt / tuning.substeps
+    hertz = 0.125 / work.h
+    soften(work.soft, hertz, tuning.contact_damping_ratio, work.h)
+    soften(work.stiff, 2.0 * hertz, tuning.contact_damping_ratio, work.h)
+    soften(work.joint, min(tuning.joint_hertz, 2.0 * hertz), tuning.joint_damping_ratio, work.h)
+    bodies = (s.awake.count + LANES - 1) // LANES
+
+    work.bounces = False
+    _run(s, LOAD_BODIES, 0, bodies)
+    # By colour here too, so that each thread prepares the blocks that it will solve.
+    _by_colour(s, PREPARE_JOINTS, work.joint_groups)
+    _by_colour(s, PREPARE_CONTACTS, work.contact_groups)
+    if work.bounces:
+        bounce(s)
+    for substep in range(tuning.substeps):
+        work.substep = substep
+        _run(s, INTEGRATE_VELOCITIES, 1, bodies)
+        if substep == 0:
+            _by_colour(s, WARM_START_JOINTS, work.joint_groups)
+            _by_colour(s, WARM_START_CONTACTS, work.contact_groups)
+        _by_colour(s, SOLVE_JOINTS, work.joint_groups)
+        _by_colour(s, SOLVE_CONTACTS, work.contact_groups)
+        _run(s, INTEGRATE_POSITIONS, 1, bodies)
+        _by_colour(s, RELAX_JOINTS, work.joint_groups)
+        _relax_contacts(s, substep)
+    _by_colour(s, STORE_JOINTS, work.joint_groups)
+    _by_colour(s, STORE_CONTACTS, work.contact_groups)
+    _run(s, STORE_BODIES, 0, bodies)
+    joints.review_joints(s)
+    s.straying = True
+    for slot in range(FIRST_SLOT, s.awake.count):
+        s.fast_count += int(s.awake[slot].fast)
+    return True

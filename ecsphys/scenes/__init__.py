@@ -1,1 +1,0 @@
-"""Scenes for the benchmark, the quality table and the testbed."""

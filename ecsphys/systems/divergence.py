@@ -1,0 +1,47 @@
+"""What becomes of a body that blows up numerically."""
+
+from math import hypot, log10
+
+import numpy as np
+
+from ecsphys.components.binding import Physics
+from ecsphys.components.collider import Collider
+from ecsphys.components.rigid_body import RigidBody
+from ecsphys.dynamics.solver.divergence import undo_island
+from ecsphys.ecs.entity import Entity
+
+
+def contain(physics: Physics) -> list[Entity]:
+    """Undo the solve of each island that blew up, and disable and return its likeliest cause.
+
+    If the guess is wrong the island blows up again, and the next likeliest goes.
+    """
+    state, culprits = physics.state, []
+    state.broken, state.speeding = False, 0
+    bodies = state.bodies.used
+    islands = np.flatnonzero(state.islands.used["broken"])
+    for island in islands.tolist():
+        rows = np.flatnonzero((bodies["island"] == island) & (bodies["entity"] != 0))
+        suspects = [physics.store.bodies.owners[row] for row in rows]
+        culprits.append(max(suspects, key=lambda entity: (_oddness(entity), entity)))
+        undo_island(state, island)
+    # No joint breaks under a force that was undone.
+    listed = state.work.broken_joints
+    ends = bodies["island"][state.joints.used["bodies"][listed.used]]
+    kept = listed.used[~np.isin(ends, islands).any(axis=1)]
+    listed.count = len(kept)
+    listed.used[:] = kept
+    for entity in sorted(culprits):
+        entity[RigidBody].enabled = False
+    return sorted(culprits)
+
+
+def _oddness(entity: Entity) -> float:
+    """How many orders of magnitude its most extreme number is from 1."""
+    body = entity[RigidBody]
+    sizes = [body.mass, body.inertia, body.rotation_radius, body.gravity_scale, body.last_torque]
+    sizes += [hypot(*body.last_force), hypot(*body.center_of_mass)]
+    sizes += [1.0 / value for value in (body.mass, body.inertia) if value]
+    for fixture in entity[Collider].fixtures if Collider in entity else ():
+        sizes += [fixture.friction, fixture.restitution, fixture.tangent_speed]
+    return log10(max(1.0, *map(abs, sizes)))

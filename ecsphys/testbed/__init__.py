@@ -1,0 +1,1 @@
+"""`ecsphys testbed`: a window in which to try every feature."""
