@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ecsphys.algorithms.protocols import Pose
 from ecsphys.algorithms.registry import Registry
 from ecsphys.algorithms.soft_solver import SoftSolver
-from ecsphys.collision.broadphase.standalone import brute_pairs, sweep_pairs, tree_pairs
+from ecsphys.collision.broadphase.standalone import brute_pairs, sweep_and_prune, tree_pairs
 from ecsphys.collision.convex import GJK, SAT
 from ecsphys.collision.pairwise import (
     Impact,
@@ -57,7 +57,9 @@ class SweepBroadphase:
 
     def pairs(self, boxes: Boxes) -> Pairs:
         order = np.argsort(boxes[:, 0])
-        return _collect(sweep_pairs, 8 * len(boxes), _lend(boxes[order]), Table.wrap(int, order))
+        return _collect(
+            sweep_and_prune, 8 * len(boxes), _lend(boxes[order]), Table.wrap(int, order)
+        )
 
 
 class TreeBroadphase:
@@ -65,7 +67,7 @@ class TreeBroadphase:
 
     def pairs(self, boxes: Boxes) -> Pairs:
         tree = Tree()
-        for table in (tree.nodes, tree.places, tree.pending, tree.seeds):
+        for table in (tree.nodes, tree.places, tree.pending, tree.build_items):
             table.reserve(len(boxes) + 1)
         tree.pending.count = len(boxes)
         tree.pending.used[:] = np.arange(len(boxes))

@@ -6,9 +6,9 @@ from ecsphys.algorithms.protocols import Solution, SolverBodies, SolverContacts
 from ecsphys.dynamics.solver.step import solve
 from ecsphys.jit import loader
 from ecsphys.settings import Settings
-from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE
 from ecsphys.storage.contacts import NO_POINT, OVERFLOW
-from ecsphys.storage.state import Tuning
+from ecsphys.storage.state import StepSettings
 from ecsphys.storage.store import Store
 
 
@@ -19,19 +19,19 @@ class SoftSolver:
         loader.load()
         store = Store()
         state = store.state
-        for name in Tuning.FIELDS.keys() - {"ccd"}:
-            setattr(state.tuning, name, getattr(settings, name))
+        for name in StepSettings.FIELDS.keys() - {"ccd"}:
+            setattr(state.settings, name, getattr(settings, name))
         _fill_bodies(store, bodies)
         _fill_contacts(store, contacts, settings.substeps)
         if not solve(state):
             raise AssertionError("The solver's room was reserved.")
-        rows, load = state.bodies.used, state.contacts.used["load"][1:]
+        rows, impulses = state.bodies.used, state.contacts.used["impulses"][1:]
         # The totals are exact. The last sub-step says how the two points share them.
-        last = load["normal"].astype(np.float64)
+        last = impulses["normal"].astype(np.float64)
         last += 1e-30 * (np.arange(2) < contacts.counts[:, None])
-        normal = last * (load["total"] / last.sum(axis=1))[:, None]
+        normal = last * (impulses["total"] / last.sum(axis=1))[:, None]
         motion = [rows[name].copy() for name in ("velocity", "spin", "center", "angle")]
-        return Solution._make([*motion, normal, load["total_tangent"].astype(np.float64)])
+        return Solution._make([*motion, normal, impulses["total_tangent"].astype(np.float64)])
 
 
 def _fill_bodies(store: Store, bodies: SolverBodies) -> None:
@@ -44,16 +44,21 @@ def _fill_bodies(store: Store, bodies: SolverBodies) -> None:
     rows["inverse_mass"], rows["inverse_inertia"] = bodies.inverse_masses, bodies.inverse_inertias
     rows["force"] = bodies.accelerations / np.maximum(bodies.inverse_masses, 1e-30)[:, None]
     rows["torque"] = bodies.angular_accelerations / np.maximum(bodies.inverse_inertias, 1e-30)
-    rows["loaded"], rows["first_edge"], rows["island"], rows["slot"] = True, NONE, NONE, AT_REST
+    rows["has_force"], rows["first_edge"], rows["island"], rows["solver_index"] = (
+        True,
+        NONE,
+        NONE,
+        AT_REST,
+    )
     options = rows["options"]
     options["linear_damping"] = bodies.linear_damping
     options["angular_damping"] = bodies.angular_damping
     pushed = (bodies.inverse_masses > 0.0) | (bodies.inverse_inertias > 0.0)
     options["kind"] = np.where(pushed, DYNAMIC, KINEMATIC)
     moving = np.flatnonzero(pushed | rows["velocity"].any(axis=1) | (rows["spin"] != 0.0))
-    rows["slot"][moving] = FIRST_SLOT + np.arange(len(moving))
-    state.awake.count = FIRST_SLOT + len(moving)
-    awake = state.awake.used[FIRST_SLOT:]
+    rows["solver_index"][moving] = FIRST_AWAKE + np.arange(len(moving))
+    state.awake.count = FIRST_AWAKE + len(moving)
+    awake = state.awake.used[FIRST_AWAKE:]
     awake["body"], awake["kinematic"] = moving, ~pushed[moving]
 
 
@@ -66,16 +71,20 @@ def _fill_contacts(store: Store, contacts: SolverContacts, substeps: int) -> Non
     active["contact"] = rows["key"] = np.arange(1, count + 1)
     active["bucket"] = 2 * OVERFLOW
     rows["bodies"], rows["count"] = contacts.bodies, contacts.counts
-    patch, load, present = rows["patch"], rows["load"], np.arange(2) < contacts.counts[:, None]
-    patch["normal"] = contacts.normals
-    patch["anchor_a"], patch["anchor_b"] = contacts.anchors_a, contacts.anchors_b
-    patch["separation"] = np.where(present, contacts.separations, NO_POINT)
-    patch["friction"], patch["restitution"] = contacts.friction, contacts.restitution
-    patch["tangent_speed"] = contacts.tangent_speeds
-    patch["rolling_resistance"] = contacts.rolling_resistance
-    load["normal"] = contacts.normal_impulses * present / substeps
-    load["tangent"] = contacts.tangent_impulses / substeps
+    manifold, impulses, present = (
+        rows["manifold"],
+        rows["impulses"],
+        np.arange(2) < contacts.counts[:, None],
+    )
+    manifold["normal"] = contacts.normals
+    manifold["anchor_a"], manifold["anchor_b"] = contacts.anchors_a, contacts.anchors_b
+    manifold["separation"] = np.where(present, contacts.separations, NO_POINT)
+    manifold["friction"], manifold["restitution"] = contacts.friction, contacts.restitution
+    manifold["tangent_speed"] = contacts.tangent_speeds
+    manifold["rolling_resistance"] = contacts.rolling_resistance
+    impulses["normal"] = contacts.normal_impulses * present / substeps
+    impulses["tangent"] = contacts.tangent_impulses / substeps
     state.work.contact_blocks.reserve(count)
-    state.work.contact_extras.reserve(count)
-    state.work.contact_groups.reserve(count)
-    state.keyed.reserve(2 * count)
+    state.work.optional_rows.reserve(count)
+    state.work.contact_colours.reserve(count)
+    state.sort_buffer.reserve(2 * count)

@@ -3,7 +3,7 @@
 from ecsphys.dynamics.bodies import add_force, set_velocity, teleport
 from ecsphys.jit import Row, Table, Vec, inner, kernel, lerp, rotate, rotation_of
 from ecsphys.storage.bodies import STATIC, Body
-from ecsphys.storage.sorting import add_keyed, sort_keyed
+from ecsphys.storage.sorting import add_sort_item, sort_by_key
 from ecsphys.storage.state import State
 
 # What to read or write. Each is a vector and a number.
@@ -32,12 +32,12 @@ def _mover_in(s: State, row: int) -> int:
 
 @inner
 def _list_newer(s: State, than: int) -> int:
-    """Fill `keyed` with the movers after an entity, and return how many others there are."""
-    s.keyed.count = others = 0
+    """Fill `sort_buffer` with the movers after an entity, and return how many others there are."""
+    s.sort_buffer.count = others = 0
     for row in range(s.bodies.count):
         entity = _mover_in(s, row)
         if entity > than:
-            add_keyed(s.keyed, entity, row, 0)
+            add_sort_item(s.sort_buffer, entity, row, 0)
         others += int(0 < entity <= than)
     return others
 
@@ -48,7 +48,7 @@ def list_movers(s: State, rows: Table[int]) -> bool:
 
     Those of the last list that are still in order are kept, so that only newcomers are sorted.
     """
-    if rows.capacity < s.bodies.count or s.keyed.capacity < 2 * s.bodies.count:
+    if rows.capacity < s.bodies.count or s.sort_buffer.capacity < 2 * s.bodies.count:
         return False
     kept = newest = 0
     for index in range(rows.count):
@@ -59,10 +59,10 @@ def list_movers(s: State, rows: Table[int]) -> bool:
             kept += 1
     if _list_newer(s, newest) != kept:
         kept = _list_newer(s, 0)
-    sort_keyed(s.keyed)
-    for index in range(s.keyed.count):
-        rows[kept + index] = s.keyed[index].first
-    rows.count = kept + s.keyed.count
+    sort_by_key(s.sort_buffer)
+    for index in range(s.sort_buffer.count):
+        rows[kept + index] = s.sort_buffer[index].first
+    rows.count = kept + s.sort_buffer.count
     s.work.newest_mover = s.bodies[rows[rows.count - 1]].entity if rows.count > 0 else 0
     return True
 

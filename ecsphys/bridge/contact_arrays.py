@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from ecsphys.collision.narrowphase.classify import approach_speed, judge
+from ecsphys.collision.narrowphase.classify import approach_speed, classify_contact
 from ecsphys.jit import Array, Row, Table, Vec, dot, i32, inner, kernel, prefetch, select
 from ecsphys.storage.bodies import NONE
-from ecsphys.storage.contacts import NO_POINT, Contact, Patch
+from ecsphys.storage.contacts import NO_POINT, Contact, SolverManifold
 from ecsphys.storage.state import State
 
 # Sorts of contact.
-SOLVABLE, SOLVED, FRESH, UNMIXED = range(4)
+SOLVABLE, SOLVED, FRESH, NEEDS_MIX = range(4)
 
 # Columns of one number.
 FRICTION, RESTITUTION, TANGENT_SPEED, ENTITY_A, ENTITY_B = range(5)
@@ -18,7 +18,7 @@ NORMAL_IMPULSE, TANGENT_IMPULSE, APPROACH, SOLVED_APPROACH, GAP = range(5, 10)
 AHEAD = 16
 
 
-class Meeting(Row):
+class WorldManifold(Row):
     """A manifold in the world's frame. A separation of `NO_POINT` or more marks a missing point."""
 
     normal: Vec
@@ -37,32 +37,32 @@ def list_contacts(s: State, sort: int, rows: Table[i32]) -> None:
             count += int(entry.bucket != NONE)
         elif sort == SOLVED:
             count += int(entry.solved)
-        elif sort == UNMIXED:
-            count += int(s.contacts[entry.contact].unmixed)
+        elif sort == NEEDS_MIX:
+            count += int(s.contacts[entry.contact].needs_mix)
         elif entry.seen and not entry.recycled:
             contact = s.contacts[entry.contact]
-            count += int(contact.count > 0 and not (contact.sensor or contact.rejected))
+            count += int(contact.count > 0 and not (contact.sensor or contact.pair_rejected))
     rows.count = count
 
 
 @inner
-def _material(patch: Patch, column: int) -> float:
+def _material(manifold: SolverManifold, column: int) -> float:
     if column == FRICTION:
-        return patch.friction
-    return patch.restitution if column == RESTITUTION else patch.tangent_speed
+        return manifold.friction
+    return manifold.restitution if column == RESTITUTION else manifold.tangent_speed
 
 
 @inner
 def _number(s: State, contact: Contact, column: int) -> float:
-    patch, load = contact.patch, contact.load
+    manifold, impulses = contact.manifold, contact.impulses
     if column == NORMAL_IMPULSE:
-        return load.total
+        return impulses.total
     if column == TANGENT_IMPULSE:
-        return load.total_tangent
+        return impulses.total_tangent
     if column == SOLVED_APPROACH:
-        return load.approach
+        return impulses.approach
     if column == GAP:
-        return min(patch.separation[0], patch.separation[1])
+        return min(manifold.separation[0], manifold.separation[1])
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     first = approach_speed(contact, a, b, 0)
     return max(first, approach_speed(contact, a, b, max(contact.count - 1, 0)), 0.0)
@@ -74,21 +74,21 @@ def read_column(s: State, rows: Table[i32], column: int, out: Table[float]) -> N
     for index in range(rows.count):
         contact, coming = s.contacts[rows[index]], s.contacts[rows[min(index + AHEAD, last)]]
         if column <= TANGENT_SPEED:
-            prefetch(coming.patch)
-            out[index] = _material(contact.patch, column)
+            prefetch(coming.manifold)
+            out[index] = _material(contact.manifold, column)
         elif column <= ENTITY_B:
             prefetch(coming)
             out[index] = s.bodies[contact.bodies[column - ENTITY_A]].entity
         else:
-            prefetch(coming.load)
+            prefetch(coming.impulses)
             out[index] = _number(s, contact, column)
 
 
 @kernel
 def read_normals(s: State, rows: Table[i32], out: Table[Vec]) -> None:
     for index in range(rows.count):
-        prefetch(s.contacts[rows[min(index + AHEAD, rows.count - 1)]].patch)
-        out[index] = s.contacts[rows[index]].patch.normal
+        prefetch(s.contacts[rows[min(index + AHEAD, rows.count - 1)]].manifold)
+        out[index] = s.contacts[rows[index]].manifold.normal
 
 
 @kernel
@@ -105,56 +105,57 @@ def override_column(s: State, rows: Table[i32], column: int, values: Table[float
     last = rows.count - 1
     for index in range(rows.count):
         coming, contact = s.contacts[rows[min(index + AHEAD, last)]], s.contacts[rows[index]]
-        prefetch(coming.patch)
-        prefetch(coming.load)
-        patch, value = contact.patch, values[index]
-        if value != _material(patch, column):
+        prefetch(coming.manifold)
+        prefetch(coming.impulses)
+        manifold, value = contact.manifold, values[index]
+        if value != _material(manifold, column):
             contact.overridden = True
             if column == FRICTION:
-                patch.friction = value
+                manifold.friction = value
             elif column == RESTITUTION:
-                patch.restitution = value
+                manifold.restitution = value
             else:
-                patch.tangent_speed = value
+                manifold.tangent_speed = value
 
 
 @kernel
-def read_meetings(s: State, rows: Table[i32], out: Table[Meeting]) -> None:
+def read_manifolds(s: State, rows: Table[i32], out: Table[WorldManifold]) -> None:
     for index in range(rows.count):
-        contact, meeting = s.contacts[rows[index]], out[index]
-        patch, center = contact.patch, s.bodies[contact.bodies[1 - contact.frame]].center
-        meeting.normal = patch.normal
+        contact, placed = s.contacts[rows[index]], out[index]
+        manifold, center = contact.manifold, s.bodies[contact.bodies[1 - contact.frame]].center
+        placed.normal = manifold.normal
         for k in range(2):
             point = k if contact.count == 2 else 0
-            anchor = patch.anchor_b[point] if contact.frame == 0 else patch.anchor_a[point]
-            meeting.points[k] = center + anchor
-            meeting.separations[k] = patch.separation[k] if k < contact.count else NO_POINT
+            anchor = manifold.anchor_b[point] if contact.frame == 0 else manifold.anchor_a[point]
+            placed.points[k] = center + anchor
+            placed.separations[k] = manifold.separation[k] if k < contact.count else NO_POINT
 
 
 @kernel
-def replace_meetings(s: State, rows: Table[i32], given: Table[Meeting]) -> None:
+def replace_manifolds(s: State, rows: Table[i32], given: Table[WorldManifold]) -> None:
     """Change manifolds that were just computed. Points take over the nearest ones' impulses."""
     for index in range(rows.count):
-        contact, meeting = s.contacts[rows[index]], given[index]
+        contact, placed = s.contacts[rows[index]], given[index]
         # The plugin may have ended the contact, or moved its bodies.
         if contact.key == 0 or s.active[contact.entry].edited:
             continue
-        patch, load = contact.patch, contact.load
+        manifold, impulses = contact.manifold, contact.impulses
         a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-        first = int(meeting.separations[0] >= NO_POINT)
-        count = 1 - first + int(meeting.separations[1] < NO_POINT)
+        first = int(placed.separations[0] >= NO_POINT)
+        count = 1 - first + int(placed.separations[1] < NO_POINT)
         if count == 2 and contact.count == 2:
-            span = patch.anchor_a[1] - patch.anchor_a[0]
-            first = int(dot(meeting.points[1] - meeting.points[0], span) < 0.0)
+            span = manifold.anchor_a[1] - manifold.anchor_a[0]
+            first = int(dot(placed.points[1] - placed.points[0], span) < 0.0)
         elif count < 2:
-            load.normal[0], load.normal[1] = count * (load.normal[0] + load.normal[1]), 0.0
+            impulses.normal[0] = count * (impulses.normal[0] + impulses.normal[1])
+            impulses.normal[1] = 0.0
         if count == 0:
-            load.tangent = load.rolling = 0.0
-            contact.memory.tolerance = -1.0
+            impulses.tangent = impulses.rolling = 0.0
+            contact.cache.tolerance = -1.0
         for k in range(2):
-            point = meeting.points[first ^ k]
-            patch.anchor_a[k], patch.anchor_b[k] = point - a.center, point - b.center
-            patch.separation[k] = select(k < count, meeting.separations[first ^ k], NO_POINT)
-            contact.memory.separation[k] = patch.separation[k]
-        patch.normal, contact.count = meeting.normal, count
-        judge(s, s.active[contact.entry], contact, a, b)
+            point = placed.points[first ^ k]
+            manifold.anchor_a[k], manifold.anchor_b[k] = point - a.center, point - b.center
+            manifold.separation[k] = select(k < count, placed.separations[first ^ k], NO_POINT)
+            contact.cache.separation[k] = manifold.separation[k]
+        manifold.normal, contact.count = placed.normal, count
+        classify_contact(s, s.active[contact.entry], contact, a, b)

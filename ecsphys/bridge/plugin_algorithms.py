@@ -8,15 +8,15 @@ from ecsphys.collision.ccd import path_against
 from ecsphys.collision.convex.types import Sweep
 from ecsphys.collision.narrowphase.classify import faces_the_right_way
 from ecsphys.collision.narrowphase.update import margin_of
-from ecsphys.dynamics.solver.integration import advance
+from ecsphys.dynamics.solver.integration import finalize_body
 from ecsphys.geometry.packed import ARC, Aabb
 from ecsphys.jit import Array, Row, Table, Vec, clamp, i32, kernel, length, rotate, select
 from ecsphys.storage.active import revisit_contact
-from ecsphys.storage.bodies import FIRST_SLOT, NONE, Body
+from ecsphys.storage.bodies import FIRST_AWAKE, NONE, Body
 from ecsphys.storage.state import State, geometry_of
 
 
-class Side(Row):
+class PlacedShape(Row):
     fixture: int
     position: Vec
     angle: float
@@ -25,20 +25,20 @@ class Side(Row):
     radius: float
 
 
-class Question(Row):
+class ShapePair(Row):
     """Two placed shapes, for a narrowphase or a manifold builder."""
 
-    sides: Annotated[Array[Side], 2]
+    sides: Annotated[Array[PlacedShape], 2]
     margin: float
     curved: bool
 
 
-class Paths(Row):
+class SweepPair(Row):
     a: Sweep
     b: Sweep
 
 
-class Motion(Row):
+class PluginMotion(Row):
     """A body as it was before the built-in solver ran, and what a plugin's solver made of it."""
 
     before: Body
@@ -66,7 +66,7 @@ def follow_boxes(s: State, copies: Table[Aabb], changed: Table[int]) -> None:
         copies[s.moved[index]] = Aabb(Vec(-FAR, -FAR), Vec(FAR, FAR))
     count = 0
     for row in range(copies.count):
-        box = s.boxes[row] if row < s.fixtures.count else empty_box()
+        box = s.fat_boxes[row] if row < s.fixtures.count else empty_box()
         difference = max(abs(box.low - copies[row].low), abs(box.high - copies[row].high))
         copies[row], changed[count] = box, row
         count += int(difference.x + difference.y > 0.0)
@@ -74,27 +74,27 @@ def follow_boxes(s: State, copies: Table[Aabb], changed: Table[int]) -> None:
 
 
 @kernel
-def pose_questions(s: State, rows: Table[i32], out: Table[Question]) -> int:
+def read_shape_pairs(s: State, rows: Table[i32], out: Table[ShapePair]) -> int:
     """Returns how many vertices the shapes have in all."""
     total = 0
     for index in range(rows.count):
-        contact, question = s.contacts[rows[index]], out[index]
+        contact, pair = s.contacts[rows[index]], out[index]
         a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-        question.margin, question.curved = margin_of(s, contact, a, b), False
+        pair.margin, pair.curved = margin_of(s, contact, a, b), False
         for k in range(2):
-            side, body = question.sides[k], s.bodies[contact.bodies[k]]
+            side, body = pair.sides[k], s.bodies[contact.bodies[k]]
             geometry = geometry_of(s, s.fixtures[contact.fixtures[k]])
             side.fixture, side.position, side.angle = contact.fixtures[k], body.position, body.angle
             side.start, side.count, side.radius = total, geometry.count, geometry.radius
-            question.curved |= geometry.kind == ARC
+            pair.curved |= geometry.kind == ARC
             total += geometry.count
     return total
 
 
 @kernel
-def copy_vertices(s: State, questions: Table[Question], out: Table[Vec]) -> None:
-    for index in range(questions.count):
-        sides = questions[index].sides
+def copy_vertices(s: State, pairs: Table[ShapePair], out: Table[Vec]) -> None:
+    for index in range(pairs.count):
+        sides = pairs[index].sides
         for k in range(2):
             fixture = s.fixtures[sides[k].fixture]
             geometry, rotation = geometry_of(s, fixture), s.bodies[fixture.body].rotation
@@ -105,54 +105,56 @@ def copy_vertices(s: State, questions: Table[Question], out: Table[Vec]) -> None
 
 
 @kernel
-def trace_strike(s: State, index: int, out: Paths) -> bool:
+def read_sweeps(s: State, index: int, out: SweepPair) -> bool:
     """Give the paths of a strike, unless the solver or a filter has the pair in hand already."""
-    strike = s.strikes[index]
-    a, b = s.fixtures[strike.a], s.fixtures[strike.b]
+    toi = s.toi_pairs[index]
+    a, b = s.fixtures[toi.a], s.fixtures[toi.b]
     if min(a.tree, b.tree) == NONE:
         return False
     row = find_contact(s, a, b)
     if row != NONE:
         contact = s.contacts[row]
-        if contact.rejected or contact.passing or contact.count > 0:
+        if contact.pair_rejected or contact.passing_one_way or contact.count > 0:
             return False
     body_a, body_b = s.bodies[a.body], s.bodies[b.body]
     out.a, out.b = path_against(body_a, body_b), path_against(body_b, body_a)
-    return strike.sensor or geometry_of(s, a).thickness + geometry_of(s, b).thickness > 0.0
+    return toi.sensor or geometry_of(s, a).min_extent + geometry_of(s, b).min_extent > 0.0
 
 
 @kernel
-def settle_strike(s: State, index: int) -> None:
+def accept_plugin_toi(s: State, index: int) -> None:
     """Decide whether the impact that a plugin left in a strike counts."""
-    strike = s.strikes[index]
-    strike.hit = 0.0 < strike.fraction < 1.0
-    strike.hit &= min(s.fixtures[strike.a].tree, s.fixtures[strike.b].tree) != NONE
-    if strike.hit and not strike.sensor:
-        strike.hit = faces_the_right_way(s, strike.a, strike.b, strike.normal)
+    toi = s.toi_pairs[index]
+    toi.hit = 0.0 < toi.fraction < 1.0
+    toi.hit &= min(s.fixtures[toi.a].tree, s.fixtures[toi.b].tree) != NONE
+    if toi.hit and not toi.sensor:
+        toi.hit = faces_the_right_way(s, toi.a, toi.b, toi.normal)
 
 
 @kernel
-def remember_bodies(s: State, motions: Table[Motion]) -> None:
+def remember_bodies(s: State, motions: Table[PluginMotion]) -> None:
     for index in range(motions.count):
         motions[index].before = s.bodies[motions[index].row]
 
 
 @kernel
-def take_motions(s: State, motions: Table[Motion]) -> None:
+def take_motions(s: State, motions: Table[PluginMotion]) -> None:
     """Undo the free flight that the built-in solver gave these bodies, and move them as told."""
-    tuning = s.tuning
+    settings = s.settings
     for index in range(motions.count):
         motion = motions[index]
         body, before = s.bodies[motion.row], motion.before
         body.center, body.angle = before.center, before.angle
-        body.force, body.torque, body.loaded = before.force, before.torque, before.loaded
-        body.still_time, body.slack = before.still_time, before.slack
+        body.force, body.torque, body.has_force = before.force, before.torque, before.has_force
+        body.still_time, body.fat_box_margin = before.still_time, before.fat_box_margin
         slides = select(body.inverse_mass > 0.0, 1.0, 0.0)
         turns = select(body.inverse_inertia > 0.0, 1.0, 0.0)
-        limit = min(tuning.max_speed / max(length(motion.velocity), 1e-30), 1.0)
+        limit = min(settings.max_speed / max(length(motion.velocity), 1e-30), 1.0)
         body.velocity = motion.velocity * (limit * slides)
-        body.spin = turns * clamp(motion.spin, -tuning.max_spin, tuning.max_spin)
-        advance(s, s.awake[body.slot], body, motion.offset * slides, motion.turn * turns)
+        body.spin = turns * clamp(motion.spin, -settings.max_spin, settings.max_spin)
+        finalize_body(
+            s, s.awake[body.solver_index], body, motion.offset * slides, motion.turn * turns
+        )
     s.fast_count = 0
-    for slot in range(FIRST_SLOT, s.awake.count):
-        s.fast_count += int(s.awake[slot].fast)
+    for solver_index in range(FIRST_AWAKE, s.awake.count):
+        s.fast_count += int(s.awake[solver_index].fast)

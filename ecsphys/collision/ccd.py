@@ -8,37 +8,37 @@ from ecsphys.collision.broadphase import tree as trees
 from ecsphys.collision.broadphase.aabb import inflated, overlaps, stretched
 from ecsphys.collision.broadphase.fat_boxes import (
     cover_sweep,
-    fit_strayed_boxes,
-    settle_tree,
+    fit_stale_boxes,
     swept_box,
+    update_tree,
 )
 from ecsphys.collision.broadphase.pairs import ensure_contact, find_contact, key_of, may_collide
 from ecsphys.collision.convex import separation, time_of_impact
 from ecsphys.collision.convex.types import Sweep, pose_at, relative_pose
 from ecsphys.collision.narrowphase.classify import faces_the_right_way
-from ecsphys.collision.narrowphase.recycling import PERIOD, retrace
+from ecsphys.collision.narrowphase.recycling import PERIOD, update_wrapped_pose
 from ecsphys.collision.poses import sweep_of
 from ecsphys.geometry.packed import POLYGON, Aabb
 from ecsphys.jit import Vec, dot, inner, kernel, length, rotate, rotation_of, unrotate
 from ecsphys.storage.active import revisit_contact
-from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE, Body, Fixture
-from ecsphys.storage.contacts import Strike
-from ecsphys.storage.sorting import add_keyed, can_sort, sort_keyed
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE, Body, Fixture
+from ecsphys.storage.contacts import ToiPair
+from ecsphys.storage.sorting import add_sort_item, can_sort, sort_by_key
 from ecsphys.storage.state import CCD_ALL, CCD_BULLETS, CCD_STATIC, State, geometry_of, tree_of
 
 
 @inner
 def _is_stopped_by(s: State, body: Body, other: Body) -> bool:
     """Whether the mode keeps a body from passing through another."""
-    if body.options.kind != DYNAMIC or s.tuning.ccd < CCD_BULLETS or s.detect_only:
+    if body.options.kind != DYNAMIC or s.settings.ccd < CCD_BULLETS or s.detect_only:
         return False
-    if body.options.bullet or s.tuning.ccd == CCD_ALL:
+    if body.options.bullet or s.settings.ccd == CCD_ALL:
         return True
-    return s.tuning.ccd == CCD_STATIC and other.options.kind != DYNAMIC
+    return s.settings.ccd == CCD_STATIC and other.options.kind != DYNAMIC
 
 
 @inner
-def _may_strike(s: State, small: Fixture, large: Fixture) -> bool:
+def _may_hit(s: State, small: Fixture, large: Fixture) -> bool:
     """A cheap test on the smaller fixture's bounding circle, in the larger one's frame."""
     mover, wall = s.bodies[small.body], s.bodies[large.body]
     shape, barrier = geometry_of(s, small), geometry_of(s, large)
@@ -51,10 +51,10 @@ def _may_strike(s: State, small: Fixture, large: Fixture) -> bool:
     bend = abs(turn) * (
         0.25 * length(after - before) + 0.125 * abs(turn) * (length(before) + length(after))
     )
-    spin = abs(mover.angle - mover.previous_angle - turn) * small.reach
-    if length(end - start) + bend + spin <= 0.5 * max(shape.thickness, s.tuning.slop):
+    spin = abs(mover.angle - mover.previous_angle - turn) * small.max_extent
+    if length(end - start) + bend + spin <= 0.5 * max(shape.min_extent, s.settings.slop):
         return False
-    clear = small.reach + shape.radius + barrier.radius + bend + s.tuning.slop
+    clear = small.max_extent + shape.radius + barrier.radius + bend + s.settings.slop
     for index in range(barrier.count if barrier.kind == POLYGON else 0):
         face = barrier.vertices[index]
         if min(dot(face.normal, start - face.point), dot(face.normal, end - face.point)) > clear:
@@ -64,54 +64,56 @@ def _may_strike(s: State, small: Fixture, large: Fixture) -> bool:
 
 @inner
 def _list_candidates(s: State, body: Body, last_tree: int) -> None:
-    s.found.count = 0
-    disc = inflated(Aabb(body.center, body.center), body.reach)
+    s.index_buffer.count = 0
+    disc = inflated(Aabb(body.center, body.center), body.max_extent)
     path = stretched(disc, body.previous_center - body.center)
     for kind in range(last_tree + 1):
-        trees.find_overlaps(tree_of(s, kind), path, s.found)
-    row = body.first_fixture if s.found.count > 0 else NONE
+        trees.find_overlaps(tree_of(s, kind), path, s.index_buffer)
+    row = body.first_fixture if s.index_buffer.count > 0 else NONE
     while row != NONE:
         fixture = s.fixtures[row]
         box = path if fixture.next == NONE else swept_box(s, row)
-        for index in range(s.found.count):
-            hit = s.found[index]
+        for index in range(s.index_buffer.count):
+            hit = s.index_buffer[index]
             other = s.fixtures[hit]
             target = s.bodies[other.body]
             matters = fixture.material.sensor or other.material.sensor
             matters = matters or _is_stopped_by(s, body, target) or _is_stopped_by(s, target, body)
-            if matters and overlaps(box, s.boxes[hit]):
-                small, large = (fixture, other) if fixture.reach < other.reach else (other, fixture)
-                if _may_strike(s, small, large) and may_collide(s, fixture, other):
+            if matters and overlaps(box, s.fat_boxes[hit]):
+                small, large = (
+                    (fixture, other) if fixture.max_extent < other.max_extent else (other, fixture)
+                )
+                if _may_hit(s, small, large) and may_collide(s, fixture, other):
                     first, second = (row, hit) if fixture.serial < other.serial else (hit, row)
-                    add_keyed(s.keyed, key_of(fixture, other), first, second)
+                    add_sort_item(s.sort_buffer, key_of(fixture, other), first, second)
         row = fixture.next
 
 
 @kernel
 def find_candidates(s: State) -> int:
-    """Fill `keyed` with the pairs to sweep, and return how many there are or would be."""
+    """Fill `sort_buffer` with the pairs to sweep, and return how many there are or would be."""
     # Most fast bodies only need the static and kinematic trees, which are cheap to keep up.
-    everything = s.tuning.ccd == CCD_ALL or s.dynamic_sensors > 0
-    for slot in range(FIRST_SLOT, s.awake.count):
-        entry = s.awake[slot]
+    everything = s.settings.ccd == CCD_ALL or s.dynamic_sensors > 0
+    for solver_index in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[solver_index]
         everything |= entry.fast and (entry.kinematic or s.bodies[entry.body].options.bullet)
     if everything:
-        fit_strayed_boxes(s)
-    for slot in range(FIRST_SLOT, s.awake.count):
-        entry = s.awake[slot]
+        fit_stale_boxes(s)
+    for solver_index in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[solver_index]
         if entry.kinematic or (everything and entry.fast):
             cover_sweep(s, s.bodies[entry.body])
-            entry.strayed = s.straying = True
+            entry.left_fat_box = s.boxes_stale = True
     last_tree = DYNAMIC if everything else KINEMATIC
     for kind in range(last_tree + 1):
-        settle_tree(s, kind)
-    s.keyed.count = 0
-    for slot in range(FIRST_SLOT, s.awake.count):
-        if s.awake[slot].fast:
-            _list_candidates(s, s.bodies[s.awake[slot].body], last_tree)
-    if can_sort(s.keyed):
-        sort_keyed(s.keyed)
-    return s.keyed.count
+        update_tree(s, kind)
+    s.sort_buffer.count = 0
+    for solver_index in range(FIRST_AWAKE, s.awake.count):
+        if s.awake[solver_index].fast:
+            _list_candidates(s, s.bodies[s.awake[solver_index].body], last_tree)
+    if can_sort(s.sort_buffer):
+        sort_by_key(s.sort_buffer)
+    return s.sort_buffer.count
 
 
 @inner
@@ -123,54 +125,54 @@ def path_against(body: Body, other: Body) -> Sweep:
 
 
 @inner
-def _sweep(s: State, strike: Strike, a: Fixture, b: Fixture) -> None:
+def _sweep(s: State, toi: ToiPair, a: Fixture, b: Fixture) -> None:
     body_a, body_b = s.bodies[a.body], s.bodies[b.body]
     shape_a, shape_b = geometry_of(s, a), geometry_of(s, b)
-    strike.sensor = a.material.sensor or b.material.sensor
-    strike.hit = False
+    toi.sensor = a.material.sensor or b.material.sensor
+    toi.hit = False
     row = find_contact(s, a, b)
-    if row != NONE and (s.contacts[row].rejected or s.contacts[row].passing):
+    if row != NONE and (s.contacts[row].pair_rejected or s.contacts[row].passing_one_way):
         return
-    if not strike.sensor and shape_a.thickness + shape_b.thickness == 0.0:
+    if not toi.sensor and shape_a.min_extent + shape_b.min_extent == 0.0:
         return
     path_a, path_b = path_against(body_a, body_b), path_against(body_b, body_a)
-    slop = s.tuning.slop
-    thickness = shape_a.thickness + shape_b.thickness
+    slop = s.settings.slop
+    thickness = shape_a.min_extent + shape_b.min_extent
     # Aiming for a slight overlap lets a body slide along what it merely brushes.
-    target = 0.5 * slop if strike.sensor else -min(0.5 * slop, 0.25 * thickness)
-    if row != NONE and s.contacts[row].count > 0 and not strike.sensor:
+    target = 0.5 * slop if toi.sensor else -min(0.5 * slop, 0.25 * thickness)
+    if row != NONE and s.contacts[row].count > 0 and not toi.sensor:
         # The solver knows this pair, so step in only if it is failing to hold them apart.
         start = relative_pose(pose_at(path_a, 0.0), pose_at(path_b, 0.0))
         gap = min(separation(shape_a, shape_b, start).distance, 0.0)
-        thinnest = min(shape_a.thickness, shape_b.thickness)
+        thinnest = min(shape_a.min_extent, shape_b.min_extent)
         allowed = min(0.25 * (thinnest if thinnest > 0.0 else thickness), 0.5 * (thickness + gap))
         if allowed < 0.02 * thickness and gap < -0.5 * thickness:
             return
         target = gap - allowed
     impact = time_of_impact(shape_a, path_a, shape_b, path_b, target, 0.25 * abs(target))
-    strike.hit = impact.hit and 0.0 < impact.fraction < 1.0
-    strike.fraction, strike.point, strike.normal = impact.fraction, impact.point, impact.normal
-    if strike.hit and not strike.sensor:
-        strike.hit = faces_the_right_way(s, strike.a, strike.b, impact.normal)
+    toi.hit = impact.hit and 0.0 < impact.fraction < 1.0
+    toi.fraction, toi.point, toi.normal = impact.fraction, impact.point, impact.normal
+    if toi.hit and not toi.sensor:
+        toi.hit = faces_the_right_way(s, toi.a, toi.b, impact.normal)
 
 
 @kernel
 def sweep_candidates(s: State) -> int:
-    """Fill `strikes` from `keyed`, and return how many are hits."""
-    s.strikes.count = hits = 0
-    for index in range(s.keyed.count):
-        pair = s.keyed[index]
-        if index == 0 or pair.key != s.keyed[index - 1].key:
-            strike = s.strikes[s.strikes.count]
-            s.strikes.count += 1
-            strike.a, strike.b = pair.first, pair.second
-            _sweep(s, strike, s.fixtures[pair.first], s.fixtures[pair.second])
-            hits += int(strike.hit)
+    """Fill `toi_pairs` from `sort_buffer`, and return how many are hits."""
+    s.toi_pairs.count = hits = 0
+    for index in range(s.sort_buffer.count):
+        pair = s.sort_buffer[index]
+        if index == 0 or pair.key != s.sort_buffer[index - 1].key:
+            toi = s.toi_pairs[s.toi_pairs.count]
+            s.toi_pairs.count += 1
+            toi.a, toi.b = pair.first, pair.second
+            _sweep(s, toi, s.fixtures[pair.first], s.fixtures[pair.second])
+            hits += int(toi.hit)
     return hits
 
 
 @kernel
-def still_stands(s: State, first: int, second: int) -> bool:
+def pair_still_valid(s: State, first: int, second: int) -> bool:
     """Since the sweep, a listener may have removed either fixture, or forbidden the pair."""
     a, b = s.fixtures[first], s.fixtures[second]
     return min(a.tree, b.tree) != NONE and may_collide(s, a, b)
@@ -188,72 +190,72 @@ def _can_rewind(body: Body, other: Body) -> bool:
 
 
 @inner
-def _rewind(s: State, body: Body, other: Body, strike: Strike) -> None:
-    fraction = strike.fraction
+def _rewind(s: State, body: Body, other: Body, toi: ToiPair) -> None:
+    fraction = toi.fraction
     pose = pose_at(sweep_of(body), fraction)
     carried = Vec(0.0, 0.0)
     if other.options.kind == KINEMATIC:
         # It goes on moving, so the body goes with its surface.
         then = pose_at(sweep_of(other), fraction)
-        point = unrotate(then.rotation, strike.point - then.position)
-        travel = other.position + rotate(other.rotation, point) - strike.point
-        carried = strike.normal * dot(travel, strike.normal)
+        point = unrotate(then.rotation, toi.point - then.position)
+        travel = other.position + rotate(other.rotation, point) - toi.point
+        carried = toi.normal * dot(travel, toi.normal)
     body.angle = body.previous_angle + (body.angle - body.previous_angle) * fraction
     body.rotation = rotation_of(body.angle)
     body.position = pose.position + carried
     body.center = body.position + rotate(body.rotation, body.local_center)
     # Time that it loses should not speed up its fall.
     if body.fast and body.inverse_mass > 0.0:
-        body.velocity -= s.gravity * (body.options.gravity_scale * (1.0 - fraction) * s.tuning.dt)
+        body.velocity -= s.gravity * (body.options.gravity_scale * (1.0 - fraction) * s.settings.dt)
 
 
 @kernel
-def apply_strikes(s: State) -> None:
+def apply_tois(s: State) -> None:
     """Move each body back to its earliest hit, and mark the sensors that it crossed before that.
 
-    A moved body that is asleep is left in `found`, for the caller to wake.
+    A moved body that is asleep is left in `index_buffer`, for the caller to wake.
     """
-    s.found.count, stops = 0, s.work.stops
+    s.index_buffer.count, fractions = 0, s.work.toi_fractions
     for stage in range(4):
-        for index in range(s.strikes.count):
-            strike = s.strikes[index]
-            if not (strike.hit and still_stands(s, strike.a, strike.b)):
+        for index in range(s.toi_pairs.count):
+            toi = s.toi_pairs[index]
+            if not (toi.hit and pair_still_valid(s, toi.a, toi.b)):
                 continue
-            rows = (s.fixtures[strike.a].body, s.fixtures[strike.b].body)
+            rows = (s.fixtures[toi.a].body, s.fixtures[toi.b].body)
             a, b = s.bodies[rows[0]], s.bodies[rows[1]]
             if (
                 stage == 2
-                and strike.sensor
-                and strike.fraction <= min(stops[rows[0]], stops[rows[1]])
+                and toi.sensor
+                and toi.fraction <= min(fractions[rows[0]], fractions[rows[1]])
             ):
-                row = ensure_contact(s, strike.a, strike.b)
-                s.contacts[row].crossed = not s.contacts[row].touching
+                row = ensure_contact(s, toi.a, toi.b)
+                s.contacts[row].swept_sensor = not s.contacts[row].was_touching
                 revisit_contact(s, row)
             for side in range(2):
                 body, other = (a, b) if side == 0 else (b, a)
                 moved = rows[0] if side == 0 else rows[1]
-                halts = not strike.sensor and _can_rewind(body, other)
+                halts = not toi.sensor and _can_rewind(body, other)
                 if stage == 0:
-                    stops[moved] = 1.0
+                    fractions[moved] = 1.0
                 elif stage == 1 and halts:
-                    stops[moved] = min(stops[moved], strike.fraction)
-                elif stage == 3 and halts and strike.fraction == stops[moved]:
-                    stops[moved] = -1.0
-                    _rewind(s, body, other, strike)
-                    retrace(s, moved, PERIOD)
-                    if body.slot == AT_REST:
-                        s.found.append(moved)
+                    fractions[moved] = min(fractions[moved], toi.fraction)
+                elif stage == 3 and halts and toi.fraction == fractions[moved]:
+                    fractions[moved] = -1.0
+                    _rewind(s, body, other, toi)
+                    update_wrapped_pose(s, moved, PERIOD)
+                    if body.solver_index == AT_REST:
+                        s.index_buffer.append(moved)
                     else:
-                        s.awake[body.slot].strayed = s.straying = True
+                        s.awake[body.solver_index].left_fat_box = s.boxes_stale = True
 
 
 @kernel
 def filters_ask(s: State) -> bool:
     """Whether any hit is on a fixture whose filter needs Python."""
-    for index in range(s.strikes.count):
-        strike = s.strikes[index]
-        if strike.hit and (
-            s.fixtures[strike.a].material.asks or s.fixtures[strike.b].material.asks
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        if toi.hit and (
+            s.fixtures[toi.a].material.custom_filter or s.fixtures[toi.b].material.custom_filter
         ):
             return True
     return False

@@ -150,7 +150,7 @@ def time_of_impact(
     """
     x, y, _ = start_a = read_pose(start_a, "start_a")
     origin = Vec2(x, y)
-    q: Any = entries.Question()
+    q: Any = entries.PairQuery()
     _set_sweep(q.sweep_a, start_a, read_pose(end_a, "end_a"), origin)
     _set_sweep(q.sweep_b, read_pose(start_b, "start_b"), read_pose(end_b, "end_b"), origin)
     first = None
@@ -172,7 +172,7 @@ class _Frame:
         self.noise = TINY / 1000 + 2 * math.ulp(max(map(abs, (ax, ay, bx, by))))
         turn = angle_b - self.angle
         position = Vec2(bx - ax, by - ay).rotated(-self.angle)
-        self.question: Any = entries.Question()
+        self.question: Any = entries.PairQuery()
         pose: Any = self.question.pose
         pose.position = position
         pose.rotation = math.cos(turn), math.sin(turn)

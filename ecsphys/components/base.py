@@ -9,7 +9,7 @@ from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError, StateError
 
 if TYPE_CHECKING:
-    from ecsphys.components.binding import Physics
+    from ecsphys.components.binding import TableBinding
 
 T = TypeVar("T")
 
@@ -17,10 +17,10 @@ T = TypeVar("T")
 class PhysicsComponent:
     """Until it has a row, and after, a component keeps its values itself."""
 
-    __slots__ = ("_entity", "_physics", "_row")
+    __slots__ = ("_binding", "_entity", "_row")
 
     _entity: Entity | None
-    _physics: Physics
+    _binding: TableBinding
     _row: int
 
     @property
@@ -28,17 +28,17 @@ class PhysicsComponent:
         """The entity that has this component, or that had it when it was despawned."""
         return self._entity
 
-    def _check(self, physics: Physics, entity: Entity | None) -> None:
+    def _check(self, binding: TableBinding, entity: Entity | None) -> None:
         """Raise if this cannot be added to the entity, which is None if it is being spawned."""
         owner = self._entity
         if owner is not None and owner is not entity and owner._components:
             name = type(self).__name__
             raise InvalidValueError(f"This {name} belongs to {owner!r}; give each entity its own.")
 
-    def _attach(self, physics: Physics, entity: Entity) -> None:
-        """Take effect. The body's three components are attached by `Physics` instead."""
+    def _attach(self, binding: TableBinding, entity: Entity) -> None:
+        """Take effect. The body's three components are attached by `TableBinding` instead."""
 
-    def _detach(self, physics: Physics, entity: Entity, wake: bool) -> None:
+    def _detach(self, binding: TableBinding, entity: Entity, wake: bool) -> None:
         """Stop having effect, keeping the last values."""
 
     def _editable(self) -> bool:
@@ -80,7 +80,7 @@ class Option(Generic[T]):
         instance._edit(**{self.name: value})
 
 
-def remembering(build: Any) -> Any:
+def cached_check(build: Any) -> Any:
     """Cache a function that checks options, since a game spawns the same few over and over."""
     cached = lru_cache(maxsize=512, typed=True)(build)
 

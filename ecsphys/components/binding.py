@@ -8,13 +8,13 @@ import struct
 from collections.abc import Iterable
 from typing import Any
 
-from ecsphys.bridge.contact_events import set_marks
+from ecsphys.bridge.contact_events import set_listener_bits
 from ecsphys.bridge.spawning import create_single
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.body_options import KINDS, Options
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture, Surface
-from ecsphys.components.joints.lifetime import dismiss, joints_of
+from ecsphys.components.joints.lifetime import destroy_joint, joints_of
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.scale import looks_like_pixels, warn_of_pixels
@@ -32,7 +32,7 @@ from ecsphys.ecs.entity import Entity, Key, name_of
 from ecsphys.errors import InvalidTypeError
 from ecsphys.geometry.base import Shape
 from ecsphys.jit.rows import offset_of, size_of
-from ecsphys.storage.bodies import Birth, BodyOptions, Material
+from ecsphys.storage.bodies import BodyDef, BodyOptions, Material
 from ecsphys.storage.contacts import CHANGED, DESPAWNED, REMOVED
 from ecsphys.storage.store import Store
 
@@ -42,12 +42,12 @@ WATCHED = 2
 _BODY_PARTS = frozenset({Transform, RigidBody, Collider})
 _NOWHERE = Transform()._pose
 _NO_BODY = RigidBody("static")
-_BIRTH = f"q6d?{offset_of(Birth, 'options') - 57}x{size_of(BodyOptions)}s"
+_BIRTH = f"q6d?{offset_of(BodyDef, 'options') - 57}x{size_of(BodyOptions)}s"
 _pack_birth = struct.Struct(f"={_BIRTH}").pack
 _pack_single = struct.Struct(f"=4q{_BIRTH}{size_of(Material)}s").pack
 
 
-class Physics:
+class TableBinding:
     """The `Binding` of a world's database. A fixture row's owner is (fixture, entity)."""
 
     def __init__(self, database: Database) -> None:
@@ -56,10 +56,12 @@ class Physics:
         self.store = Store()
         self.state = self.store.state
         self.table = self.state.bodies
-        self.marks: dict[Key, int] = {}  # the bit of each type or tag that listeners filter on
+        self.listener_bits: dict[
+            Key, int
+        ] = {}  # the bit of each type or tag that listeners filter on
         self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
         self.tracks_destroyed = False
-        self.joint_news: list[tuple[str, Entity]] = []  # likewise, each with its hook
+        self.pending_joint_events: list[tuple[str, Entity]] = []  # likewise, each with its hook
         self.joint_hooks: set[str] = set()  # those that have listeners
         self.may_sleep = True
         self.warned_of_scale = False
@@ -110,7 +112,7 @@ class Physics:
         others: tuple[PhysicsComponent, ...] = ()
         for key, component in components.items():
             if isinstance(component, PhysicsComponent):
-                component._entity, component._physics = entity, self
+                component._entity, component._binding = entity, self
                 if key not in _BODY_PARTS:
                     others += (component,)
         if Transform in components:
@@ -120,10 +122,10 @@ class Physics:
 
     def added(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None:
         if isinstance(component, PhysicsComponent):
-            component._entity, component._physics = entity, self
+            component._entity, component._binding = entity, self
             self._take_on(entity, key, component, replaced)
-        if key in self.marks:
-            self.remark(entity)
+        if key in self.listener_bits:
+            self.update_listener_bits(entity)
 
     def _take_on(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None:
         if key is Transform and replaced is not None:
@@ -151,7 +153,7 @@ class Physics:
         if key is Transform:
             component._release()
             self._destroy_body(entity, REMOVED, True)
-            self.tidy()
+            self.release_retired_rows()
         elif key is RigidBody and entity._row >= 0:
             component._release()
             self.set_options(entity._row, _NO_BODY._options, REMOVED)
@@ -160,8 +162,8 @@ class Physics:
         if isinstance(component, PhysicsComponent):
             component._detach(self, entity, True)
             component._entity, component._row = None, -1
-        if key in self.marks:
-            self.remark(entity)
+        if key in self.listener_bits:
+            self.update_listener_bits(entity)
 
     def despawning(self, entity: Entity, wake: bool) -> bool:
         components = entity._components
@@ -171,20 +173,20 @@ class Physics:
         for key, component in components.items():
             if key not in _BODY_PARTS and isinstance(component, PhysicsComponent):
                 component._detach(self, entity, wake)
-        if self.database.stepping or self.has_news():
+        if self.database.stepping or self.has_pending_events():
             return True
         self._release_retired()
         return False
 
-    def has_news(self) -> bool:
+    def has_pending_events(self) -> bool:
         """Whether events are waiting to be delivered."""
-        return bool(self.state.events.count or self.destroyed or self.joint_news)
+        return bool(self.state.events.count or self.destroyed or self.pending_joint_events)
 
-    def drop_news(self) -> None:
+    def drop_pending_events(self) -> None:
         self.state.events.count = 0
         self.destroyed.clear()
-        self.joint_news.clear()
-        self.tidy()
+        self.pending_joint_events.clear()
+        self.release_retired_rows()
 
     def set_options(self, row: int, options: Options, reason: int) -> None:
         self.store.reserve_ends(row)
@@ -197,15 +199,19 @@ class Physics:
     def add_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], first: bool) -> None:
         state, store, row, entity = self.state, self.store, collider._row, collider._entity
         assert entity is not None
-        marks = self._marks_of(entity) if self.marks or entity._subscriptions else 0
+        listener_bits = self._bits_of(entity) if self.listener_bits or entity._subscriptions else 0
         for fixture in fixtures:
             surface, owner, rows = fixture._options, (fixture, entity), []
-            own_marks = marks if surface.tag is None else marks | self.marks.get(surface.tag, 0)
+            own_bits = (
+                listener_bits
+                if surface.tag is None
+                else listener_bits | self.listener_bits.get(surface.tag, 0)
+            )
             for part in fixture._shape._parts:
                 rows.append(store.fixtures.take(owner))
                 cell = store.shapes.take(part)
                 material: Any = surface.packed
-                add_fixture(state, rows[-1], row, cell, rows[0], own_marks, material)
+                add_fixture(state, rows[-1], row, cell, rows[0], own_bits, material)
             fixture._rows = tuple(rows)
         store.fit_tree(finish_fixtures(state, row, first))
         if OneWay in entity._components:
@@ -219,7 +225,7 @@ class Physics:
             self._retire(fixture)
         finish_fixtures(self.state, collider._row, False)
         self.shape_revision += 1
-        self.tidy()
+        self.release_retired_rows()
 
     def set_surface(self, fixture: Fixture, old: Surface) -> None:
         new, entity = fixture._options, fixture.entity
@@ -230,7 +236,7 @@ class Physics:
         if new.filter != old.filter or new.sensor != old.sensor:
             self.refilter(entity._row)
         if new.tag != old.tag:
-            self.remark(entity)
+            self.update_listener_bits(entity)
 
     def refilter(self, row: int) -> None:
         self.store.reserve_ends(row)
@@ -241,20 +247,24 @@ class Physics:
         self.store.reserve_events(self.state.touching_count if refilter else 0)
         refresh_all(self.state, refilter)
 
-    def remark(self, entity: Entity) -> None:
+    def update_listener_bits(self, entity: Entity) -> None:
         """Tell the kernels which filters an entity's fixtures match."""
         self.database.records.pop(entity, None)
         collider = entity._components.get(Collider)
         if collider is not None and collider._row >= 0:
-            marks = self._marks_of(entity)
+            listener_bits = self._bits_of(entity)
             for fixture in collider._fixtures:
-                set_marks(self.state, fixture._rows[0], marks | self.marks.get(fixture.tag, 0))
+                set_listener_bits(
+                    self.state,
+                    fixture._rows[0],
+                    listener_bits | self.listener_bits.get(fixture.tag, 0),
+                )
 
-    def _marks_of(self, entity: Entity) -> int:
-        marks = WATCHED if entity._subscriptions else 0
+    def _bits_of(self, entity: Entity) -> int:
+        listener_bits = WATCHED if entity._subscriptions else 0
         for key in entity._components:
-            marks |= self.marks.get(key, 0)
-        return marks
+            listener_bits |= self.listener_bits.get(key, 0)
+        return listener_bits
 
     def _let_go(self, component: Transform | RigidBody | None) -> None:
         if component is not None:
@@ -269,44 +279,44 @@ class Physics:
             body._row = row
         (x, y, angle), (speed_x, speed_y, spin, asleep) = transform._pose, body._motion
         options, asleep = body._options, asleep and self.may_sleep
-        birth = entity, x, y, angle, speed_x, speed_y, spin, asleep, options.packed
+        definition = entity, x, y, angle, speed_x, speed_y, spin, asleep, options.packed
         # The tables hold these from now on.
         transform._pose, body._motion = _NOWHERE, _NO_BODY._motion
         if collider is None:
-            create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
+            create_body(self.state, row, _pack_birth(*definition))  # type: ignore[arg-type]
             finish_fixtures(self.state, row, True)
             return
         collider._row, fixtures = row, collider._fixtures
         if len(fixtures) != 1 or len(fixtures[0]._shape._parts) != 1 or OneWay in components:
-            create_body(self.state, row, _pack_birth(*birth))  # type: ignore[arg-type]
+            create_body(self.state, row, _pack_birth(*definition))  # type: ignore[arg-type]
             self.add_fixtures(collider, fixtures, True)
             return
-        if self._create_single(entity, row, fixtures[0], birth):
+        if self._create_single(entity, row, fixtures[0], definition):
             store.fit_tree(KINDS.index(options.kind))
         if collider._revision:
             self.shape_revision += 1
 
     def _create_single(
-        self, entity: Entity, row: int, fixture: Fixture, birth: tuple[Any, ...]
+        self, entity: Entity, row: int, fixture: Fixture, definition: tuple[Any, ...]
     ) -> bool:
         """The usual body, in one kernel call instead of three. Says if its tree needs room."""
-        store, surface, marks = self.store, fixture._options, 0
-        if self.marks or entity._subscriptions:
-            marks = self._marks_of(entity)
+        store, surface, listener_bits = self.store, fixture._options, 0
+        if self.listener_bits or entity._subscriptions:
+            listener_bits = self._bits_of(entity)
             if surface.tag is not None:
-                marks |= self.marks.get(surface.tag, 0)
+                listener_bits |= self.listener_bits.get(surface.tag, 0)
         own = store.fixtures.take((fixture, entity))
         # Rows are often equal, and then one int serves for both.
         fixture._rows = (row if own == row else own,)
         cell = store.shapes.take(fixture._shape._parts[0])
-        single: Any = _pack_single(row, own, cell, marks, *birth, surface.packed)
+        single: Any = _pack_single(row, own, cell, listener_bits, *definition, surface.packed)
         return create_single(self.state, single)
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
         row, components = entity._row, entity._components
         if self.state.joints.count:
             for joint in joints_of(self, row):
-                dismiss(self, joint, "joint_destroyed", wake)
+                destroy_joint(self, joint, "joint_destroyed", wake)
         if body := components.get(RigidBody):
             body._release()
         while not destroy_body(self.state, row, reason, wake):
@@ -327,15 +337,15 @@ class Physics:
         self.store.fixtures.retired += fixture._rows
         fixture._rows = ()
 
-    def tidy(self) -> None:
+    def release_retired_rows(self) -> None:
         """Let go of the rows and entities that were kept for events, if none is left."""
         database, store = self.database, self.store
-        kept = database.departed or store.bodies.retired or store.fixtures.retired
-        if kept and not (database.stepping or self.has_news()):
+        kept = database.despawned or store.bodies.retired or store.fixtures.retired
+        if kept and not (database.stepping or self.has_pending_events()):
             self._release_retired()
 
     def _release_retired(self) -> None:
-        if self.database.departed:
-            self.database.bury()
+        if self.database.despawned:
+            self.database.release_despawned()
         self.store.bodies.release_retired()
         self.store.fixtures.release_retired()

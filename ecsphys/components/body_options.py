@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ecsphys import checks
-from ecsphys.components.base import remembering
+from ecsphys.components.base import cached_check
 from ecsphys.geometry.vector import Vec2, vector
 from ecsphys.jit.rows import layout_of
 from ecsphys.storage.bodies import BodyOptions
@@ -28,7 +28,7 @@ class Options(NamedTuple):
     packed: bytes
 
 
-@remembering
+@cached_check
 def check_options(*values: Any) -> Options:
     """Takes the fields of `Options` in order, without the last."""
     given = Options._make((*values, b""))

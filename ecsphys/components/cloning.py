@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ecsphys.bridge.spawning import Clone, Part, create_clones
+from ecsphys.bridge.spawning import BatchDef, Part, create_batch
 from ecsphys.components.base import PhysicsComponent
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.body_options import KINDS
 from ecsphys.components.collider import Collider
 from ecsphys.components.joints import Joint
@@ -23,65 +23,67 @@ from ecsphys.ecs.entity import Entity, Key
 from ecsphys.errors import InvalidTypeError
 from ecsphys.jit import Table
 from ecsphys.jit.rows import dtype_of, offset_of
-from ecsphys.storage.bodies import Birth
+from ecsphys.storage.bodies import BodyDef
 
 T = TypeVar("T")
 
-_MOTION = offset_of(Clone, "pose") // 8
+_MOTION = offset_of(BatchDef, "pose") // 8
 
 
 def spawn_many(
-    physics: Physics, given: Sequence[object], motion: NDArray[np.float64]
+    binding: TableBinding, given: Sequence[object], motion: NDArray[np.float64]
 ) -> list[Entity]:
     """Each row of `motion` is a pose and a velocity."""
-    design = _design(physics, given, len(motion))
+    design = _design(binding, given, len(motion))
     if not len(motion):
         return []
     # None of these objects is garbage, and searching them over and over would double the time.
     collecting = gc.isenabled()
     gc.disable()
     try:
-        entities = _build(physics, design, motion)
+        entities = _build(binding, design, motion)
     finally:
         if collecting:
             gc.enable()
-    physics.database.announce(entities)
+    binding.database.announce(entities)
     return entities
 
 
-def _build(physics: Physics, design: dict[Key, Any], motion: NDArray[np.float64]) -> list[Entity]:
-    database, count = physics.database, len(motion)
+def _build(
+    binding: TableBinding, design: dict[Key, Any], motion: NDArray[np.float64]
+) -> list[Entity]:
+    database, count = binding.database, len(motion)
     columns = {key: _copies(template, count) for key, template in design.items()}
     entities = database.enter_many(columns)
-    rows = physics.store.bodies.take_many(entities)
+    rows = binding.store.bodies.take_many(entities)
     _fill(entities, "_row", rows)
     attached = []
     for key, column in columns.items():
         if isinstance(column[0], PhysicsComponent):
             _fill(column, "_entity", entities)
-            _fill(column, "_physics", repeat(physics))
+            _fill(column, "_binding", repeat(binding))
             if key in (Transform, RigidBody, Collider):
                 _fill(column, "_row", rows)
             else:
                 attached.append(column)
-    parts, fixture_rows = _add_fixtures(physics, entities, columns.get(Collider, []))
+    parts, fixture_rows = _add_fixtures(binding, entities, columns.get(Collider, []))
 
     body = design.get(RigidBody) or RigidBody("static")
-    birth = np.zeros(1, dtype_of(Birth))
-    birth["asleep"] = body.asleep and physics.may_sleep
-    packed: Any = birth.tobytes()[: offset_of(Birth, "options")] + body._options.packed
-    clones = np.empty(count, dtype_of(Clone))
+    definition = np.zeros(1, dtype_of(BodyDef))
+    definition["asleep"] = body.asleep and binding.may_sleep
+    packed: Any = definition.tobytes()[: offset_of(BodyDef, "options")] + body._options.packed
+    clones = np.empty(count, dtype_of(BatchDef))
     clones["row"], clones["entity"] = rows, np.arange(count) + int(entities[0])
     clones.view(np.float64).reshape(count, -1)[:, _MOTION:] = motion
-    create_clones(physics.state, packed, parts, Table.wrap(Clone, clones), fixture_rows)
-    physics.store.fit_tree(KINDS.index(body.kind))
+    create_batch(binding.state, packed, parts, Table.wrap(BatchDef, clones), fixture_rows)
+    binding.store.fit_tree(KINDS.index(body.kind))
     for column in attached:
         for entity, component in zip(entities, column, strict=True):
-            component._attach(physics, entity)
+            component._attach(binding, entity)
     return entities
 
 
-def _design(physics: Physics, given: Sequence[object], count: int) -> dict[Key, Any]:
+def _design(binding: TableBinding, given: Sequence[object], count: int) -> dict[Key, Any]:
     """Check everything before anything changes."""
     design: dict[Key, Any] = {Transform: Transform()}
     for key, template in by_key(given).items():
@@ -91,35 +93,35 @@ def _design(physics: Physics, given: Sequence[object], count: int) -> dict[Key, 
             raise InvalidTypeError(f"{template!r} cannot be copied for each body; spawn it alone.")
         is_ours = isinstance(template, PhysicsComponent) and key.__module__.startswith("ecsphys.")
         design[key] = copy(template) if is_ours else template
-    physics.check(None, design)
-    physics.store.bodies.check_room(count)
+    binding.check(None, design)
+    binding.store.bodies.check_room(count)
     fixtures = design[Collider]._fixtures if Collider in design else ()
-    physics.store.fixtures.check_room(count * sum(len(each._shape._parts) for each in fixtures))
+    binding.store.fixtures.check_room(count * sum(len(each._shape._parts) for each in fixtures))
     return design
 
 
 def _add_fixtures(
-    physics: Physics, entities: list[Entity], colliders: list[Collider]
+    binding: TableBinding, entities: list[Entity], colliders: list[Collider]
 ) -> tuple[Table[Part], Table[int]]:
     """Give each collider fixtures of its own. Returns one body's parts, and every body's rows."""
     templates, count = colliders[0]._fixtures if colliders else (), len(entities)
     columns = [_slot_copies(template, count) for template in templates]
     if columns:
         _fill(colliders, "_fixtures", zip(*columns, strict=True))
-    marks, packed = physics._marks_of(entities[0]), b""
+    listener_bits, packed = binding._bits_of(entities[0]), b""
     owners: list[list[Any]] = []
     spans = []
     for template, column in zip(templates, columns, strict=True):
         _fill(column, "_collider", colliders)
         first, pairs = len(owners), list(zip(column, entities, strict=True))
-        own_marks = marks | physics.marks.get(template.tag or "", 0)
+        own_bits = listener_bits | binding.listener_bits.get(template.tag or "", 0)
         for part in template._shape._parts:
-            cell = physics.store.shapes.take(part, count)
-            packed += np.array([cell, first, own_marks], np.int64).tobytes()
+            cell = binding.store.shapes.take(part, count)
+            packed += np.array([cell, first, own_bits], np.int64).tobytes()
             packed += template._options.packed
             owners.append(pairs)
         spans.append(range(first, len(owners)))
-    rows = physics.store.fixtures.take_many(list(chain.from_iterable(zip(*owners, strict=True))))
+    rows = binding.store.fixtures.take_many(list(chain.from_iterable(zip(*owners, strict=True))))
     for column, span in zip(columns, spans, strict=True):
         _fill(column, "_rows", zip(*(rows[k :: len(owners)] for k in span), strict=True))
     parts: Table[Part] = Table.wrap(Part, np.frombuffer(packed, np.uint8))

@@ -91,12 +91,12 @@ class Collider(PhysicsComponent):
         fixture = self._as_fixture(shape)
         live = self._editable()
         if live:
-            self._physics.store.fixtures.check_room(len(fixture._shape._parts))
+            self._binding.store.fixtures.check_room(len(fixture._shape._parts))
         fixture._collider = self
         self._fixtures += (fixture,)
         self._revision += 1
         if live:
-            self._physics.add_fixtures(self, (fixture,), len(self._fixtures) == 1)
+            self._binding.add_fixtures(self, (fixture,), len(self._fixtures) == 1)
         return fixture
 
     def remove(self, fixture: Fixture) -> None:
@@ -104,7 +104,7 @@ class Collider(PhysicsComponent):
         if not isinstance(fixture, Fixture) or fixture not in self._fixtures:
             raise NotFoundError(f"{fixture!r} is not one of this collider's `fixtures`.")
         if self._editable():
-            self._physics.remove_fixtures(self, (fixture,), REMOVED)
+            self._binding.remove_fixtures(self, (fixture,), REMOVED)
         self._fixtures = tuple(other for other in self._fixtures if other is not fixture)
         self._revision += 1
         fixture._collider = None
@@ -126,12 +126,12 @@ class Collider(PhysicsComponent):
     def _reshape(self, fixture: Fixture, shape: Shape) -> None:
         live = self._editable()
         if live:
-            self._physics.store.fixtures.check_room(len(shape._parts))
-            self._physics.remove_fixtures(self, (fixture,), CHANGED)
+            self._binding.store.fixtures.check_room(len(shape._parts))
+            self._binding.remove_fixtures(self, (fixture,), CHANGED)
         fixture._shape = shape
         self._revision += 1
         if live:
-            self._physics.add_fixtures(self, (fixture,), False)
+            self._binding.add_fixtures(self, (fixture,), False)
 
 
 def _rebuilt(fixtures: tuple[Fixture, ...], options: Surface) -> Collider:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecsphys import checks
-from ecsphys.components.base import Option, remembering
+from ecsphys.components.base import Option, cached_check
 from ecsphys.components.filters import EVERYTHING, Filter, signed
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError
@@ -32,7 +32,7 @@ class Surface(NamedTuple):
     packed: bytes
 
 
-@remembering
+@cached_check
 def check_surface(*values: Any) -> Surface:
     """Takes the fields of `Surface` in order, without the last. No filter means the default."""
     given = Surface._make((*values, b""))
@@ -149,4 +149,4 @@ class Fixture:
         live = collider is not None and collider._editable()
         self._options = new
         if live and collider is not None and self._rows and new != old:
-            collider._physics.set_surface(self, old)
+            collider._binding.set_surface(self, old)

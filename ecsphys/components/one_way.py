@@ -11,7 +11,7 @@ from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 
 if TYPE_CHECKING:
-    from ecsphys.components.binding import Physics
+    from ecsphys.components.binding import TableBinding
 
 
 class OneWay(PhysicsComponent):
@@ -40,7 +40,7 @@ class OneWay(PhysicsComponent):
         self._editable()
         self._direction = direction
         if self._entity is not None:
-            self._attach(self._physics, self._entity)
+            self._attach(self._binding, self._entity)
 
     def __repr__(self) -> str:
         return f"OneWay({tuple(self._direction)})"
@@ -48,10 +48,10 @@ class OneWay(PhysicsComponent):
     def __reduce__(self) -> tuple[Any, ...]:
         return OneWay, (tuple(self._direction),)
 
-    def _attach(self, physics: Physics, entity: Entity) -> None:
+    def _attach(self, binding: TableBinding, entity: Entity) -> None:
         if entity._row >= 0:
-            set_one_way(physics.state, entity._row, *self._direction)
+            set_one_way(binding.state, entity._row, *self._direction)
 
-    def _detach(self, physics: Physics, entity: Entity, wake: bool) -> None:
+    def _detach(self, binding: TableBinding, entity: Entity, wake: bool) -> None:
         if entity._row >= 0:
-            set_one_way(physics.state, entity._row, 0.0, 0.0)
+            set_one_way(binding.state, entity._row, 0.0, 0.0)

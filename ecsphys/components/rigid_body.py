@@ -10,13 +10,13 @@ from ecsphys.components.body_options import Options, check_options, edited
 from ecsphys.components.transform import BODY_SIZE, ZERO, Transform, read_number, read_vector
 from ecsphys.dynamics.bodies import add_force, set_velocity
 from ecsphys.dynamics.islands.sleep import force_sleep, wake_body
-from ecsphys.dynamics.targets import clear_forces, start_move
+from ecsphys.dynamics.targets import clear_forces, set_target
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.rows import offset_of
 from ecsphys.storage.bodies import AT_REST, NONE, Body
 from ecsphys.storage.contacts import CHANGED, DISABLED
-from ecsphys.storage.targets import Push
+from ecsphys.storage.targets import TimedForce
 
 _VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
 _read_motion = Struct(f"={_VELOCITY}x2d{_SPIN - _VELOCITY - 16}xd").unpack_from
@@ -79,7 +79,7 @@ class RigidBody(PhysicsComponent):
         """Of the centre of mass, in metres per second."""
         if self._row < 0:
             return Vec2(*self._motion[:2])
-        buffer = self._physics.table.buffer
+        buffer = self._binding.table.buffer
         return tuple.__new__(Vec2, read_vector(buffer, self._row * BODY_SIZE + _VELOCITY))
 
     @velocity.setter
@@ -91,7 +91,7 @@ class RigidBody(PhysicsComponent):
         """Anticlockwise, in radians per second."""
         if self._row < 0:
             return self._motion[2]
-        spin: float = read_number(self._physics.table.buffer, self._row * BODY_SIZE + _SPIN)[0]
+        spin: float = read_number(self._binding.table.buffer, self._row * BODY_SIZE + _SPIN)[0]
         return spin
 
     @angular_velocity.setter
@@ -103,16 +103,16 @@ class RigidBody(PhysicsComponent):
         """Assigning True puts its whole island to sleep, unless sleep is off. False wakes it."""
         if self._row < 0:
             return self._motion[3]
-        if self._data().slot != AT_REST or not self.enabled:
+        if self._data().solver_index != AT_REST or not self.enabled:
             return False
-        return self.kind == "dynamic" or (self.kind == "kinematic" and self._physics.may_sleep)
+        return self.kind == "dynamic" or (self.kind == "kinematic" and self._binding.may_sleep)
 
     @asleep.setter
     def asleep(self, value: bool) -> None:
         value = checks.flag(value, "asleep")
         if self._row >= 0 or self._editable():
-            change = force_sleep if value and self._physics.may_sleep else wake_body
-            change(self._physics.state, self._row)
+            change = force_sleep if value and self._binding.may_sleep else wake_body
+            change(self._binding.state, self._row)
         else:
             self._motion = (*self._motion[:3], value)
 
@@ -155,7 +155,7 @@ class RigidBody(PhysicsComponent):
     @property
     def rotation_radius(self) -> float:
         """From the centre of mass to its farthest point."""
-        return self._data().reach
+        return self._data().max_extent
 
     @property
     def force(self) -> Vec2:
@@ -215,7 +215,7 @@ class RigidBody(PhysicsComponent):
     def clear_forces(self) -> None:
         """Take back the forces and torques for the next step, and end those that last."""
         if self._editable():
-            clear_forces(self._physics.state, self._row)
+            clear_forces(self._binding.state, self._row)
 
     def apply_impulse(self, vector: VecLike, point: VecLike | None = None) -> None:
         """Change its momentum now, at a point or else through the centre of mass."""
@@ -246,9 +246,9 @@ class RigidBody(PhysicsComponent):
                 " body with a MotorJoint, or teleport it by its Transform."
             )
         if self._in_world("move it"):
-            state = self._physics.state
-            state.moves.reserve(state.moves.count + 1)
-            start_move(state, self._row, x, y, goal, angle is not None, time)
+            state = self._binding.state
+            state.kinematic_targets.reserve(state.kinematic_targets.count + 1)
+            set_target(state, self._row, x, y, goal, angle is not None, time)
 
     def __repr__(self) -> str:
         return f"RigidBody({self.kind!r}, velocity={tuple(self.velocity)})"
@@ -259,7 +259,7 @@ class RigidBody(PhysicsComponent):
         return partial(RigidBody, **keywords, asleep=self.asleep), ()
 
     def _data(self) -> Body:
-        return self._physics.table.rows[self._row] if self._row >= 0 else self._outside()
+        return self._binding.table.rows[self._row] if self._row >= 0 else self._outside()
 
     def _outside(self) -> Body:
         """The row as it was left, for the events about a despawned body."""
@@ -272,17 +272,17 @@ class RigidBody(PhysicsComponent):
 
     def _load(self, force: tuple[float, float], torque: float, wake: bool) -> None:
         if wake is True or checks.flag(wake, "wake"):
-            add_force(self._physics.state, self._row, *force, torque)
-        elif (body := self._data()).slot != AT_REST and body.island != NONE:
+            add_force(self._binding.state, self._row, *force, torque)
+        elif (body := self._data()).solver_index != AT_REST and body.island != NONE:
             body.force.x += force[0]
             body.force.y += force[1]
             body.torque += torque
-            body.loaded = True
+            body.has_force = True
 
     def _keep_pushing(
         self, force: Any, point: VecLike | None, torque: float, time: float, wake: bool
     ) -> None:
-        push = Push()
+        push = TimedForce()
         push.force, push.torque, push.wakes = force, torque, checks.flag(wake, "wake")
         push.remaining = checks.non_negative(time, "duration")
         if self._in_world("apply a force"):
@@ -291,7 +291,7 @@ class RigidBody(PhysicsComponent):
                 local: Any = self._entity[Transform].to_local(point)
                 push.point, push.has_point = local, True
             push.body, push.entity = self._row, self._entity
-            self._physics.state.pushes.append(push)
+            self._binding.state.timed_forces.append(push)
 
     def _kick(self, linear: Vec2, angular: float) -> None:
         body = self._data()
@@ -304,7 +304,7 @@ class RigidBody(PhysicsComponent):
 
     def _set_motion(self, velocity: tuple[float, float], spin: float) -> None:
         if self._row >= 0 or self._editable():
-            set_velocity(self._physics.state, self._row, *velocity, spin)
+            set_velocity(self._binding.state, self._row, *velocity, spin)
         else:
             self._motion = (*velocity, spin, self._motion[3])
 
@@ -312,11 +312,11 @@ class RigidBody(PhysicsComponent):
         options = edited(self._options, **changes)
         if self._editable() and options != self._options:
             reason = reason or (CHANGED if options.enabled else DISABLED)
-            self._physics.set_options(self._row, options, reason)
+            self._binding.set_options(self._row, options, reason)
         self._options = options
 
     def _release(self) -> None:
         start = self._row * BODY_SIZE
-        self._last = last = self._physics.table.buffer[start : start + BODY_SIZE].tobytes()
+        self._last = last = self._binding.table.buffer[start : start + BODY_SIZE].tobytes()
         x, y, spin = _read_motion(last)
         self._motion, self._row = (x, y, spin, False), -1

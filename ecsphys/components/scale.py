@@ -13,7 +13,7 @@ from ecsphys.jit.rows import offset_of
 THICKEST = 12.0
 """From the centroid to the nearest side, so a 24-pixel sprite draws the warning."""
 
-_AT = offset_of(Geometry, "thickness")
+_AT = offset_of(Geometry, "min_extent")
 _read = struct.Struct("d").unpack_from
 
 

@@ -39,7 +39,7 @@ class Transform(PhysicsComponent):
         if self._row < 0:
             return _new(Vec2, self._pose[:2])
         return _new(
-            Vec2, read_vector(self._physics.table.buffer, self._row * BODY_SIZE + _POSITION)
+            Vec2, read_vector(self._binding.table.buffer, self._row * BODY_SIZE + _POSITION)
         )
 
     @position.setter
@@ -51,7 +51,7 @@ class Transform(PhysicsComponent):
         """Anticlockwise, in radians."""
         if self._row < 0:
             return self._pose[2]
-        angle: float = read_number(self._physics.table.buffer, self._row * BODY_SIZE + _ANGLE)[0]
+        angle: float = read_number(self._binding.table.buffer, self._row * BODY_SIZE + _ANGLE)[0]
         return angle
 
     @angle.setter
@@ -63,7 +63,7 @@ class Transform(PhysicsComponent):
         """(x, y, angle), as the queries take it."""
         if self._row < 0:
             return self._pose
-        angle, x, y = _read_pose(self._physics.table.buffer, self._row * BODY_SIZE)
+        angle, x, y = _read_pose(self._binding.table.buffer, self._row * BODY_SIZE)
         return x, y, angle
 
     @property
@@ -74,7 +74,7 @@ class Transform(PhysicsComponent):
     @property
     def interpolated(self) -> tuple[float, float, float]:
         """The pose to draw: `world.alpha` of the way from `previous` to `pose`."""
-        return self._between(self._physics.alpha if self._row >= 0 else 1.0)
+        return self._between(self._binding.alpha if self._row >= 0 else 1.0)
 
     def to_world(self, point: VecLike) -> Vec2:
         """A point of the entity, in the world."""
@@ -101,14 +101,14 @@ class Transform(PhysicsComponent):
     def _between(self, alpha: float) -> tuple[float, float, float]:
         if self._row < 0 or alpha == 1.0:
             return self.pose
-        body = self._physics.table.rows[self._row]
+        body = self._binding.table.rows[self._row]
         angle = body.previous_angle + (body.angle - body.previous_angle) * alpha
         center = Vec2(*body.previous_center).lerp(body.center, alpha)
         return (*(center - Vec2(*body.local_center).rotated(angle)), angle)
 
     def _move(self, x: float, y: float, angle: float) -> None:
         if self._row >= 0 or self._editable():
-            teleport(self._physics.state, self._row, x, y, angle)
+            teleport(self._binding.state, self._row, x, y, angle)
         else:
             self._pose = x, y, angle
 

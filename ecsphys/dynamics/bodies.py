@@ -5,12 +5,12 @@ Python reserves the rows. An edit that can end contacts needs room for an event 
 
 from ecsphys.collision.broadphase.aabb import empty_box
 from ecsphys.collision.broadphase.fat_boxes import enter_tree, fit_boxes, leave_tree, set_box
-from ecsphys.collision.broadphase.pairs import ask_again, may_collide, mix
-from ecsphys.collision.broadphase.tree import WORN_OUT
-from ecsphys.collision.narrowphase.recycling import retrace
+from ecsphys.collision.broadphase.pairs import may_collide, mix, reset_filter
+from ecsphys.collision.broadphase.tree import MUST_REBUILD
+from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
 from ecsphys.dynamics.graph import destroy_contact, link_joint, unlink_joint
-from ecsphys.dynamics.islands.awake import delist, rouse, rouse_neighbours
-from ecsphys.dynamics.islands.connectivity import found_island, leave_island
+from ecsphys.dynamics.islands.awake import remove_awake, wake_and_reset_timer, wake_neighbours
+from ecsphys.dynamics.islands.connectivity import create_island, leave_island
 from ecsphys.dynamics.mass import update_mass
 from ecsphys.dynamics.solver.integration import is_fast
 from ecsphys.geometry.packed import Aabb
@@ -23,8 +23,8 @@ from ecsphys.storage.bodies import (
     JOINTS,
     NONE,
     STATIC,
-    Birth,
     Body,
+    BodyDef,
     BodyOptions,
 )
 from ecsphys.storage.contacts import FILTERED
@@ -38,7 +38,7 @@ def refresh_body(s: State, row: int) -> None:
     body = s.bodies[row]
     if not body.options.enabled or body.first_fixture == NONE:
         return
-    retrace(s, row, 0.0)
+    update_wrapped_pose(s, row, 0.0)
     fit_boxes(s, body)
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
@@ -49,9 +49,9 @@ def refresh_body(s: State, row: int) -> None:
 
 @inner
 def disturb(s: State, row: int) -> None:
-    rouse(s, row)
+    wake_and_reset_timer(s, row)
     if s.bodies[row].island == NONE:
-        rouse_neighbours(s, s.bodies[row])
+        wake_neighbours(s, s.bodies[row])
     refresh_body(s, row)
 
 
@@ -73,12 +73,12 @@ def _join_world(s: State, row: int, asleep: bool) -> None:
         enter_tree(s, fixture, body.options.kind)
         fixture = s.fixtures[fixture].next
     if body.options.kind == DYNAMIC:
-        found_island(s, row)
+        create_island(s, row)
     if asleep:
-        body.arrival = this_pass(s)
+        body.spawned_asleep_pass = this_pass(s)
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
     else:
-        rouse(s, row)
+        wake_and_reset_timer(s, row)
     edge = body.first_edge[JOINTS]
     while edge != NONE:
         link_joint(s, edge >> 1)
@@ -98,7 +98,7 @@ def _leave_world(s: State, row: int, reason: int, waking: bool) -> None:
     while fixture != NONE:
         leave_tree(s, fixture)
         fixture = s.fixtures[fixture].next
-    delist(s, row)
+    remove_awake(s, row)
     leave_island(s, row)
 
 
@@ -110,21 +110,25 @@ def _place(body: Body, position: Vec, angle: float) -> None:
 
 
 @kernel
-def create_body(s: State, row: int, birth: Birth) -> None:
+def create_body(s: State, row: int, definition: BodyDef) -> None:
     """Fill in a free row. Call `finish_fixtures` next, with or without fixtures."""
     body = s.bodies[row]
-    body.entity, body.options = birth.entity, birth.options
+    body.entity, body.options = definition.entity, definition.options
     body.local_center = body.force = body.last_force = Vec(0.0, 0.0)
-    body.torque = body.last_torque = body.still_time = body.slack = 0.0
-    body.fast = body.loaded = False
-    body.slot, body.arrival, body.announced_asleep = AT_REST, -1, birth.asleep
+    body.torque = body.last_torque = body.still_time = body.fat_box_margin = 0.0
+    body.fast = body.has_force = False
+    body.solver_index, body.spawned_asleep_pass, body.announced_asleep = (
+        AT_REST,
+        -1,
+        definition.asleep,
+    )
     body.first_fixture = body.island = NONE
     for which in range(2):
         body.first_edge[which], body.edge_count[which], body.colours[which] = NONE, 0, 0
-    _place(body, birth.position, birth.angle)
-    body.velocity, body.spin = birth.velocity, birth.spin
+    _place(body, definition.position, definition.angle)
+    body.velocity, body.spin = definition.velocity, definition.spin
     constrain_velocity(body)
-    _join_world(s, row, birth.asleep)
+    _join_world(s, row, definition.asleep)
 
 
 @kernel
@@ -172,16 +176,16 @@ def set_velocity(s: State, row: int, x: float, y: float, spin: float) -> None:
     constrain_velocity(body)
     # Code that zeroes a velocity in every frame should not keep a body awake.
     if x != 0.0 or y != 0.0 or spin != 0.0:
-        rouse(s, row)
-    if s.tuning.ccd == CCD_SPECULATIVE and predict_fast(s, body):
+        wake_and_reset_timer(s, row)
+    if s.settings.ccd == CCD_SPECULATIVE and predict_fast(s, body):
         refresh_body(s, row)
 
 
 @inner
 def predict_fast(s: State, body: Body) -> bool:
     """Speculative contacts are made before the motion, so speed must be judged before it too."""
-    motion = (length(body.velocity) + abs(body.spin) * body.reach) * s.tuning.dt
-    body.fast = body.slot != AT_REST and is_fast(body, motion)
+    motion = (length(body.velocity) + abs(body.spin) * body.max_extent) * s.settings.dt
+    body.fast = body.solver_index != AT_REST and is_fast(body, motion)
     return body.fast
 
 
@@ -191,8 +195,8 @@ def add_force(s: State, row: int, x: float, y: float, torque: float) -> None:
     if body.island != NONE and (x != 0.0 or y != 0.0 or torque != 0.0):
         body.force += Vec(x, y)
         body.torque += torque
-        body.loaded = True
-        rouse(s, row)
+        body.has_force = True
+        wake_and_reset_timer(s, row)
 
 
 @kernel
@@ -203,7 +207,7 @@ def refilter_body(s: State, row: int) -> None:
     while edge != NONE:
         contact, following = s.contacts[edge >> 1], next_edge(s.contacts, edge)
         if may_collide(s, s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]):
-            ask_again(s, contact)
+            reset_filter(s, contact)
             mix(s, contact)
             revisit_contact(s, edge >> 1)
         else:
@@ -211,8 +215,8 @@ def refilter_body(s: State, row: int) -> None:
         edge = following
     fixture = body.first_fixture if body.options.enabled else NONE
     while fixture != NONE:
-        s.old_boxes[fixture] = empty_box()
-        set_box(s, fixture, s.boxes[fixture])
+        s.old_fat_boxes[fixture] = empty_box()
+        set_box(s, fixture, s.fat_boxes[fixture])
         s.edited = True
         fixture = s.fixtures[fixture].next
 
@@ -222,7 +226,7 @@ def refresh_all(s: State, refilter: bool) -> None:
     """Follow a change that reaches every pair, such as a new tolerance or a new filter."""
     for row in range(s.bodies.count):
         if s.bodies[row].entity != 0:
-            if s.tuning.ccd == CCD_SPECULATIVE:
+            if s.settings.ccd == CCD_SPECULATIVE:
                 predict_fast(s, s.bodies[row])
             refresh_body(s, row)
             if refilter:
@@ -241,8 +245,8 @@ def shift_origin(s: State, x: float, y: float) -> None:
         body.previous_center += offset
     for row in range(s.fixtures.count):
         if s.fixtures[row].body != NONE and s.fixtures[row].tree != NONE:
-            box = s.boxes[row]
+            box = s.fat_boxes[row]
             set_box(s, row, Aabb(box.low + offset, box.high + offset))
-            s.old_boxes[row] = empty_box()
+            s.old_fat_boxes[row] = empty_box()
     for kind in range(DYNAMIC + 1):
-        tree_of(s, kind).wear = WORN_OUT
+        tree_of(s, kind).rebuild_cost = MUST_REBUILD

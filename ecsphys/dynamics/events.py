@@ -5,43 +5,45 @@ from ecsphys.geometry.packed import LINK
 from ecsphys.jit import Table, inner
 from ecsphys.storage.active import is_wanted
 from ecsphys.storage.bodies import CONTACTS, NONE
-from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE, Report
+from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE, ContactEvent
 from ecsphys.storage.edges import next_edge
 from ecsphys.storage.state import State, geometry_of
 
 
 @inner
-def write_report(s: State, row: int, topic: int, reason: int, out: Table[Report]) -> None:
+def write_event(s: State, row: int, event_type: int, reason: int, out: Table[ContactEvent]) -> None:
     contact = s.contacts[row]
-    patch, load = contact.patch, contact.load
+    manifold, impulses = contact.manifold, contact.impulses
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-    report = out[out.count]
+    event = out[out.count]
     out.count += 1
-    report.topic, report.reason, report.contact, report.key = topic, reason, row, contact.key
-    report.a, report.b = (
+    event.event_type, event.reason, event.contact, event.key = event_type, reason, row, contact.key
+    event.a, event.b = (
         s.fixtures[contact.fixtures[0]].owner,
         s.fixtures[contact.fixtures[1]].owner,
     )
-    pushed = load.total > 0.0 and topic != PRE_SOLVE
-    close = min(patch.separation[0], patch.separation[1]) <= s.tuning.slop
-    report.touching = pushed or (close if topic == PRE_SOLVE else contact.touches)
-    report.sensor = contact.sensor
-    report.recycled = contact.entry != NONE and s.active[contact.entry].recycled
-    report.normal = patch.normal
+    pushed = impulses.total > 0.0 and event_type != PRE_SOLVE
+    close = min(manifold.separation[0], manifold.separation[1]) <= s.settings.slop
+    event.touching = pushed or (close if event_type == PRE_SOLVE else contact.is_touching)
+    event.sensor = contact.sensor
+    event.recycled = contact.entry != NONE and s.active[contact.entry].recycled
+    event.normal = manifold.normal
     # After a bounce there may be no points left, but the anchors still say where it happened.
-    report.count = max(contact.count, int(pushed))
+    event.count = max(contact.count, int(pushed))
     approach = 0.0
-    for index in range(report.count):
-        from_a, from_b = a.center + patch.anchor_a[index], b.center + patch.anchor_b[index]
-        report.points[index] = from_b if contact.frame == 0 else from_a
-        report.separations[index] = patch.separation[index] if contact.count > 0 else 0.0
-        if contact.count == 0 or topic == HIT or topic == POST_SOLVE:
-            report.points[index] = from_a if contact.frame == 0 else from_b
+    for index in range(event.count):
+        from_a, from_b = a.center + manifold.anchor_a[index], b.center + manifold.anchor_b[index]
+        event.points[index] = from_b if contact.frame == 0 else from_a
+        event.separations[index] = manifold.separation[index] if contact.count > 0 else 0.0
+        if contact.count == 0 or event_type == HIT or event_type == POST_SOLVE:
+            event.points[index] = from_a if contact.frame == 0 else from_b
         approach = max(approach, approach_speed(contact, a, b, index))
-    report.approach_speed = max(load.approach, 0.0) if pushed or topic == POST_SOLVE else approach
-    report.normal_impulse, report.tangent_impulse = load.total, load.total_tangent
-    report.friction, report.restitution = patch.friction, patch.restitution
-    report.tangent_speed = patch.tangent_speed
+    event.approach_speed = (
+        max(impulses.approach, 0.0) if pushed or event_type == POST_SOLVE else approach
+    )
+    event.normal_impulse, event.tangent_impulse = impulses.total, impulses.total_tangent
+    event.friction, event.restitution = manifold.friction, manifold.restitution
+    event.tangent_speed = manifold.tangent_speed
 
 
 @inner
@@ -58,14 +60,14 @@ def _other_link_touches(s: State, row: int) -> bool:
             other = s.contacts[edge >> 1]
             near, far = other.fixtures[edge & 1], other.fixtures[1 - (edge & 1)]
             same = s.fixtures[near].owner == owner and s.fixtures[far].owner == chain.owner
-            if same and other.touching and edge >> 1 != row:
+            if same and other.was_touching and edge >> 1 != row:
                 return True
             edge = next_edge(s.contacts, edge)
     return False
 
 
 @inner
-def announce(s: State, row: int, topic: int, reason: int) -> None:
+def queue_event(s: State, row: int, event_type: int, reason: int) -> None:
     """Queue a begin or an end."""
-    if is_wanted(s, topic, s.contacts[row]) and not _other_link_touches(s, row):
-        write_report(s, row, topic, reason, s.events)
+    if is_wanted(s, event_type, s.contacts[row]) and not _other_link_touches(s, row):
+        write_event(s, row, event_type, reason, s.events)

@@ -8,7 +8,7 @@ from ecsphys.collision.broadphase.fat_boxes import enter_tree, leave_tree
 from ecsphys.collision.broadphase.pairs import mix
 from ecsphys.dynamics.bodies import constrain_velocity, disturb, predict_fast, refresh_body
 from ecsphys.dynamics.graph import destroy_contact
-from ecsphys.dynamics.islands.awake import rouse_neighbours
+from ecsphys.dynamics.islands.awake import wake_neighbours
 from ecsphys.dynamics.mass import update_mass
 from ecsphys.jit import Vec, inner, kernel, left
 from ecsphys.storage.active import revisit_contact, this_pass
@@ -25,19 +25,25 @@ from ecsphys.storage.state import CCD_SPECULATIVE, State
 
 @kernel
 def add_fixture(
-    s: State, row: int, body_row: int, geometry: int, owner: int, marks: int, material: Material
+    s: State,
+    row: int,
+    body_row: int,
+    geometry: int,
+    owner: int,
+    listener_bits: int,
+    material: Material,
 ) -> None:
     """A chain's links must be added one after another, its owner first."""
     fixture, body = s.fixtures[row], s.bodies[body_row]
     s.serial += 1
     fixture.body, fixture.geometry, fixture.owner = body_row, geometry, owner
-    fixture.serial, fixture.marks, fixture.material = s.serial, marks, material
+    fixture.serial, fixture.listener_bits, fixture.material = s.serial, listener_bits, material
     fixture.one_way, fixture.tree = Vec(0.0, 0.0), NONE
     if owner == row:
         fixture.next, body.first_fixture = body.first_fixture, row
     else:
         fixture.next, s.fixtures[owner].next = s.fixtures[owner].next, row
-    s.boxes[row] = s.old_boxes[row] = empty_box()
+    s.fat_boxes[row] = s.old_fat_boxes[row] = empty_box()
     if body.options.enabled:
         enter_tree(s, row, body.options.kind)
 
@@ -76,12 +82,12 @@ def finish_fixtures(s: State, row: int, is_new: bool) -> int:
     body = s.bodies[row]
     before = body.center
     update_mass(s, body)
-    if s.tuning.ccd == CCD_SPECULATIVE:
+    if s.settings.ccd == CCD_SPECULATIVE:
         predict_fast(s, body)
     if not is_new:
         body.velocity += body.spin * left(body.center - before)
         constrain_velocity(body)
-    if is_new and body.arrival == this_pass(s):
+    if is_new and body.spawned_asleep_pass == this_pass(s):
         refresh_body(s, row)
     else:
         disturb(s, row)
@@ -128,4 +134,4 @@ def set_one_way(s: State, row: int, x: float, y: float) -> None:
         s.fixtures[fixture].one_way = Vec(x, y)
         fixture = s.fixtures[fixture].next
     _remix(s, row, NONE, False)
-    rouse_neighbours(s, s.bodies[row])
+    wake_neighbours(s, s.bodies[row])

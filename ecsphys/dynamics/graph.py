@@ -6,8 +6,8 @@ so a body's colours depend only on the bodies that it meets.
 """
 
 from ecsphys.collision.broadphase.aabb import empty_box
-from ecsphys.dynamics.events import announce
-from ecsphys.dynamics.islands.awake import rouse, wake
+from ecsphys.dynamics.events import queue_event
+from ecsphys.dynamics.islands.awake import wake, wake_and_reset_timer
 from ecsphys.dynamics.islands.connectivity import merge_islands
 from ecsphys.jit import Vec, atomic_add, inner, kernel, lowest_bit, pointer_to
 from ecsphys.storage.active import (
@@ -20,12 +20,12 @@ from ecsphys.storage.active import (
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE, Body
 from ecsphys.storage.contacts import BEGIN, END, FILTERED, OVERFLOW, PARTED, Contact
 from ecsphys.storage.edges import detach
-from ecsphys.storage.joints import LINES
-from ecsphys.storage.pair_table import forget
-from ecsphys.storage.parallel import share
-from ecsphys.storage.sorting import sort_keyed
+from ecsphys.storage.joints import ROWS
+from ecsphys.storage.pair_table import remove_pair
+from ecsphys.storage.parallel import parallel_for
+from ecsphys.storage.sorting import sort_by_key
 from ecsphys.storage.state import State
-from ecsphys.storage.work_queue import SECOND_TALLY, TALLY
+from ecsphys.storage.work_queue import COUNTER, SECOND_COUNTER
 
 
 @inner
@@ -49,12 +49,12 @@ def _give_back_colour(s: State, a: Body, b: Body, which: int, colour: int) -> No
     a.colours[which] &= ~(1 << colour)
     b.colours[which] &= ~(1 << colour)
     if a.island != NONE and b.island != NONE:
-        s.islands[a.island].cut = True
+        s.islands[a.island].needs_split = True
 
 
 @inner
 def _either_arrives(s: State, a: Body, b: Body) -> bool:
-    return a.arrival == this_pass(s) or b.arrival == this_pass(s)
+    return a.spawned_asleep_pass == this_pass(s) or b.spawned_asleep_pass == this_pass(s)
 
 
 @inner
@@ -80,10 +80,10 @@ def _unlink(s: State, contact: Contact) -> None:
 @inner
 def _end(s: State, row: int, reason: int) -> None:
     contact = s.contacts[row]
-    if contact.touching:
-        contact.touches = contact.touching = False
+    if contact.was_touching:
+        contact.is_touching = contact.was_touching = False
         s.touching_count -= 1
-        announce(s, row, END, reason)
+        queue_event(s, row, END, reason)
 
 
 @inner
@@ -91,13 +91,13 @@ def destroy_contact(s: State, row: int, reason: int, waking: bool) -> None:
     """Needs room for one event."""
     contact = s.contacts[row]
     if waking and contact.colour != NONE:
-        rouse(s, contact.bodies[0])
-        rouse(s, contact.bodies[1])
+        wake_and_reset_timer(s, contact.bodies[0])
+        wake_and_reset_timer(s, contact.bodies[1])
     _end(s, row, reason)
     _unlink(s, contact)
     deactivate_contact(s, contact)
     detach(s.bodies, s.contacts, CONTACTS, row)
-    forget(s, row)
+    remove_pair(s, row)
     contact.key = 0
     contact.next[0], s.free_contact = s.free_contact, row
     s.contact_count -= 1
@@ -110,9 +110,9 @@ def link_joint(s: State, row: int) -> None:
     a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
     usable = a.options.enabled and b.options.enabled and max(a.island, b.island) != NONE
     if joint.colour == NONE and usable:
-        if a.slot != AT_REST or b.slot != AT_REST or not _either_arrives(s, a, b):
-            rouse(s, joint.bodies[0])
-            rouse(s, joint.bodies[1])
+        if a.solver_index != AT_REST or b.solver_index != AT_REST or not _either_arrives(s, a, b):
+            wake_and_reset_timer(s, joint.bodies[0])
+            wake_and_reset_timer(s, joint.bodies[1])
         joint.colour = _take_colour(a, b, JOINTS)
         merge_islands(s, a.island, b.island)
         sync_joint(s, row)
@@ -123,23 +123,23 @@ def unlink_joint(s: State, row: int, waking: bool) -> None:
     joint = s.joints[row]
     if joint.colour != NONE:
         if waking:
-            rouse(s, joint.bodies[0])
-            rouse(s, joint.bodies[1])
+            wake_and_reset_timer(s, joint.bodies[0])
+            wake_and_reset_timer(s, joint.bodies[1])
         a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
         _give_back_colour(s, a, b, JOINTS, joint.colour)
         joint.colour = NONE
         sync_joint(s, row)
-        clear_joint_load(s, row)
+        clear_joint_impulses(s, row)
 
 
 @inner
-def clear_joint_load(s: State, row: int) -> None:
+def clear_joint_impulses(s: State, row: int) -> None:
     joint = s.joints[row]
-    joint.load.tie = joint.load.force = Vec(0.0, 0.0)
-    joint.load.torque = 0.0
-    for k in range(LINES):
-        effort = joint.efforts.lines[k]
-        effort.spring = effort.motor = effort.low = effort.high = 0.0
+    joint.reaction.point_impulse = joint.reaction.force = Vec(0.0, 0.0)
+    joint.reaction.torque = 0.0
+    for k in range(ROWS):
+        impulses = joint.impulses.rows[k]
+        impulses.spring = impulses.motor = impulses.low = impulses.high = 0.0
 
 
 @inner
@@ -150,59 +150,62 @@ def _list_range(s: State, unused: int, begin: int, end: int) -> None:
         entry = s.active[index]
         recycled += int(entry.recycled & (not entry.idle))
         changes += int(entry.changed)
-    atomic_add(s.team.cells, SECOND_TALLY, recycled)
-    place = atomic_add(s.team.cells, TALLY, changes)
-    for index in range(begin, end if 0 < changes <= s.keyed.capacity - place else begin):
+    atomic_add(s.queue.cells, SECOND_COUNTER, recycled)
+    place = atomic_add(s.queue.cells, COUNTER, changes)
+    for index in range(begin, end if 0 < changes <= s.sort_buffer.capacity - place else begin):
         entry = s.active[index]
         if entry.changed:
-            s.keyed[place].key, s.keyed[place].first = s.contacts[entry.contact].key, entry.contact
+            s.sort_buffer[place].key, s.sort_buffer[place].first = (
+                s.contacts[entry.contact].key,
+                entry.contact,
+            )
             place += 1
 
 
 @kernel
 def list_changes(s: State) -> int:
-    """Fill `keyed` with the contacts that have changed. Returns how many there are or would be."""
-    s.team.cells[TALLY] = s.team.cells[SECOND_TALLY] = 0
-    share(s, pointer_to(_list_range, s), 0, 0, s.active.count, 1024)
-    s.keyed.count, s.recycled_count = s.team.cells[TALLY], s.team.cells[SECOND_TALLY]
-    return s.keyed.count
+    """Fill `sort_buffer` with the changed contacts. Returns how many there are or would be."""
+    s.queue.cells[COUNTER] = s.queue.cells[SECOND_COUNTER] = 0
+    parallel_for(s, pointer_to(_list_range, s), 0, 0, s.active.count, 1024)
+    s.sort_buffer.count, s.recycled_count = s.queue.cells[COUNTER], s.queue.cells[SECOND_COUNTER]
+    return s.sort_buffer.count
 
 
 @kernel
 def apply_changes(s: State) -> None:
     """Needs room for an event for each change."""
-    sort_keyed(s.keyed)
+    sort_by_key(s.sort_buffer)
     # Begins come first, so that a body handed from one link of a chain to the next never lets go.
-    for index in range(s.keyed.count):
-        row = s.keyed[index].first
+    for index in range(s.sort_buffer.count):
+        row = s.sort_buffer[index].first
         contact = s.contacts[row]
-        if contact.colour != NONE and not contact.links:
-            if contact.load.total > 0.0:
+        if contact.colour != NONE and not contact.in_graph:
+            if contact.impulses.total > 0.0:
                 # What a sleeper rested on has been taken away.
                 wake(s, contact.bodies[0])
                 wake(s, contact.bodies[1])
             _unlink(s, contact)
-        if contact.touches and not contact.touching:
-            contact.touching, contact.began = True, s.step
+        if contact.is_touching and not contact.was_touching:
+            contact.was_touching, contact.began = True, s.step
             s.touching_count += 1
-            announce(s, row, BEGIN, 0)
-    for index in range(s.keyed.count):
-        row = s.keyed[index].first
+            queue_event(s, row, BEGIN, 0)
+    for index in range(s.sort_buffer.count):
+        row = s.sort_buffer[index].first
         contact = s.contacts[row]
-        if contact.links and contact.colour == NONE:
+        if contact.in_graph and contact.colour == NONE:
             _link(s, contact)
-        if not contact.touches:
-            _end(s, row, FILTERED if contact.rejected or contact.vetoed else PARTED)
+        if not contact.is_touching:
+            _end(s, row, FILTERED if contact.pair_rejected or contact.manifold_rejected else PARTED)
         activate_contact(s, row).changed = False
-        gap = min(contact.patch.separation[0], contact.patch.separation[1])
+        gap = min(contact.manifold.separation[0], contact.manifold.separation[1])
         # A contact that touches only by having been pushed needs another step, to end.
-        lingers = contact.touching and gap > s.tuning.slop
-        if contact.apart and not lingers:
+        lingers = contact.was_touching and gap > s.settings.slop
+        if contact.boxes_disjoint and not lingers:
             if s.moved.count > 0:
                 # A listener moved a box since the search. If it comes back, the pair is new.
                 for side in range(2):
                     if s.fixtures[contact.fixtures[side]].moved:
-                        s.old_boxes[contact.fixtures[side]] = empty_box()
+                        s.old_fat_boxes[contact.fixtures[side]] = empty_box()
             destroy_contact(s, row, PARTED, False)
         elif is_resting(s, contact) and not lingers:
             deactivate_contact(s, contact)

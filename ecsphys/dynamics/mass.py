@@ -13,7 +13,7 @@ HEAVIEST = 1e24
 @inner
 def _core_reach(geometry: Geometry, center: Vec) -> float:
     if geometry.kind == ARC:
-        return length(geometry.centroid - center) + geometry.reach
+        return length(geometry.centroid - center) + geometry.max_extent
     farthest = 0.0
     for index in range(geometry.count):
         arm = geometry.vertices[index].point - center
@@ -50,16 +50,16 @@ def update_mass(s: State, body: Body) -> None:
         geometry = geometry_of(s, fixture)
         arm = geometry.centroid - natural
         inertia += fixture.material.density * (geometry.inertia + geometry.area * dot(arm, arm))
-        fixture.reach = _core_reach(geometry, center)
-        reach = max(reach, fixture.reach + geometry.radius)
-        thickness = min(thickness, geometry.thickness)
+        fixture.max_extent = _core_reach(geometry, center)
+        reach = max(reach, fixture.max_extent + geometry.radius)
+        thickness = min(thickness, geometry.min_extent)
         row = fixture.next
     body.mass = options.mass if options.mass > 0.0 else mass if mass > 0.0 else 1.0
     inertia = inertia * body.mass / mass if mass > 0.0 else 0.25 * body.mass * reach * reach
     body.inertia = options.inertia if options.inertia > 0.0 else inertia
     body.inverse_mass = _inverse(body.mass, is_dynamic and not options.fixed_translation)
     body.inverse_inertia = _inverse(body.inertia, is_dynamic and not options.fixed_rotation)
-    body.reach, body.thickness = reach, max(thickness, s.tuning.slop)
+    body.max_extent, body.min_extent = reach, max(thickness, s.settings.slop)
 
     moved = rotate(body.rotation, center - body.local_center)
     body.previous_center += moved

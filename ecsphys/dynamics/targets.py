@@ -4,112 +4,112 @@ from ecsphys.dynamics.bodies import add_force, set_velocity
 from ecsphys.jit import Vec, cross, inner, kernel, rotate, rotation_of
 from ecsphys.storage.bodies import AT_REST, KINEMATIC, NONE, Body
 from ecsphys.storage.state import State
-from ecsphys.storage.targets import Move
+from ecsphys.storage.targets import KinematicTarget
 
 # The share of a step below which what is left of a duration is only rounding.
 ROUNDING = 1e-6
 
 
 @kernel
-def apply_pushes(s: State) -> None:
+def apply_timed_forces(s: State) -> None:
     """A push that ends within the step is weakened to match, so its impulse is exact."""
-    kept, dt = 0, s.tuning.dt
-    for index in range(s.pushes.count):
-        push = s.pushes[index]
-        body = s.bodies[push.body]
-        if body.entity != push.entity:
+    kept, dt = 0, s.settings.dt
+    for index in range(s.timed_forces.count):
+        timed = s.timed_forces[index]
+        body = s.bodies[timed.body]
+        if body.entity != timed.entity:
             continue
-        share, torque = min(push.remaining / dt, 1.0), push.torque
-        if push.has_point:
-            torque += cross(rotate(body.rotation, push.point - body.local_center), push.force)
-        if push.wakes:
-            add_force(s, push.body, push.force.x * share, push.force.y * share, torque * share)
-        elif body.slot != AT_REST and body.island != NONE:
-            body.force += push.force * share
+        share, torque = min(timed.remaining / dt, 1.0), timed.torque
+        if timed.has_point:
+            torque += cross(rotate(body.rotation, timed.point - body.local_center), timed.force)
+        if timed.wakes:
+            add_force(s, timed.body, timed.force.x * share, timed.force.y * share, torque * share)
+        elif body.solver_index != AT_REST and body.island != NONE:
+            body.force += timed.force * share
             body.torque += torque * share
-            body.loaded = True
-        push.remaining -= dt
-        if push.remaining > ROUNDING * dt:
-            s.pushes[kept] = push
+            body.has_force = True
+        timed.remaining -= dt
+        if timed.remaining > ROUNDING * dt:
+            s.timed_forces[kept] = timed
             kept += 1
-    s.pushes.count = kept
+    s.timed_forces.count = kept
 
 
 @kernel
 def clear_forces(s: State, row: int) -> None:
     s.bodies[row].force, s.bodies[row].torque = Vec(0.0, 0.0), 0.0
-    for index in range(s.pushes.count):
-        if s.pushes[index].body == row:
-            s.pushes[index].entity = -1
+    for index in range(s.timed_forces.count):
+        if s.timed_forces[index].body == row:
+            s.timed_forces[index].entity = -1
 
 
 @inner
-def _steer(s: State, move: Move) -> None:
+def _steer(s: State, target: KinematicTarget) -> None:
     """Set the velocity that covers this step's share of what is left of the way."""
-    body, dt = s.bodies[move.body], s.tuning.dt
-    time = max(move.remaining, dt)
-    spin = (move.angle - body.angle) / time if move.turns else body.spin
+    body, dt = s.bodies[target.body], s.settings.dt
+    time = max(target.remaining, dt)
+    spin = (target.angle - body.angle) / time if target.turns else body.spin
     swing = rotate(rotation_of(body.angle + spin * dt) - body.rotation, body.local_center)
-    velocity = (move.position - body.position) / time + swing / dt
-    set_velocity(s, move.body, velocity.x, velocity.y, spin)
-    move.velocity, move.spin = body.velocity, body.spin
+    velocity = (target.position - body.position) / time + swing / dt
+    set_velocity(s, target.body, velocity.x, velocity.y, spin)
+    target.velocity, target.spin = body.velocity, body.spin
 
 
 @inner
-def _is_followed(move: Move, body: Body) -> bool:
-    same = body.velocity.x == move.velocity.x and body.velocity.y == move.velocity.y
-    same = same and (body.spin == move.spin or not move.turns)
-    return same and body.entity == move.entity and body.options.kind == KINEMATIC
+def _is_followed(target: KinematicTarget, body: Body) -> bool:
+    same = body.velocity.x == target.velocity.x and body.velocity.y == target.velocity.y
+    same = same and (body.spin == target.spin or not target.turns)
+    return same and body.entity == target.entity and body.options.kind == KINEMATIC
 
 
 @kernel
-def start_move(
+def set_target(
     s: State, row: int, x: float, y: float, angle: float, turns: bool, time: float
 ) -> None:
     """Replaces the body's earlier move. Needs room for one more."""
     index = 0
-    while index < s.moves.count and s.moves[index].body != row:
+    while index < s.kinematic_targets.count and s.kinematic_targets[index].body != row:
         index += 1
-    move, body = s.moves[index], s.bodies[row]
-    if index < s.moves.count and move.turns and _is_followed(move, body):
+    target, body = s.kinematic_targets[index], s.bodies[row]
+    if index < s.kinematic_targets.count and target.turns and _is_followed(target, body):
         body.spin = 0.0
-    s.moves.count = max(s.moves.count, index + 1)
-    move.body, move.entity, move.remaining = row, body.entity, max(time, s.tuning.dt)
-    move.position, move.angle, move.turns = Vec(x, y), angle, turns
-    _steer(s, move)
+    s.kinematic_targets.count = max(s.kinematic_targets.count, index + 1)
+    target.body, target.entity, target.remaining = row, body.entity, max(time, s.settings.dt)
+    target.position, target.angle, target.turns = Vec(x, y), angle, turns
+    _steer(s, target)
 
 
 @kernel
-def steer_moves(s: State) -> None:
+def steer_to_targets(s: State) -> None:
     """A body keeps its velocity until the step after it arrives, for its riders' code to read."""
     kept = 0
-    for index in range(s.moves.count):
-        move = s.moves[index]
-        body = s.bodies[move.body]
-        if not _is_followed(move, body):
+    for index in range(s.kinematic_targets.count):
+        target = s.kinematic_targets[index]
+        body = s.bodies[target.body]
+        if not _is_followed(target, body):
             continue
-        if move.remaining == 0.0:
-            set_velocity(s, move.body, 0.0, 0.0, 0.0 if move.turns else body.spin)
+        if target.remaining == 0.0:
+            set_velocity(s, target.body, 0.0, 0.0, 0.0 if target.turns else body.spin)
             continue
-        _steer(s, move)
-        s.moves[kept] = move
+        _steer(s, target)
+        s.kinematic_targets[kept] = target
         kept += 1
-    s.moves.count = kept
+    s.kinematic_targets.count = kept
 
 
 @kernel
-def finish_moves(s: State) -> None:
+def finish_targets(s: State) -> None:
     """After the solve: count the step off, and take the rounding out of each arrival."""
-    for index in range(s.moves.count):
-        move = s.moves[index]
-        body = s.bodies[move.body]
-        if not (_is_followed(move, body) and body.options.enabled):
+    for index in range(s.kinematic_targets.count):
+        target = s.kinematic_targets[index]
+        body = s.bodies[target.body]
+        if not (_is_followed(target, body) and body.options.enabled):
             continue
-        move.remaining -= s.tuning.dt
-        if move.remaining <= ROUNDING * s.tuning.dt:
-            move.remaining = 0.0
-            if move.turns and not body.options.fixed_rotation:
-                body.angle, body.rotation = move.angle, rotation_of(move.angle)
+        target.remaining -= s.settings.dt
+        if target.remaining <= ROUNDING * s.settings.dt:
+            target.remaining = 0.0
+            if target.turns and not body.options.fixed_rotation:
+                body.angle, body.rotation = target.angle, rotation_of(target.angle)
             if not body.options.fixed_translation:
-                body.position = move.position
+                body.position = target.position
             body.center = body.position + rotate(body.rotation, body.local_center)

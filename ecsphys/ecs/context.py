@@ -29,7 +29,7 @@ class Components(dict[Key, Any]):
     def __setitem__(self, key: Key, component: Any) -> None:
         database = self.entity._database
         if key not in self:
-            database.context.unindex(self.entity, (key,))
+            database.esper_context.unindex(self.entity, (key,))
         database.add_all(self.entity, (component,), None if key is type(component) else key)
 
     def pop(self, key: Key, *default: Any) -> Any:
@@ -44,7 +44,7 @@ class _Entities(dict[int, Components]):
     database: Database
 
     def __setitem__(self, entity: Any, components: dict[Key, Any]) -> None:
-        self.database.context.unindex(entity, components)
+        self.database.esper_context.unindex(entity, components)
         self.database.spawn(tuple(components.values()), entity)
 
     def __delitem__(self, entity: int) -> None:
@@ -52,11 +52,11 @@ class _Entities(dict[int, Components]):
 
     def clear(self) -> None:
         # `clear_database` has just restarted the ids, which would make old handles alias new ones.
-        esper._entity_count = self.database.context.ids  # type: ignore[assignment]
+        esper._entity_count = self.database.esper_context.ids  # type: ignore[assignment]
         self.database.clear()
 
 
-class _Doomed(set[int]):
+class _DeferredDeletes(set[int]):
     """esper's deferred deletes. One that names a missing entity would break every `process`."""
 
     entities: _Entities
@@ -79,16 +79,16 @@ class _Ids:
         return self.database.new_handle()
 
 
-class Context:
+class EsperContext:
     def __init__(self, database: Database) -> None:
         self.ids = _Ids(database)
         self.index: dict[Key, set[Entity]] = {}
         self.entities = _Entities()
         self.entities.database = database
-        self.doomed = _Doomed()
-        self.doomed.entities = self.entities
+        self.deferred_deletes = _DeferredDeletes()
+        self.deferred_deletes.entities = self.entities
         self.caches: tuple[dict[Any, Any], ...] = ({}, {})
-        tables = (self.ids, self.index, self.entities, self.doomed, *self.caches)
+        tables = (self.ids, self.index, self.entities, self.deferred_deletes, *self.caches)
         self._tables: Any = (*tables, [], {}, False, {}, {})
         self._name = f"ecsphys {next(_names)}"
         self._outer: list[str] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from ecsphys.ecs.context import Components, Context
+from ecsphys.ecs.context import Components, EsperContext
 from ecsphys.ecs.entity import NOTHING, Entity, Key, name_of
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 
@@ -39,20 +39,20 @@ class Observer(NamedTuple):
 
 class Database:
     binding: Binding
-    introduce: Callable[[Key], None]  # told of a key that no entity had
+    on_new_type: Callable[[Key], None]  # told of a key that no entity had
 
     def __init__(self, world: Any) -> None:
         self.world = world
-        self.context = Context(self)
-        self.entities, self.index = self.context.entities, self.context.index
-        self.doomed = self.context.doomed
+        self.esper_context = EsperContext(self)
+        self.entities, self.index = self.esper_context.entities, self.esper_context.index
+        self.deferred_deletes = self.esper_context.deferred_deletes
         self.last_id = 0
         self.observers: dict[Key, tuple[Observer, ...]] = {}
-        self.departed: list[Entity] = []  # despawned, and readable until the step ends
+        self.despawned: list[Entity] = []  # despawned, and readable until the step ends
         # Changes that the binding wants made once the one under way is complete.
-        self.consequences: list[Callable[[], None]] = []
+        self.deferred_edits: list[Callable[[], None]] = []
         self.queries: dict[tuple[Key, ...], list[Any]] = {}
-        self._caches = (self.queries, *self.context.caches)
+        self._caches = (self.queries, *self.esper_context.caches)
         # What snapshots last noted of each entity. Whatever changes an entity drops its record.
         self.records: dict[Entity, Any] = {}
         self.stepping = False
@@ -84,7 +84,7 @@ class Database:
                 index[key].add(entity)
             else:
                 index[key] = {entity}
-                self.introduce(key)
+                self.on_new_type(key)
         self._changed(entity)
         self.binding.spawned(entity, components)
         if self.observers:
@@ -105,7 +105,7 @@ class Database:
             is_new = key not in self.index
             self.index.setdefault(key, set()).update(entities)
             if is_new:
-                self.introduce(key)
+                self.on_new_type(key)
         self._changed(entities[0])
         return entities
 
@@ -124,7 +124,7 @@ class Database:
                 continue
             dict.__setitem__(entity._components, key, component)
             if key not in self.index:
-                self.introduce(key)
+                self.on_new_type(key)
             self.index.setdefault(key, set()).add(entity)
             self._changed(entity)
             self.binding.added(entity, key, component, replaced)
@@ -134,31 +134,31 @@ class Database:
 
     def remove(self, entity: Entity, key: Key) -> None:
         component = dict.pop(entity._components, key)
-        self.context.unindex(entity, (key,))
+        self.esper_context.unindex(entity, (key,))
         self._changed(entity)
         self.binding.removed(entity, key, component)
-        self.follow_up()
+        self.apply_deferred_edits()
         self._tell(entity, key, component, False)
 
     def despawn(self, entity: Entity, wake: bool) -> None:
         components = entity._components
         if self.binding.despawning(entity, wake):
-            entity._remains = components
-            self.departed.append(entity)
+            entity._last_components = components
+            self.despawned.append(entity)
         entity._components = NOTHING
         _unfile(self.entities, entity)
-        if self.doomed:
-            self.doomed.discard(entity)
-        self.context.unindex(entity, components)
+        if self.deferred_deletes:
+            self.deferred_deletes.discard(entity)
+        self.esper_context.unindex(entity, components)
         self._changed(entity)
-        if self.consequences:
-            self.follow_up()
+        if self.deferred_edits:
+            self.apply_deferred_edits()
         if self.observers:
             for key, component in components.items():
                 self._tell(entity, key, component, False)
 
-    def follow_up(self) -> None:
-        consequences, self.consequences = self.consequences, []
+    def apply_deferred_edits(self) -> None:
+        consequences, self.deferred_edits = self.deferred_edits, []
         for consequence in consequences:
             consequence()
 
@@ -166,15 +166,15 @@ class Database:
         for components in tuple(self.entities.values()):
             components.entity.despawn()
 
-    def flush_doomed(self) -> None:
-        for entity in self.doomed:
+    def flush_deletes(self) -> None:
+        for entity in self.deferred_deletes:
             self.entities[entity].entity.despawn()
 
-    def bury(self) -> None:
+    def release_despawned(self) -> None:
         """The events about the departed are over."""
-        for entity in self.departed:
-            entity._remains = None
-        self.departed.clear()
+        for entity in self.despawned:
+            entity._last_components = None
+        self.despawned.clear()
 
     def query(self, keys: tuple[Key, ...]) -> list[Any]:
         """Entities that have all the keys, oldest first, each followed by its components."""

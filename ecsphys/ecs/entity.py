@@ -61,7 +61,7 @@ class Entity(_NotABody):
 
     _database: Database
     _components: dict[Key, Any] = NOTHING  # empty once despawned
-    _remains: dict[Key, Any] | None = None
+    _last_components: dict[Key, Any] | None = None
     _row = -1  # in the body table
     _subscriptions: tuple[Any, ...] = ()
 
@@ -146,7 +146,7 @@ class Entity(_NotABody):
     @property
     def alive(self) -> bool:
         """False once it is despawned, or awaits a deferred delete by esper."""
-        return self._components is not NOTHING and self not in self._database.doomed
+        return self._components is not NOTHING and self not in self._database.deferred_deletes
 
     @property
     def world(self) -> World:
@@ -165,8 +165,8 @@ class Entity(_NotABody):
         return tuple(value for key, value in self._readable().items() if not isinstance(key, str))
 
     def _visible(self) -> dict[Key, Any]:
-        if self._remains is not None and self._database.stepping:
-            return self._remains
+        if self._last_components is not None and self._database.stepping:
+            return self._last_components
         return self._components
 
     def _readable(self) -> dict[Key, Any]:

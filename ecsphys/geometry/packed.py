@@ -39,6 +39,6 @@ class Geometry(Row):
     centroid: Vec
     area: float  # the mass at density 1, so a length for a bare segment or a link
     inertia: float  # about the centroid, at density 1
-    thickness: float  # from the centroid to the nearest surface
-    reach: float  # from the centroid to the farthest point of the core, `radius` not included
+    min_extent: float  # from the centroid to the nearest surface
+    max_extent: float  # from the centroid to the farthest point of the core, `radius` not included
     vertices: Annotated[Array[Vertex], MOST_VERTICES]

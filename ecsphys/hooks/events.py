@@ -12,17 +12,17 @@ from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2
 from ecsphys.jit import Table
 from ecsphys.jit.rows import layout_of, size_of
-from ecsphys.storage.contacts import END, REASONS, Report
+from ecsphys.storage.contacts import END, REASONS, ContactEvent
 
 Side = tuple[Fixture, Entity]
 
-_SIZE = size_of(Report)
+_SIZE = size_of(ContactEvent)
 _split = Struct(f"=3i{_SIZE - 12}s").iter_unpack  # the topic, both fixtures, and the rest
-_unpack = Struct(layout_of(Report).format.replace("0xi", "", 3)).unpack
+_unpack = Struct(layout_of(ContactEvent).format.replace("0xi", "", 3)).unpack
 
 
-class Record(NamedTuple):
-    """The rest of a `Report`, flattened."""
+class ContactData(NamedTuple):
+    """The rest of a `ContactEvent`, flattened."""
 
     reason: int
     row: int
@@ -54,19 +54,19 @@ class Contact:
     for that step.
     """
 
-    __slots__ = ("_edits", "_report", "_sign", "_topic", "a", "b", "fixture_a", "fixture_b")
+    __slots__ = ("_edits", "_event_type", "_report", "_sign", "a", "b", "fixture_a", "fixture_b")
 
-    def __init__(self, topic: int, report: Record | bytes, a: Side, b: Side) -> None:
-        self._topic, self._report, self._sign = topic, report, 1.0
+    def __init__(self, event_type: int, report: ContactData | bytes, a: Side, b: Side) -> None:
+        self._event_type, self._report, self._sign = event_type, report, 1.0
         self.fixture_a, self.a = a
         self.fixture_b, self.b = b
         self._edits: dict[str, Any] | None = None
 
     @property
-    def _record(self) -> Record:
+    def _record(self) -> ContactData:
         """Unpacked when first needed, since many handlers only want the entities."""
         if isinstance(report := self._report, bytes):
-            self._report = report = tuple.__new__(Record, _unpack(report))
+            self._report = report = tuple.__new__(ContactData, _unpack(report))
         return report
 
     @property
@@ -114,7 +114,7 @@ class Contact:
     @property
     def reason(self) -> str | None:
         """Why it ended: parted, despawned, removed, filtered, disabled, outside or changed."""
-        return REASONS[self._record.reason] if self._topic == END else None
+        return REASONS[self._record.reason] if self._event_type == END else None
 
     @property
     def friction(self) -> float:
@@ -155,7 +155,7 @@ class Contact:
     def flipped(self) -> Contact:
         """The same contact, with `a` and `b` exchanged."""
         other = object.__new__(Contact)
-        other._topic, other._report = self._topic, self._report
+        other._event_type, other._report = self._event_type, self._report
         other._sign, other._edits = -self._sign, self._edits
         other.a, other.fixture_a = self.b, self.fixture_b
         other.b, other.fixture_b = self.a, self.fixture_a
@@ -188,10 +188,10 @@ class TimeOfImpact(NamedTuple):
     """From `a` to `b`."""
 
 
-def take_contacts(reports: Table[Report], owners: list[Side]) -> list[Contact]:
+def take_contacts(reports: Table[ContactEvent], owners: list[Side]) -> list[Contact]:
     """Empty a table of reports into contacts."""
     contacts, data = [], reports.buffer[: reports.count * _SIZE]
     reports.count = 0
-    for topic, a, b, rest in _split(data):
-        contacts.append(Contact(topic, rest, owners[a], owners[b]))
+    for event_type, a, b, rest in _split(data):
+        contacts.append(Contact(event_type, rest, owners[a], owners[b]))
     return contacts

@@ -14,13 +14,13 @@ from operator import attrgetter
 from typing import Any
 
 from ecsphys.bridge.contact_events import rewatch
-from ecsphys.components.binding import WATCHED, Physics
+from ecsphys.components.binding import WATCHED, TableBinding
 from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.hooks.events import Contact
-from ecsphys.storage.contacts import HIT, PRE_SOLVE, TOPICS
-from ecsphys.storage.state import MARKS
+from ecsphys.storage.contacts import EVENT_TYPES, HIT, PRE_SOLVE
+from ecsphys.storage.state import LISTENER_BITS
 
 Pattern = type | str | Entity
 Handler = Callable[[Entity, Entity, Contact], Any]
@@ -52,7 +52,7 @@ class Subscription:
 
 class Listener(Subscription):
     handler: Handler
-    topic: int
+    event_type: int
     filters: tuple[Pattern | None, ...]
     once: bool
     min_speed: float
@@ -67,14 +67,14 @@ def _matches(pattern: Pattern, entity: Entity, fixture: Fixture) -> bool:
 
 
 class Listeners:
-    def __init__(self, physics: Physics) -> None:
-        self.physics = physics
+    def __init__(self, binding: TableBinding) -> None:
+        self.binding = binding
         # One that filters on an entity is kept on that entity, and so goes when it does.
-        self.general: list[tuple[Listener, ...]] = [()] * TOPICS
-        self._pairs: list[dict[tuple[int, int], int]] = [{} for _ in range(TOPICS)]
+        self.general: list[tuple[Listener, ...]] = [()] * EVENT_TYPES
+        self._pairs: list[dict[tuple[int, int], int]] = [{} for _ in range(EVENT_TYPES)]
         self._hit_speeds: dict[float, int] = {}
         self._unfiltered: set[int] = set()
-        self.wants = [False] * TOPICS  # as the kernels have it, but quicker to read
+        self.wants = [False] * EVENT_TYPES  # as the kernels have it, but quicker to read
         self._orders = count()
         self._on_entities = False  # whether any listener ever was
 
@@ -86,7 +86,7 @@ class Listeners:
         for pattern in filters:
             if isinstance(pattern, Entity):
                 pattern._readable()
-                if pattern._database is not self.physics.database:
+                if pattern._database is not self.binding.database:
                     raise InvalidValueError(f"{pattern!r} belongs to another world.")
             elif not isinstance(pattern, type | str | None):
                 hint = " Write the decorator with brackets." if callable(pattern) else ""
@@ -95,20 +95,25 @@ class Listeners:
                 )
 
     def add(
-        self, topic: int, filters: tuple[Any, ...], handler: Handler, once: bool, min_speed: float
+        self,
+        event_type: int,
+        filters: tuple[Any, ...],
+        handler: Handler,
+        once: bool,
+        min_speed: float,
     ) -> Subscription:
         check_handler(handler, "first", "second", "contact")
         listener = Listener(handler, self._remove)
         listener.handler = handler
-        listener.topic, listener.once, listener.min_speed = topic, once, min_speed
+        listener.event_type, listener.once, listener.min_speed = event_type, once, min_speed
         listener.filters, listener.order = (*filters, None, None)[:2], next(self._orders)
         entities = {pattern for pattern in filters if isinstance(pattern, Entity)}
         for entity in entities:
             entity._subscriptions += (listener,)
             self._on_entities = True
-            self.physics.remark(entity)
+            self.binding.update_listener_bits(entity)
         if not entities:
-            self.general[topic] += (listener,)
+            self.general[event_type] += (listener,)
         self._count(listener, 1)
         return listener
 
@@ -117,22 +122,22 @@ class Listeners:
         self._unfiltered = topics
         self.publish()
 
-    def notify(self, topic: int, contact: Contact, errors: list[BaseException]) -> bool:
+    def notify(self, event_type: int, contact: Contact, errors: list[BaseException]) -> bool:
         """Tell the listeners that match, oldest first. Returns False if one of them vetoes.
 
         This runs for every matching pair in every step, so it is written flat.
         """
         a, b, allowed = contact.a, contact.b, True
-        listeners = self.general[topic]
+        listeners = self.general[event_type]
         if self._on_entities and (own := a._subscriptions + b._subscriptions):
             listeners += own
             if len(listeners) > 1:
                 listeners = tuple(sorted(set(listeners), key=_ORDER))
         on_a, on_b = contact.fixture_a, contact.fixture_b
         for listener in listeners:
-            if listener.topic != topic or not listener.active:
+            if listener.event_type != event_type or not listener.active:
                 continue
-            if topic == HIT and contact._record.approach_speed < listener.min_speed:
+            if event_type == HIT and contact._record.approach_speed < listener.min_speed:
                 continue
             first, second = listener.filters
             if (first is None or _matches(first, a, on_a)) and (
@@ -149,7 +154,7 @@ class Listeners:
                 listener.cancel()
             try:
                 answer = listener.handler(turned.a, turned.b, turned)
-                if answer is not None and topic == PRE_SOLVE and not answer:
+                if answer is not None and event_type == PRE_SOLVE and not answer:
                     allowed = False
             except BaseException as error:
                 errors.append(error)
@@ -157,51 +162,55 @@ class Listeners:
 
     def publish(self) -> None:
         """Tell the kernels what is listened to."""
-        audience = self.physics.state.audience
-        for topic, pairs in enumerate(self._pairs):
-            partners = [0] * MARKS
-            partners[0] = ANYTHING if topic in self._unfiltered else 0
+        masks = self.binding.state.listener_masks
+        for event_type, pairs in enumerate(self._pairs):
+            partners = [0] * LISTENER_BITS
+            partners[0] = ANYTHING if event_type in self._unfiltered else 0
             for first, second in pairs:
                 partners[first.bit_length() - 1] |= second
                 partners[second.bit_length() - 1] |= first
-            audience.partners[topic * MARKS : (topic + 1) * MARKS] = partners  # type: ignore
-            audience.wants[topic] = self.wants[topic] = any(partners)
-        audience.hit_speed = min(self._hit_speeds, default=0.0)
-        rewatch(self.physics.state)
+            masks.partners[event_type * LISTENER_BITS : (event_type + 1) * LISTENER_BITS] = partners  # type: ignore
+            masks.wants[event_type] = self.wants[event_type] = any(partners)
+        masks.hit_speed = min(self._hit_speeds, default=0.0)
+        rewatch(self.binding.state)
 
     def _remove(self, listener: Listener) -> None:
-        topic = listener.topic
-        self.general[topic] = tuple(each for each in self.general[topic] if each is not listener)
+        event_type = listener.event_type
+        self.general[event_type] = tuple(
+            each for each in self.general[event_type] if each is not listener
+        )
         for entity in listener.filters:
             if isinstance(entity, Entity):
                 kept = tuple(each for each in entity._subscriptions if each is not listener)
                 entity._subscriptions = kept
-                self.physics.remark(entity)
+                self.binding.update_listener_bits(entity)
         self._count(listener, -1)
 
     def _count(self, listener: Listener, change: int) -> None:
         first, second = listener.filters
-        news = _tally(self._pairs[listener.topic], (self._mark(first), self._mark(second)), change)
-        if listener.topic == HIT:
+        news = _tally(
+            self._pairs[listener.event_type], (self._bit(first), self._bit(second)), change
+        )
+        if listener.event_type == HIT:
             news |= _tally(self._hit_speeds, listener.min_speed, change)
         if news:
             self.publish()
 
-    def _mark(self, pattern: Pattern | None) -> int:
+    def _bit(self, pattern: Pattern | None) -> int:
         if pattern is None:
             return ANYTHING
         if isinstance(pattern, Entity):
             return WATCHED
-        physics = self.physics
-        if pattern not in physics.marks:
-            physics.marks[pattern] = 4 << len(physics.marks) % (MARKS - 2)
-            marked = set(physics.database.index.get(pattern, ()))
+        binding = self.binding
+        if pattern not in binding.listener_bits:
+            binding.listener_bits[pattern] = 4 << len(binding.listener_bits) % (LISTENER_BITS - 2)
+            marked = set(binding.database.index.get(pattern, ()))
             if isinstance(pattern, str):
-                owners = filter(None, physics.store.fixtures.owners)
+                owners = filter(None, binding.store.fixtures.owners)
                 marked.update(entity for fixture, entity in owners if fixture.tag == pattern)
             for entity in marked:
-                physics.remark(entity)
-        return physics.marks[pattern]
+                binding.update_listener_bits(entity)
+        return binding.listener_bits[pattern]
 
 
 def _tally(counts: dict[Any, int], key: Any, change: int) -> bool:

@@ -58,14 +58,14 @@ class Plugins:
             raise PluginError(f"The plugin {name} is in this world already.")
         member = _Member(loaded, name, find_implementations(loaded, name))
         last_id = self._world._database.last_id
-        chosen = dict(self._world._pipeline.algorithm_names)
+        chosen = dict(self._world._context.algorithm_names)
         self._members.append(member)
         try:
             self._join(member)
         except BaseException:
             self._forget(member)
             for slot, algorithm in chosen.items():
-                self._world._pipeline.choose(slot, algorithm)
+                self._world._context.choose(slot, algorithm)
             for entity in self._world.entities:
                 if entity > last_id:
                     entity.despawn()

@@ -102,6 +102,6 @@ def atomic_swap_if(cells: Array[int], index: int, expected: int, value: int) -> 
     _only_in_kernels()
 
 
-def spin() -> None:
+def pause() -> None:
     """Tell the processor that this loop is waiting for another thread."""
     _only_in_kernels()

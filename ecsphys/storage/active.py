@@ -2,24 +2,28 @@
 
 from ecsphys.jit import inner, lowest_bit
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, NONE
-from ecsphys.storage.contacts import HIT, PRE_SOLVE, Active, Contact
-from ecsphys.storage.state import MARKS, State
+from ecsphys.storage.contacts import HIT, PRE_SOLVE, ActiveContact, Contact
+from ecsphys.storage.state import LISTENER_BITS, State
 
 RUN = 32
 """Most contacts are not watched, so they are passed over this many at a time."""
 
 
 @inner
-def is_wanted(s: State, topic: int, contact: Contact) -> bool:
+def is_wanted(s: State, event_type: int, contact: Contact) -> bool:
     """Whether some listener's filters may match this pair."""
-    if not s.audience.wants[topic]:
+    if not s.listener_masks.wants[event_type]:
         return False
-    marks = s.fixtures[contact.fixtures[0]].marks | 1
-    others = s.fixtures[contact.fixtures[1]].marks | 1
-    while marks != 0:
-        if s.audience.partners[topic * MARKS + lowest_bit(marks)] & others != 0:
+    listener_bits = s.fixtures[contact.fixtures[0]].listener_bits | 1
+    others = s.fixtures[contact.fixtures[1]].listener_bits | 1
+    while listener_bits != 0:
+        if (
+            s.listener_masks.partners[event_type * LISTENER_BITS + lowest_bit(listener_bits)]
+            & others
+            != 0
+        ):
             return True
-        marks &= marks - 1
+        listener_bits &= listener_bits - 1
     return False
 
 
@@ -46,18 +50,22 @@ def this_pass(s: State) -> int:
 
 @inner
 def is_resting(s: State, contact: Contact) -> bool:
-    return s.bodies[contact.bodies[0]].slot == AT_REST == s.bodies[contact.bodies[1]].slot
+    return (
+        s.bodies[contact.bodies[0]].solver_index
+        == AT_REST
+        == s.bodies[contact.bodies[1]].solver_index
+    )
 
 
 @inner
 def bucket_of(s: State, contact: Contact) -> int:
-    if contact.solid and contact.colour != NONE and not is_resting(s, contact):
+    if contact.solvable and contact.colour != NONE and not is_resting(s, contact):
         return 2 * contact.colour + 2 - contact.count
     return NONE
 
 
 @inner
-def activate_contact(s: State, row: int) -> Active:
+def activate_contact(s: State, row: int) -> ActiveContact:
     """List a contact, if it is not listed yet."""
     contact = s.contacts[row]
     if contact.entry == NONE:
@@ -66,8 +74,8 @@ def activate_contact(s: State, row: int) -> Active:
         entry = s.active[contact.entry]
         entry.contact = row
         entry.edited = entry.seen = entry.changed = entry.recycled = entry.wanted = False
-        entry.idle = contact.count == 0 and not contact.touching
-        entry.steady, entry.jammed = False, contact.hidden > 0.0
+        entry.idle = contact.count == 0 and not contact.was_touching
+        entry.stable, entry.deep_overlap = False, contact.withheld_depth > 0.0
         # It keeps the impulses that it went to sleep with.
         entry.solved = True
         watch(s, contact)
@@ -88,7 +96,7 @@ def deactivate_contact(s: State, contact: Contact) -> None:
 @inner
 def revisit_contact(s: State, row: int) -> None:
     """Have a contact's manifold computed afresh before the next solve."""
-    s.contacts[row].memory.tolerance = -1.0
+    s.contacts[row].cache.tolerance = -1.0
     activate_contact(s, row).edited = True
     s.edited = True
 
@@ -100,7 +108,9 @@ def sync_joint(s: State, row: int) -> None:
     needed = False
     for side in range(2):
         body = s.bodies[joint.bodies[side]]
-        needed |= joint.colour != NONE and body.slot != AT_REST and body.options.kind == DYNAMIC
+        needed |= (
+            joint.colour != NONE and body.solver_index != AT_REST and body.options.kind == DYNAMIC
+        )
     if needed and joint.entry == NONE:
         joint.entry = s.active_joints.count
         s.active_joints.count += 1

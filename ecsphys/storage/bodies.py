@@ -20,7 +20,7 @@ JOINTS = 1
 # which stays zero, and bodies that constraints cannot move write to the other.
 AT_REST = 0
 DISCARD = 4
-FIRST_SLOT = 8
+FIRST_AWAKE = 8
 
 
 class BodyOptions(Row):
@@ -44,7 +44,7 @@ class BodyOptions(Row):
     inertia: float
 
 
-class Birth(Row):
+class BodyDef(Row):
     """How a body starts."""
 
     PACKED: ClassVar[bool] = True
@@ -64,11 +64,11 @@ class Body(Row):
     center: Vec
     angle: float  # never wrapped
     rotation: Vec
-    slot: i32  # in the awake list and the solver's tables
+    solver_index: i32  # in the awake list and the solver's tables
     fast: bool
-    loaded: bool  # whether `force` or `last_force` may be other than zero
+    has_force: bool  # whether `force` or `last_force` may be other than zero
     announced_asleep: bool
-    stirred: bool  # listed in `State.stirred`, which may outlast the body
+    sleep_changed: bool  # listed in `State.sleep_changed`, which may outlast the body
     velocity: Vec
 
     spin: float
@@ -77,12 +77,12 @@ class Body(Row):
     previous_angle: float
     inverse_mass: f32
     inverse_inertia: f32
-    reach: f32  # from the centre of mass to the farthest point
-    thickness: f32  # of the thinnest fixture, from its centroid
+    max_extent: f32  # from the centre of mass to the farthest point
+    min_extent: f32  # of the thinnest fixture, from its centroid
 
     local_center: Vec
     still_time: f32
-    slack: f32  # how far it can move before a fixture might leave its enlarged box
+    fat_box_margin: f32  # how far it can move before a fixture might leave its enlarged box
     first_fixture: i32
     island: i32
     options: BodyOptions
@@ -97,13 +97,13 @@ class Body(Row):
     torque: float
     last_force: Vec32
     last_torque: f32
-    arrival: i32  # the low bits of the detection pass for which it was spawned asleep
+    spawned_asleep_pass: i32  # the low bits of the detection pass for which it was spawned asleep
     mass: float
     inertia: float
     entity: int  # 0 in a free row
 
 
-class Trace(Row):
+class WrappedPose(Row):
     """A body's pose for recycling, wrapped to a few metres and radians so that float32 is exact
     enough anywhere. Only differences mean anything.
     """
@@ -118,9 +118,9 @@ class Awake(Row):
 
     body: i32
     kinematic: bool
-    drowsy: bool
+    ready_to_sleep: bool
     fast: bool
-    strayed: bool  # its slack is used up
+    left_fat_box: bool  # its slack is used up
 
 
 class Material(Row):
@@ -132,7 +132,7 @@ class Material(Row):
     mask: int
     group: i32
     sensor: bool
-    asks: bool  # its filter has a part that only Python can answer
+    custom_filter: bool  # its filter has a part that only Python can answer
     density: float
     friction: f32
     restitution: f32
@@ -148,12 +148,12 @@ class Fixture(Row):
     next: i32
     owner: i32
     serial: int  # the order of creation, which orders pairs
-    marks: int  # a bit for each listener's filter that it matches
-    reach: f32  # from the body's centre of mass to the farthest point of the core
+    listener_bits: int  # a bit for each listener's filter that it matches
+    max_extent: f32  # from the body's centre of mass to the farthest point of the core
     tree: i32  # the kind of body in whose tree it belongs; NONE while disabled
     one_way: Vec32  # in the body's frame; zero if solid from all sides
     material: Material
-    renewed: bool  # its box has just been replaced, and is not listed yet
+    box_replaced: bool  # its box has just been replaced, and is not listed yet
     # These lists may outlast the fixture, so the next one in the row inherits the flags.
     moved: bool
     queued: Annotated[Array[bool], 3]  # in each tree's pending list
@@ -164,7 +164,7 @@ class Island(Row):
 
     first: i32  # in a free row, the next free row
     size: i32
-    cut: bool  # it has lost a link, so it may really be several
-    broken: bool  # its numbers blew up in this solve
-    drowsy: i32  # scratch: a count, such as of its bodies that are ready to sleep
+    needs_split: bool  # it has lost a link, so it may really be several
+    diverged: bool  # its numbers blew up in this solve
+    scratch_count: i32  # scratch: a count, such as of its bodies that are ready to sleep
     next_split: int  # the step before which it is not worth searching again

@@ -17,14 +17,14 @@ HIT = 2
 PRE_SOLVE = 3
 POST_SOLVE = 4
 PERSIST = 5
-TOPICS = 6
+EVENT_TYPES = 6
 
 # Why a contact ended.
 REASONS = ("parted", "despawned", "removed", "filtered", "disabled", "outside", "changed")
 PARTED, DESPAWNED, REMOVED, FILTERED, DISABLED, OUTSIDE, CHANGED = range(len(REASONS))
 
 
-class Patch(Row):
+class SolverManifold(Row):
     """What the solver reads. Anchors go from each centre of mass, and keep their direction."""
 
     normal: Vec32
@@ -37,7 +37,7 @@ class Patch(Row):
     rolling_resistance: f32
 
 
-class Load(Row):
+class Impulses(Row):
     """What the solver writes. The first four are one sub-step's impulses, for warm starting."""
 
     normal: Annotated[Array[f32], 2]
@@ -46,18 +46,20 @@ class Load(Row):
     total: f32
     total_tangent: f32
     approach: f32
-    owed: f32  # the speed of an impact that was stopped from afar and has yet to bounce
+    deferred_bounce_speed: (
+        f32  # the speed of an impact that was stopped from afar and has yet to bounce
+    )
 
 
-class Memory(Row):
+class RecycleCache(Row):
     """How things stood when the manifold was computed."""
 
-    trace: Vec32  # of B less that of A
+    wrapped_offset: Vec32  # of B less that of A
     angle_a: f32
     angle_b: f32
     offset: Vec32  # from A's centre to B's
     tolerance: f32  # how far the shapes may move from there; negative if there is no manifold
-    reach: f32  # of the shape whose motion is measured; negative if that is A
+    signed_extent: f32  # of the shape whose motion is measured; negative if that is A
     radii: Annotated[Array[f32], 2]
     separation: Annotated[Array[f32], 2]
 
@@ -68,31 +70,31 @@ class Contact(Row):
     # The first cache line is all that a pair with no points needs.
     bodies: Annotated[Array[i32], 2]
     fixtures: Annotated[Array[i32], 2]
-    memory: Memory
+    cache: RecycleCache
 
-    patch: Patch
-    load: Load
+    manifold: SolverManifold
+    impulses: Impulses
 
     count: i32
     colour: i32  # NONE unless it links its bodies
     frame: i32  # the side in whose frame motion is measured
     entry: i32  # in the active list
-    touching: bool  # as last announced
-    touches: bool  # as the narrowphase now finds
-    links: bool  # it has points that hold the bodies apart
-    solid: bool  # the solver should take it
+    was_touching: bool  # as last announced
+    is_touching: bool  # as the narrowphase now finds
+    in_graph: bool  # it has points that hold the bodies apart
+    solvable: bool  # the solver should take it
     sensor: bool
-    unresolved: bool  # two segments
+    detect_only: bool  # two segments
     grazing: bool
     one_way: bool
-    passing: bool  # through a one-way fixture
-    crossed: bool  # swept over a sensor in this step
-    rejected: bool  # by a pair filter
-    vetoed: bool  # by a penetration or manifold filter
+    passing_one_way: bool  # through a one-way fixture
+    swept_sensor: bool  # swept over a sensor in this step
+    pair_rejected: bool  # by a pair filter
+    manifold_rejected: bool  # by a penetration or manifold filter
     overridden: bool  # by pre_solve
-    unasked: bool
-    unmixed: bool
-    apart: bool  # its boxes no longer overlap
+    needs_filter: bool
+    needs_mix: bool
+    boxes_disjoint: bool  # its boxes no longer overlap
 
     key: int  # both fixtures' serials; 0 in a free row
     chain: i32  # the next contact in its hash bucket
@@ -102,11 +104,11 @@ class Contact(Row):
     friction: f32  # as mixed, before pre_solve
     restitution: f32
     tangent_speed: f32
-    hidden: f32  # how much of an overlap that it began with is still kept from the solver
+    withheld_depth: f32  # how much of an overlap that it began with is still kept from the solver
     began: int  # the step in which it began to touch
 
 
-class Active(Row):
+class ActiveContact(Row):
     """An entry in the list of contacts that need work, so that most passes skip the big table."""
 
     contact: i32
@@ -115,15 +117,15 @@ class Active(Row):
     seen: bool  # by the latest narrowphase pass
     changed: bool  # the graph has yet to follow
     idle: bool  # it has no points, and does not touch
-    steady: bool  # it touches and is solid, and only its gap and load can change that
+    stable: bool  # it touches and is solid, and only its gap and load can change that
     recycled: bool
     wanted: bool  # by a plugin's narrowphase
     solved: bool
-    jammed: bool  # its contact has a `hidden` overlap
+    deep_overlap: bool  # its contact has a `withheld_depth` overlap
     watched: bool  # by a listener, for a hit or pre_solve
 
 
-class Keyed(Row):
+class SortItem(Row):
     """Something to sort."""
 
     key: int
@@ -131,10 +133,10 @@ class Keyed(Row):
     second: i32
 
 
-class Report(Row):
+class ContactEvent(Row):
     """A contact as listeners see it: a copy, so that it stays valid."""
 
-    topic: i32
+    event_type: i32
     a: i32
     b: i32
     reason: i32
@@ -155,7 +157,7 @@ class Report(Row):
     key: int
 
 
-class Strike(Row):
+class ToiPair(Row):
     """Two fixtures whose sweeps may meet, with the older one first."""
 
     a: i32

@@ -13,22 +13,22 @@ from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
 HINGE, PIN, PRISMATIC, WHEEL, DISTANCE, PULLEY, GEAR = range(7)
 KINDS = 7
 
-TURN, ALONG, ACROSS = range(3)
-LINES = 3
+ANGULAR, AXIAL, PERPENDICULAR = range(3)
+ROWS = 3
 
 # Bits of `Joint.parts`. The first four repeat for each line. Equal limits are a STOP but no RANGE.
-SPRING, MOTOR, STOP, RANGE = 1, 2, 4, 8
-LINE_BITS = 4
-WHOLE_LINE = 0xF
-ALL_LINES = 0xFFF
+SPRING, MOTOR, LOWER_LIMIT, UPPER_LIMIT = 1, 2, 4, 8
+ROW_BITS = 4
+WHOLE_ROW = 0xF
+ALL_ROWS = 0xFFF
 ALL_MOTORS = 0x222
-TIE, LOOSE_TIE, BREAKS = 0x1000, 0x2000, 0x4000
+POINT, SOFT_POINT, BREAKS = 0x1000, 0x2000, 0x4000
 
 UNLIMITED = 1e25
 """Stands for infinity, which would turn to NaN when multiplied by zero."""
 
 
-class Drive(Row):
+class RowSettings(Row):
     """What acts on a line. A spring is off at 0 hertz, and a motor with no strength."""
 
     low: f32
@@ -41,11 +41,11 @@ class Drive(Row):
     motor_strength: f32
 
 
-class Drives(Row):
-    lines: Annotated[Array[Drive], LINES]
+class JointSettings(Row):
+    rows: Annotated[Array[RowSettings], ROWS]
 
 
-class Effort(Row):
+class RowImpulses(Row):
     """The impulses on a line in one sub-step."""
 
     spring: f32
@@ -54,11 +54,11 @@ class Effort(Row):
     high: f32
 
 
-class Efforts(Row):
-    lines: Annotated[Array[Effort], LINES]
+class JointImpulses(Row):
+    rows: Annotated[Array[RowImpulses], ROWS]
 
 
-class Tie(Row):
+class PointConstraint(Row):
     """How the anchors are held together: rigidly, by a spring, or by friction."""
 
     rigid: f32  # 1 or 0
@@ -67,7 +67,7 @@ class Tie(Row):
     strength: f32
 
 
-class Mounting(Row):
+class LocalFrames(Row):
     anchors: Annotated[Array[Vec], 2]  # from each body's origin, so its centre of mass may move
     reference: float  # what `b.angle - ratio * a.angle` is when the joint's angle is zero
     ratio: float
@@ -81,14 +81,14 @@ class JointSpec(Row):
 
     PACKED: ClassVar[bool] = True
 
-    mounting: Mounting
-    guides: Annotated[Array[Vec], 2]
-    tie: Tie
-    drives: Drives
+    frames: LocalFrames
+    axis_or_ground_points: Annotated[Array[Vec], 2]
+    point: PointConstraint
+    settings: JointSettings
     collide: bool
 
 
-class Frame(Row):
+class JointPose(Row):
     """A joint's pose, small enough for float32 however far it is from the origin."""
 
     arm_a: Vec32  # from the centre of mass to the anchor
@@ -98,15 +98,15 @@ class Frame(Row):
     ratio: f32
 
 
-class Bearings(Row):
+class WorldAxes(Row):
     """The rest of a pose: an axis, or the two spans of a pulley."""
 
     first: Vec32
     second: Vec32
 
 
-class JointLoad(Row):
-    tie: Vec32  # the impulse in one sub-step
+class Reaction(Row):
+    point_impulse: Vec32  # the impulse in one sub-step
     force: Vec32  # the mean over the last step, on b
     torque: f32  # about b's anchor
     padding: Annotated[Array[f32], 3]
@@ -124,15 +124,15 @@ class Joint(Row):
     collide: bool
     parts: int
     notch: float  # the angle at which the ratchet last caught
-    mounting: Mounting
-    frame: Frame  # scratch, like `bearings`
-    load: JointLoad
+    frames: LocalFrames
+    pose: JointPose  # scratch, like `bearings`
+    reaction: Reaction
 
-    guides: Annotated[Array[Vec], 2]  # an axis in a's frame, or points of the world
-    bearings: Bearings
-    tie: Tie
-    drives: Drives
-    efforts: Efforts
+    axis_or_ground_points: Annotated[Array[Vec], 2]  # an axis in a's frame, or points of the world
+    axes: WorldAxes
+    point: PointConstraint
+    settings: JointSettings
+    impulses: JointImpulses
     padding: Annotated[Array[int], 6]
 
 

@@ -16,14 +16,14 @@ def _bucket(s: State, key: int) -> int:
 
 
 @inner
-def remember(s: State, row: int) -> None:
-    """Call only after `look_up` has missed it."""
+def insert_pair(s: State, row: int) -> None:
+    """Call only after `find_pair` has missed it."""
     bucket = _bucket(s, s.contacts[row].key)
     s.contacts[row].chain, s.buckets[bucket] = s.buckets[bucket], row
 
 
 @inner
-def keep_roomy(s: State) -> None:
+def fit_buckets(s: State) -> None:
     size = max(s.buckets.count, 1)
     while size < 2 * s.contact_count and 2 * size <= s.buckets.capacity:
         size *= 2
@@ -33,12 +33,12 @@ def keep_roomy(s: State) -> None:
             s.buckets[bucket] = NONE
         for row in range(1, s.contacts.count):
             if s.contacts[row].key != 0:
-                remember(s, row)
+                insert_pair(s, row)
 
 
 @inner
-def look_up(s: State, key: int) -> int:
-    keep_roomy(s)
+def find_pair(s: State, key: int) -> int:
+    fit_buckets(s)
     row = s.buckets[_bucket(s, key)]
     while row != NONE and s.contacts[row].key != key:
         row = s.contacts[row].chain
@@ -46,8 +46,8 @@ def look_up(s: State, key: int) -> int:
 
 
 @inner
-def forget(s: State, row: int) -> None:
-    keep_roomy(s)
+def remove_pair(s: State, row: int) -> None:
+    fit_buckets(s)
     contact = s.contacts[row]
     bucket = _bucket(s, contact.key)
     before = s.buckets[bucket]

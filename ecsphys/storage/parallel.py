@@ -5,24 +5,24 @@ The stepping thread claims chunks from the front and helpers from the back, so e
 the data that is in its own cache. Nobody waits for a helper that has not turned up.
 """
 
-from ecsphys.jit import atomic_add, atomic_read, atomic_swap_if, call, inner, kernel, spin
+from ecsphys.jit import atomic_add, atomic_read, atomic_swap_if, call, inner, kernel, pause
 from ecsphys.storage.state import State
-from ecsphys.storage.work_queue import FINISHED, ON_DUTY, UNCLAIMED, Team
+from ecsphys.storage.work_queue import FINISHED, RUNNING, UNCLAIMED, WorkQueue
 
 CHUNKS_A_THREAD = 4
 _HALF = 16  # bits for each end of the range of unclaimed chunks
 
 
 @inner
-def _claim(team: Team, from_front: bool) -> int:
+def _claim(queue: WorkQueue, from_front: bool) -> int:
     """A chunk, or -1 if none is left."""
     while True:
-        span = atomic_read(team.cells, UNCLAIMED)
+        span = atomic_read(queue.cells, UNCLAIMED)
         front, back = span >> _HALF, span & ((1 << _HALF) - 1)
         if front >= back:
             return -1
         if atomic_swap_if(
-            team.cells, UNCLAIMED, span, span + (1 << _HALF) if from_front else span - 1
+            queue.cells, UNCLAIMED, span, span + (1 << _HALF) if from_front else span - 1
         ):
             return front if from_front else back - 1
 
@@ -30,39 +30,39 @@ def _claim(team: Team, from_front: bool) -> int:
 @inner
 def _work(s: State, from_front: bool) -> int:
     """The job's description is read only with a chunk in hand, when it cannot change."""
-    team, done = s.team, 0
-    chunk = _claim(team, from_front)
+    queue, done = s.queue, 0
+    chunk = _claim(queue, from_front)
     while chunk >= 0:
-        begin = team.begin + chunk * team.chunk
-        call(team.routine, s, team.task, begin, min(begin + team.chunk, team.end))
+        begin = queue.begin + chunk * queue.chunk
+        call(queue.routine, s, queue.task, begin, min(begin + queue.chunk, queue.end))
         done += 1
-        chunk = _claim(team, from_front)
+        chunk = _claim(queue, from_front)
     return done
 
 
 @inner
-def share(s: State, routine: int, task: int, begin: int, end: int, grain: int) -> None:
+def parallel_for(s: State, routine: int, task: int, begin: int, end: int, grain: int) -> None:
     """Run a routine over a range, in chunks of at least `grain`, and return when all are done."""
-    team = s.team
-    if team.helpers == 0 or end - begin < 2 * grain:
+    queue = s.queue
+    if queue.workers == 0 or end - begin < 2 * grain:
         call(routine, s, task, begin, end)
         return
-    wanted = CHUNKS_A_THREAD * (team.helpers + 1)
-    team.routine, team.task, team.begin, team.end = routine, task, begin, end
-    team.chunk = max((end - begin + wanted - 1) // wanted, grain)
-    chunks = (end - begin + team.chunk - 1) // team.chunk
-    finished = atomic_read(team.cells, FINISHED)
-    atomic_add(team.cells, UNCLAIMED, chunks - atomic_read(team.cells, UNCLAIMED))
+    wanted = CHUNKS_A_THREAD * (queue.workers + 1)
+    queue.routine, queue.task, queue.begin, queue.end = routine, task, begin, end
+    queue.chunk = max((end - begin + wanted - 1) // wanted, grain)
+    chunks = (end - begin + queue.chunk - 1) // queue.chunk
+    finished = atomic_read(queue.cells, FINISHED)
+    atomic_add(queue.cells, UNCLAIMED, chunks - atomic_read(queue.cells, UNCLAIMED))
     finished += chunks - _work(s, True)
-    while atomic_read(team.cells, FINISHED) != finished:
-        spin()
+    while atomic_read(queue.cells, FINISHED) != finished:
+        pause()
 
 
 @kernel
-def assist(s: State) -> None:
+def worker_loop(s: State) -> None:
     """A helper's whole step."""
-    while atomic_read(s.team.cells, ON_DUTY) != 0:
+    while atomic_read(s.queue.cells, RUNNING) != 0:
         done = _work(s, False)
         if done > 0:
-            atomic_add(s.team.cells, FINISHED, done)
-        spin()
+            atomic_add(s.queue.cells, FINISHED, done)
+        pause()

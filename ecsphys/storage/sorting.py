@@ -1,11 +1,11 @@
 """Sorting by key, which makes a step independent of the order in which things were found."""
 
 from ecsphys.jit import Table, inner, select
-from ecsphys.storage.contacts import Keyed
+from ecsphys.storage.contacts import SortItem
 
 
 @inner
-def add_keyed(table: Table[Keyed], key: int, first: int, second: int) -> None:
+def add_sort_item(table: Table[SortItem], key: int, first: int, second: int) -> None:
     """Append if there is room, and count either way, so that the caller learns how much to make."""
     if table.count < table.capacity:
         item = table[table.count]
@@ -14,12 +14,12 @@ def add_keyed(table: Table[Keyed], key: int, first: int, second: int) -> None:
 
 
 @inner
-def can_sort(table: Table[Keyed]) -> bool:
+def can_sort(table: Table[SortItem]) -> bool:
     return 2 * table.count <= table.capacity
 
 
 @inner
-def sort_keyed(table: Table[Keyed]) -> None:
+def sort_by_key(table: Table[SortItem]) -> None:
     """A stable merge sort with no unpredictable branch. It needs as much room again as it sorts."""
     count = table.count
     source, width = 0, 1

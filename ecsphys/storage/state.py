@@ -4,19 +4,26 @@ from typing import Annotated
 
 from ecsphys.geometry.packed import Aabb, Geometry, Vertex
 from ecsphys.jit import Array, Ref, Row, Table, Vec, i32, inner, view
-from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island, Trace
-from ecsphys.storage.contacts import TOPICS, Active, Contact, Keyed, Report, Strike
+from ecsphys.storage.bodies import DYNAMIC, KINEMATIC, Awake, Body, Fixture, Island, WrappedPose
+from ecsphys.storage.contacts import (
+    EVENT_TYPES,
+    ActiveContact,
+    Contact,
+    ContactEvent,
+    SortItem,
+    ToiPair,
+)
 from ecsphys.storage.joints import ActiveJoint, Joint
-from ecsphys.storage.targets import Move, Push
+from ecsphys.storage.targets import KinematicTarget, TimedForce
 from ecsphys.storage.trees import Tree
-from ecsphys.storage.work_queue import Team
+from ecsphys.storage.work_queue import WorkQueue
 from ecsphys.storage.workspace import Workspace
 
 CCD_OFF, CCD_SPECULATIVE, CCD_BULLETS, CCD_STATIC, CCD_ALL = range(5)
-MARKS = 63
+LISTENER_BITS = 63
 
 
-class Tuning(Row):
+class StepSettings(Row):
     """The world's `Settings`, by the same names."""
 
     dt: float
@@ -37,12 +44,12 @@ class Tuning(Row):
     max_spin: float
 
 
-class Audience(Row):
+class ListenerMasks(Row):
     """What Python wants to hear or decide."""
 
     # For each topic and mark, the marks that the other fixture must have one of. All have mark 0.
-    partners: Annotated[Array[int], TOPICS * MARKS]
-    wants: Annotated[Array[bool], TOPICS]
+    partners: Annotated[Array[int], EVENT_TYPES * LISTENER_BITS]
+    wants: Annotated[Array[bool], EVENT_TYPES]
     hit_speed: float
     asks_pairs: bool
     mixes: bool
@@ -51,10 +58,10 @@ class Audience(Row):
 
 class State(Row):
     bodies: Table[Body]
-    traces: Table[Trace]  # by body
+    wrapped_poses: Table[WrappedPose]  # by body
     fixtures: Table[Fixture]
-    boxes: Table[Aabb]  # enlarged, by fixture
-    old_boxes: Table[Aabb]  # as the last pair search saw them
+    fat_boxes: Table[Aabb]  # enlarged, by fixture
+    old_fat_boxes: Table[Aabb]  # as the last pair search saw them
     geometry: Table[Vertex]  # `Geometry` records, end to end
     contacts: Table[Contact]  # row 0 has no points, and fills empty lanes
     buckets: Table[i32]  # of the contacts' hash table
@@ -66,27 +73,27 @@ class State(Row):
 
     # Only these lists are walked in a step.
     awake: Table[Awake]
-    active: Table[Active]
+    active: Table[ActiveContact]
     active_joints: Table[ActiveJoint]
-    pushes: Table[Push]
-    moves: Table[Move]
+    timed_forces: Table[TimedForce]
+    kinematic_targets: Table[KinematicTarget]
     moved: Table[i32]  # fixtures with a new box
-    stirred: Table[i32]  # bodies that slept or woke
-    events: Table[Report]
+    sleep_changed: Table[i32]  # bodies that slept or woke
+    events: Table[ContactEvent]
 
     # Whether each run of the active list may have a watched entry. It follows the listeners.
     watched_runs: Table[bool]
 
     # Scratch, empty of meaning between calls.
-    found: Table[i32]
-    keyed: Table[Keyed]
-    strikes: Table[Strike]
-    reports: Table[Report]
+    index_buffer: Table[i32]
+    sort_buffer: Table[SortItem]
+    toi_pairs: Table[ToiPair]
+    event_buffer: Table[ContactEvent]
     work: Ref[Workspace]
-    team: Ref[Team]
+    queue: Ref[WorkQueue]
 
-    tuning: Tuning
-    audience: Audience
+    settings: StepSettings
+    listener_masks: ListenerMasks
     gravity: Vec
     origin: Vec  # the sum of all shifts
     bounds: Aabb
@@ -106,14 +113,14 @@ class State(Row):
 
     # Messages from the kernels to the systems.
     edited: bool  # game code changed something that detection must see
-    straying: bool  # bodies have moved, and their boxes have yet to follow
-    unasked: bool
-    unmixed: bool
+    boxes_stale: bool  # bodies have moved, and their boxes have yet to follow
+    needs_filter: bool
+    needs_mix: bool
     fast_count: int
     recycled_count: int
-    speeding: int  # an entity that reached the speed limit
-    jammed: bool  # some contact may have a `hidden` overlap
-    broken: bool  # some body blew up
+    speed_limited_entity: int  # an entity that reached the speed limit
+    deep_overlap: bool  # some contact may have a `withheld_depth` overlap
+    diverged: bool  # some body blew up
 
 
 @inner

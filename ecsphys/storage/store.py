@@ -6,7 +6,7 @@ from typing import Any
 from ecsphys.errors import LimitError
 from ecsphys.jit import LANES, Table
 from ecsphys.storage.active import RUN
-from ecsphys.storage.bodies import FIRST_SLOT, NONE
+from ecsphys.storage.bodies import FIRST_AWAKE, NONE
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.shapes import ShapePool
 from ecsphys.storage.state import State
@@ -77,34 +77,46 @@ class Store:
         self.trees = (state.static_tree, state.kinematic_tree, state.dynamic_tree)
         self.fit_bodies()
         self.fit_fixtures()
-        state.awake.count = FIRST_SLOT
+        state.awake.count = FIRST_AWAKE
         state.free_island = NONE
         self.reserve_contacts(1)
         state.contacts.count = 1
         blank = state.contacts.array[:1]
-        blank["patch"]["separation"] = blank["memory"]["separation"] = NO_POINT
+        blank["manifold"]["separation"] = blank["cache"]["separation"] = NO_POINT
         blank["colour"] = blank["entry"] = blank["ids"] = NONE
 
     def fit_bodies(self) -> None:
         """Size the tables that follow the body table."""
         state, work = self.state, self.state.work
-        slots = state.bodies.capacity + FIRST_SLOT + LANES
-        lists: tuple[Table[Any], ...] = (state.awake, state.stirred, state.islands, state.found)
-        lists += (state.keyed, work.places, work.stops, work.velocities, work.shifts, work.pulls)
+        slots = state.bodies.capacity + FIRST_AWAKE + LANES
+        lists: tuple[Table[Any], ...] = (
+            state.awake,
+            state.sleep_changed,
+            state.islands,
+            state.index_buffer,
+        )
+        lists += (
+            state.sort_buffer,
+            work.solver_indices,
+            work.toi_fractions,
+            work.velocities,
+            work.delta_poses,
+            work.accelerations,
+        )
         for table in lists:
             table.reserve(slots)
-        state.traces.reserve(state.bodies.capacity)
-        state.traces.count = state.bodies.capacity
+        state.wrapped_poses.reserve(state.bodies.capacity)
+        state.wrapped_poses.count = state.bodies.capacity
         work.body_blocks.reserve(slots // LANES + 1)
 
     def fit_fixtures(self) -> None:
         state = self.state
         rows = state.fixtures.capacity
-        by_fixture: list[Table[Any]] = [state.boxes, state.old_boxes]
+        by_fixture: list[Table[Any]] = [state.fat_boxes, state.old_fat_boxes]
         for table in by_fixture + [tree.places for tree in self.trees]:
             table.reserve(rows)
             table.count = rows
-        for listed in (state.moved, state.found, *(tree.pending for tree in self.trees)):
+        for listed in (state.moved, state.index_buffer, *(tree.pending for tree in self.trees)):
             listed.reserve(rows + 1)
 
     def fit_joints(self) -> None:
@@ -115,10 +127,10 @@ class Store:
         """Call after adding fixtures to a tree, so that it can be rebuilt with them."""
         tree = self.trees[kind]
         items = tree.size + tree.pending.count
-        if items > tree.seeds.capacity:
-            tree.seeds.reserve(items)
+        if items > tree.build_items.capacity:
+            tree.build_items.reserve(items)
             # A rebuilt node holds two items or more, and a node of nodes nine or more.
-            tree.nodes.reserve(tree.seeds.capacity * 3 // 4 + LANES)
+            tree.nodes.reserve(tree.build_items.capacity * 3 // 4 + LANES)
 
     def reserve_contacts(self, more: int) -> None:
         state = self.state
@@ -144,9 +156,9 @@ class Store:
         """Make room for the end of each of a body's contacts."""
         self.reserve_events(self.state.bodies.rows[body].edge_count[0])
 
-    def fill_keyed(self, kernel: Callable[..., int], *arguments: Any) -> int:
-        """Run a kernel that lists into `keyed`, again if it needs more room to sort in."""
-        keyed = self.state.keyed
+    def fill_sort_buffer(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        """Run a kernel that lists into `sort_buffer`, again if it needs more room to sort in."""
+        keyed = self.state.sort_buffer
         count = kernel(self.state, *arguments)
         while 2 * count > keyed.capacity:
             keyed.count = 0

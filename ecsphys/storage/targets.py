@@ -3,7 +3,7 @@
 from ecsphys.jit import Row, Vec
 
 
-class Push(Row):
+class TimedForce(Row):
     """A force and a torque that last."""
 
     body: int
@@ -16,7 +16,7 @@ class Push(Row):
     wakes: bool
 
 
-class Move(Row):
+class KinematicTarget(Row):
     """A kinematic body's way to a pose."""
 
     body: int

@@ -25,7 +25,7 @@ class NodeBoxes(Row):
     high: WideVec
 
 
-class Seed(Row):
+class BuildItem(Row):
     """An item while the tree is being rebuilt."""
 
     center: Vec32
@@ -38,7 +38,7 @@ class Tree(Row):
     nodes: Table[Node]
     places: Table[i32]  # for each item, one more than where it hangs; 0 if it is not in the tree
     pending: Table[i32]  # items whose box has changed since the tree last saw it
-    seeds: Table[Seed]
+    build_items: Table[BuildItem]
     size: int
     free: int  # 0 if there is no free node
-    wear: int  # grows with each edit that leaves the tree worse than a fresh one
+    rebuild_cost: int  # grows with each edit that leaves the tree worse than a fresh one

@@ -7,14 +7,14 @@ from ecsphys.jit import Array, Row
 # Cells, on a cache line for each purpose.
 UNCLAIMED = 0
 FINISHED = 8
-ON_DUTY = 16
-TALLY = 24
-SECOND_TALLY = 25
+RUNNING = 16
+COUNTER = 24
+SECOND_COUNTER = 25
 
 
-class Team(Row):
+class WorkQueue(Row):
     cells: Annotated[Array[int], 32]
-    helpers: int  # called for this step
+    workers: int  # called for this step
     routine: int  # a pointer to a function of (state, task, begin, end)
     task: int
     begin: int

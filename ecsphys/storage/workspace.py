@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from ecsphys.jit import LANES, Array, Lanes, Row, Table, Vec32, Wide, WideVec, f32, i32
 from ecsphys.storage.contacts import OVERFLOW
-from ecsphys.storage.joints import LINES, Bearings, Drives, Efforts, Frame
+from ecsphys.storage.joints import ROWS, JointImpulses, JointPose, JointSettings, WorldAxes
 
 BUCKETS = 2 * OVERFLOW + 3
 PARTS = 8
@@ -16,7 +16,7 @@ class Velocity(Row):
     inverse_mass: f32
 
 
-class Shift(Row):
+class DeltaPose(Row):
     """How far a body has come since the step began."""
 
     offset: Vec32
@@ -24,7 +24,7 @@ class Shift(Row):
     inverse_inertia: f32
 
 
-class Pull(Row):
+class Acceleration(Row):
     """The acceleration from gravity and forces."""
 
     linear: Vec32
@@ -35,14 +35,14 @@ class Pull(Row):
 class BodyBlock(Row):
     """Eight awake bodies."""
 
-    slots: Annotated[Array[i32], LANES]
+    indices: Annotated[Array[i32], LANES]
     linear_damping: Annotated[Array[f32], LANES]
     angular_damping: Annotated[Array[f32], LANES]
     free_velocity: WideVec  # in this sub-step, before any constraint
     free_spin: Wide
 
 
-class Ends(Row):
+class ConstraintBodies(Row):
     """The bodies of eight constraints. No dynamic body is there twice."""
 
     read_a: Annotated[Array[i32], LANES]
@@ -55,17 +55,17 @@ class Ends(Row):
     inverse_inertia_b: Wide
 
 
-class Axis(Row):
+class ContactRow(Row):
     """One direction in which eight contacts push. An arm is the anchor crossed with it."""
 
-    arm_a: Wide
-    arm_b: Wide
-    mass: Wide
+    jacobian_a: Wide
+    jacobian_b: Wide
+    effective_mass: Wide
     impulse: Wide
 
 
-class PointLanes(Row):
-    axis: Axis
+class ContactPoint(Row):
+    row: ContactRow
     base_separation: Wide
     separation: Wide
 
@@ -81,11 +81,11 @@ class ContactBlock(Row):
     padding: Annotated[Array[i32], 5]  # so that no lanes straddle a cache line
     normal: WideVec
     stiff: Wide  # 1 against a body that cannot move, else 0
-    ends: Ends
-    points: Annotated[Array[PointLanes], 2]
-    coupling: Wide  # the speed at one point that a unit impulse at the other gives
+    bodies: ConstraintBodies
+    points: Annotated[Array[ContactPoint], 2]
+    k12: Wide  # the speed at one point that a unit impulse at the other gives
 
-    tangent: Axis
+    tangent: ContactRow
     friction: Wide
     total: Wide
     total_tangent: Wide
@@ -94,37 +94,37 @@ class ContactBlock(Row):
     approach: Wide
 
 
-class Extras(Row):
+class OptionalRows(Row):
     """What only a block that slides, rolls or bounces has. Most are never touched."""
 
     tangent_speed: Wide
     rolling_resistance: Wide
     rolling_impulse: Wide
     restitution: Wide
-    owed: Wide
+    deferred_bounce_speed: Wide
     closing: Wide  # the acceleration that brings the bodies together
     rebound: Annotated[Array[Wide], 2]  # the least speed at which each point must part
 
 
-class Wrench(Row):
+class Jacobian(Row):
     """A push on eight pairs of bodies: it is added to each b, and taken from each a."""
 
     linear_a: WideVec
     linear_b: WideVec
-    turn_a: Wide
-    turn_b: Wide
+    angular_a: Wide
+    angular_b: Wide
 
 
-class Line(Row):
-    wrench: Wrench  # of a unit impulse
-    mass: Wide
+class ConstraintRow(Row):
+    jacobian: Jacobian  # of a unit impulse
+    effective_mass: Wide
     position: Wide
     spring_rate: Wide
     spring_scale: Wide
     total: Wide
 
 
-class TieLanes(Row):
+class PointLanes(Row):
     mass_xx: Wide
     mass_xy: Wide
     mass_yy: Wide
@@ -132,13 +132,13 @@ class TieLanes(Row):
     total: WideVec
 
 
-class LooseTie(Row):
+class SoftPoint(Row):
     """The terms of a block of ties that are not all rigid."""
 
     rigid: Wide
     scale: Wide
     rate: Wide
-    give: Wide  # a spring's compliance
+    compliance: Wide  # a spring's compliance
     limit: Wide
 
 
@@ -150,17 +150,19 @@ class JointBlock(Row):
     count: int
     padding: int
     joints: Annotated[Array[i32], LANES]
-    ends: Ends
-    now: Lanes[Frame]
-    tie: TieLanes
-    owed: Wrench  # what the impulses now mean, less what the bodies are given again anyway
-    start: Lanes[Frame]
+    bodies: ConstraintBodies
+    now: Lanes[JointPose]
+    point: PointLanes
+    warm_start_correction: (
+        Jacobian  # what the impulses now mean, less what the bodies are given again anyway
+    )
+    start: Lanes[JointPose]
 
-    loose: LooseTie
-    bearings: Lanes[Bearings]
-    lines: Annotated[Array[Line], LINES]
-    drives: Lanes[Drives]
-    efforts: Lanes[Efforts]
+    soft_point: SoftPoint
+    axes: Lanes[WorldAxes]
+    rows: Annotated[Array[ConstraintRow], ROWS]
+    settings: Lanes[JointSettings]
+    impulses: Lanes[JointImpulses]
 
 
 class Softness(Row):
@@ -170,14 +172,14 @@ class Softness(Row):
     mass_scale: float
 
 
-class Group(Row):
+class ColourRange(Row):
     """Blocks that share no dynamic body, and so may be solved in any order."""
 
     begin: i32
     end: i32
 
 
-class Tally(Row):
+class BucketCounts(Row):
     """For one part of the active list: how many contacts each bucket has, then where they go."""
 
     WHOLE_LINES: ClassVar[bool] = True
@@ -186,19 +188,19 @@ class Tally(Row):
 
 
 class Workspace(Row):
-    stops: Table[float]  # by body, for CCD: the fraction of this step that it may keep
-    places: Table[i32]  # by body: its slot, if that slot's entry names it
+    toi_fractions: Table[float]  # by body, for CCD: the fraction of this step that it may keep
+    solver_indices: Table[i32]  # by body: its slot, if that slot's entry names it
     velocities: Table[Velocity]
-    shifts: Table[Shift]
-    pulls: Table[Pull]
+    delta_poses: Table[DeltaPose]
+    accelerations: Table[Acceleration]
     body_blocks: Table[BodyBlock]
     contact_blocks: Table[ContactBlock]
-    contact_extras: Table[Extras]  # by block
-    contact_groups: Table[Group]
+    optional_rows: Table[OptionalRows]  # by block
+    contact_colours: Table[ColourRange]
     joint_blocks: Table[JointBlock]
-    joint_groups: Table[Group]
+    joint_colours: Table[ColourRange]
     broken_joints: Table[i32]
-    tallies: Annotated[Array[Tally], PARTS]
+    bucket_counts: Annotated[Array[BucketCounts], PARTS]
     joint: Softness
     soft: Softness
     stiff: Softness

@@ -1,17 +1,17 @@
 """The continuous collision stage."""
 
 from ecsphys.collision.ccd import (
-    apply_strikes,
+    apply_tois,
     contact_for,
     filters_ask,
     find_candidates,
-    still_stands,
+    pair_still_valid,
     sweep_candidates,
 )
 from ecsphys.dynamics.islands.sleep import wake_carried
 from ecsphys.geometry.vector import Vec2
-from ecsphys.hooks.events import Contact, Record, TimeOfImpact
-from ecsphys.storage.contacts import PRE_SOLVE, Strike
+from ecsphys.hooks.events import Contact, ContactData, TimeOfImpact
+from ecsphys.storage.contacts import PRE_SOLVE, ToiPair
 from ecsphys.systems.context import PhysicsSystem, Step
 from ecsphys.systems.plugin_paths import batches
 from ecsphys.systems.plugin_paths.ccd import sweep_again
@@ -27,62 +27,58 @@ class CcdSystem(PhysicsSystem):
         state = self._state
         if not state.fast_count or step.settings.ccd == "off":
             return
-        candidates = self._store.fill_keyed(find_candidates)
+        candidates = self._store.fill_sort_buffer(find_candidates)
         if not candidates:
             return
-        state.strikes.reserve(candidates)
+        state.toi_pairs.reserve(candidates)
         hits = sweep_candidates(state)
-        if delegate := self._pipeline.delegates.get("toi"):
+        if delegate := self._context.delegates.get("toi"):
             hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
-        if self._pipeline.hooks or self._pipeline.wants[PRE_SOLVE] or filters_ask(state):
-            self._vet()
+        if self._context.hooks or self._context.wants[PRE_SOLVE] or filters_ask(state):
+            self._filter_tois()
         if hits:
-            apply_strikes(state)
+            apply_tois(state)
             wake_carried(state)
 
-    def _vet(self) -> None:
-        pipeline, owners = self._pipeline, self._store.fixtures.owners
-        asks_all = "filter_toi_pair" in pipeline.hooks
-        strikes = self._state.strikes
-        for index in (
-            range(strikes.count) if asks_all else strikes.used["hit"].nonzero()[0].tolist()
-        ):
-            strike = strikes.rows[index]
-            if asks_all and self._stands(strike):
-                strike.hit &= pipeline.call(
-                    "filter_toi_pair", owners[strike.a][0], owners[strike.b][0]
-                )
-            if strike.hit and not strike.sensor:
-                strike.hit = self._stands(strike) and self._may_stop(strike)
+    def _filter_tois(self) -> None:
+        context, owners = self._context, self._store.fixtures.owners
+        asks_all = "filter_toi_pair" in context.hooks
+        tois = self._state.toi_pairs
+        for index in range(tois.count) if asks_all else tois.used["hit"].nonzero()[0].tolist():
+            toi = tois.rows[index]
+            if asks_all and self._stands(toi):
+                toi.hit &= context.call("filter_toi_pair", owners[toi.a][0], owners[toi.b][0])
+            if toi.hit and not toi.sensor:
+                toi.hit = self._stands(toi) and self._may_stop(toi)
 
-    def _stands(self, strike: Strike) -> bool:
-        return still_stands(self._state, strike.a, strike.b)
+    def _stands(self, toi: ToiPair) -> bool:
+        return pair_still_valid(self._state, toi.a, toi.b)
 
-    def _may_stop(self, strike: Strike) -> bool:
+    def _may_stop(self, toi: ToiPair) -> bool:
         """Ask what detection and the solver would, had they met this pair."""
-        state, pipeline, owners = self._state, self._pipeline, self._store.fixtures.owners
-        row = contact_for(state, strike.a, strike.b)
-        if state.contacts.rows[row].unasked:
-            ask_pair(pipeline, row)
+        state, context, owners = self._state, self._context, self._store.fixtures.owners
+        row = contact_for(state, toi.a, toi.b)
+        if state.contacts.rows[row].needs_filter:
+            ask_pair(context, row)
         pair = state.contacts.rows[row]
-        if pair.rejected or not self._stands(strike):
+        if pair.pair_rejected or not self._stands(toi):
             return False
-        normal, point = Vec2(*strike.normal), Vec2(*strike.point)
+        normal, point = Vec2(*toi.normal), Vec2(*toi.point)
         a, b = (state.bodies.rows[pair.bodies[side]] for side in range(2))
         approach = max((Vec2(*a.velocity) - b.velocity).dot(normal), 0.0)
-        record = Record(
+        record = ContactData(
             0, row, 1, True, False, False, *normal, *point, *point,
             0.0, 0.0, 0.0, 0.0, approach, pair.friction, pair.restitution, pair.tangent_speed,
             pair.key,
         )  # fmt: skip
-        contact = Contact(PRE_SOLVE, record, owners[strike.a], owners[strike.b])
-        if filters_manifolds(pipeline) and not manifold_allowed(pipeline, contact):
+        contact = Contact(PRE_SOLVE, record, owners[toi.a], owners[toi.b])
+        if filters_manifolds(context) and not manifold_allowed(context, contact):
             return False
-        allowed = solve_allowed(pipeline, contact)
-        if "pre_solve_batch" in pipeline.hooks:
-            allowed &= batches.may_stop(pipeline, contact)
+        allowed = solve_allowed(context, contact)
+        if "pre_solve_batch" in context.hooks:
+            allowed &= batches.may_stop(context, contact)
         if not allowed:
             return False
         sides = (contact.a, contact.b, contact.fixture_a, contact.fixture_b)
-        return pipeline.call("time_of_impact", TimeOfImpact(*sides, strike.fraction, point, normal))
+        return context.call("time_of_impact", TimeOfImpact(*sides, toi.fraction, point, normal))

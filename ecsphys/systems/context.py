@@ -11,7 +11,7 @@ from ecsphys.algorithms.builtin import IN_KERNELS
 from ecsphys.algorithms.registry import DEFAULTS
 from ecsphys.bridge.contact_events import select_contacts
 from ecsphys.bridge.plugin_algorithms import revisit_all
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.hooks.events import Contact, take_contacts
 from ecsphys.hooks.listeners import Listeners
 from ecsphys.hooks.plugins import Plugins
@@ -42,11 +42,11 @@ class Step(float):
     settings: Settings
 
 
-class Pipeline:
-    def __init__(self, world: World, physics: Physics) -> None:
-        self.world, self.physics = world, physics
-        self.store, self.state = physics.store, physics.state
-        self.listeners = Listeners(physics)
+class StepContext:
+    def __init__(self, world: World, binding: TableBinding) -> None:
+        self.world, self.binding = world, binding
+        self.store, self.state = binding.store, binding.state
+        self.listeners = Listeners(binding)
         self.wants = self.listeners.wants
         self.plugins = Plugins(world, self._follow_plugins)
         self.hooks = self.plugins._calls
@@ -65,7 +65,7 @@ class Pipeline:
         if type(algorithm) not in IN_KERNELS:
             label = self.plugins._registry._describe(slot, name)
             self.delegates[slot] = Delegate(self, algorithm, label)
-        self.state.audience.mixes = "mixer" in self.delegates
+        self.state.listener_masks.mixes = "mixer" in self.delegates
         if self.state.contact_count and slot in ("narrowphase", "manifold", "mixer"):
             revisit_all(self.state, slot == "mixer")
 
@@ -94,10 +94,10 @@ class Pipeline:
         """Copies of the active contacts of some sort, oldest fixtures first."""
         state = self.state
         while (count := select_contacts(state, what)) < 0:
-            state.keyed.count = 0
-            state.keyed.reserve(-2 * count)
-            state.reports.reserve(-count)
-        return take_contacts(state.reports, self.store.fixtures.owners) if count else []
+            state.sort_buffer.count = 0
+            state.sort_buffer.reserve(-2 * count)
+            state.event_buffer.reserve(-count)
+        return take_contacts(state.event_buffer, self.store.fixtures.owners) if count else []
 
     def still_exists(self, contact: Contact) -> bool:
         """Whether a contact has outlived the listeners that ran since it was copied."""
@@ -105,21 +105,23 @@ class Pipeline:
         return self.state.contacts.rows[record.row].key == record.key
 
     def _follow_plugins(self) -> None:
-        audience, hooks = self.state.audience, self.hooks
+        masks, hooks = self.state.listener_masks, self.hooks
         for slot, name in self.algorithm_names.items():
             if name not in self.plugins._registry.names(slot):
                 self.choose(slot, DEFAULTS[slot])
         tracks_sleep = "body_sleep" in hooks or "body_wake" in hooks
-        if tracks_sleep and not audience.tracks_sleep:
+        if tracks_sleep and not masks.tracks_sleep:
             bodies = self.state.bodies.used
-            bodies["announced_asleep"] = bodies["slot"] == 0
-        audience.tracks_sleep = tracks_sleep
-        self.physics.tracks_destroyed = "body_destroyed" in hooks
-        self.physics.joint_hooks = hooks.keys() & {"joint_broken", "joint_destroyed"}
-        self.listeners.hear_everything({topic for hook, topic in _TOPICS.items() if hook in hooks})
+            bodies["announced_asleep"] = bodies["solver_index"] == 0
+        masks.tracks_sleep = tracks_sleep
+        self.binding.tracks_destroyed = "body_destroyed" in hooks
+        self.binding.joint_hooks = hooks.keys() & {"joint_broken", "joint_destroyed"}
+        self.listeners.hear_everything(
+            {event_type for hook, event_type in _TOPICS.items() if hook in hooks}
+        )
         if self._pair_filters != (pair_filters := hooks.get("filter_pair", ())):
-            self._pair_filters, audience.asks_pairs = pair_filters, bool(pair_filters)
-            self.physics.refresh_all(refilter=True)
+            self._pair_filters, masks.asks_pairs = pair_filters, bool(pair_filters)
+            self.binding.refresh_all(refilter=True)
 
 
 class PhysicsSystem(esper.Processor):
@@ -127,6 +129,6 @@ class PhysicsSystem(esper.Processor):
 
     name: ClassVar[str]
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
-        self._store, self._state = pipeline.store, pipeline.state
+    def __init__(self, context: StepContext) -> None:
+        self._context = context
+        self._store, self._state = context.store, context.state

@@ -4,26 +4,26 @@ from math import hypot, log10
 
 import numpy as np
 
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.dynamics.solver.divergence import undo_island
 from ecsphys.ecs.entity import Entity
 
 
-def contain(physics: Physics) -> list[Entity]:
+def roll_back_diverged(binding: TableBinding) -> list[Entity]:
     """Undo the solve of each island that blew up, and disable and return its likeliest cause.
 
     If the guess is wrong the island blows up again, and the next likeliest goes.
     """
-    state, culprits = physics.state, []
-    state.broken, state.speeding = False, 0
+    state, culprits = binding.state, []
+    state.diverged, state.speed_limited_entity = False, 0
     bodies = state.bodies.used
-    islands = np.flatnonzero(state.islands.used["broken"])
+    islands = np.flatnonzero(state.islands.used["diverged"])
     for island in islands.tolist():
         rows = np.flatnonzero((bodies["island"] == island) & (bodies["entity"] != 0))
-        suspects = [physics.store.bodies.owners[row] for row in rows]
-        culprits.append(max(suspects, key=lambda entity: (_oddness(entity), entity)))
+        suspects = [binding.store.bodies.owners[row] for row in rows]
+        culprits.append(max(suspects, key=lambda entity: (_extremeness(entity), entity)))
         undo_island(state, island)
     # No joint breaks under a force that was undone.
     listed = state.work.broken_joints
@@ -36,7 +36,7 @@ def contain(physics: Physics) -> list[Entity]:
     return sorted(culprits)
 
 
-def _oddness(entity: Entity) -> float:
+def _extremeness(entity: Entity) -> float:
     """How many orders of magnitude its most extreme number is from 1."""
     body = entity[RigidBody]
     sizes = [body.mass, body.inertia, body.rotation_radius, body.gravity_scale, body.last_torque]

@@ -1,7 +1,7 @@
 """The narrowphase stage."""
 
 from ecsphys.bridge.contact_events import WITH_POINTS
-from ecsphys.collision.narrowphase.update import EXTERNAL, update_contacts, veto_manifold
+from ecsphys.collision.narrowphase.update import EXTERNAL, reject_manifold, update_contacts
 from ecsphys.dynamics import graph
 from ecsphys.systems.context import PhysicsSystem, Step
 from ecsphys.systems.plugin_paths.narrowphase import after_manifolds, mix_new_pairs
@@ -17,29 +17,29 @@ class NarrowphaseSystem(PhysicsSystem):
         self._detect(False)
 
     def _detect(self, edited_only: bool) -> None:
-        state, pipeline = self._state, self._pipeline
+        state, context = self._state, self._context
         state.edited = False
-        if not (state.active.count or state.unmixed):
+        if not (state.active.count or state.needs_mix):
             state.recycled_count = 0
             state.detections += 1
             return
-        if state.unmixed:
-            mix_new_pairs(pipeline)
-        finder = pipeline.delegates.get("narrowphase")
-        method = EXTERNAL if finder else pipeline.algorithms["narrowphase"].method
+        if state.needs_mix:
+            mix_new_pairs(context)
+        finder = context.delegates.get("narrowphase")
+        method = EXTERNAL if finder else context.algorithms["narrowphase"].method
         update_contacts(state, method, edited_only)
-        if pipeline.delegates or pipeline.hooks:
-            after_manifolds(pipeline, finder)
-        if pipeline.hooks and filters_manifolds(pipeline):
+        if context.delegates or context.hooks:
+            after_manifolds(context, finder)
+        if context.hooks and filters_manifolds(context):
             self._filter()
-        if changes := self._store.fill_keyed(graph.list_changes):
+        if changes := self._store.fill_sort_buffer(graph.list_changes):
             self._store.reserve_events(changes)
             graph.apply_changes(state)
         state.detections += 1
 
     def _filter(self) -> None:
-        pipeline = self._pipeline
-        for contact in pipeline.select(WITH_POINTS):
-            rejected = pipeline.still_exists(contact) and not manifold_allowed(pipeline, contact)
-            if rejected and pipeline.still_exists(contact):
-                veto_manifold(self._state, contact._record.row)
+        context = self._context
+        for contact in context.select(WITH_POINTS):
+            rejected = context.still_exists(contact) and not manifold_allowed(context, contact)
+            if rejected and context.still_exists(contact):
+                reject_manifold(self._state, contact._record.row)

@@ -1,7 +1,7 @@
 """The stage of islands and sleep."""
 
 from ecsphys.dynamics.islands.sleep import sleep_islands
-from ecsphys.storage.bodies import FIRST_SLOT
+from ecsphys.storage.bodies import FIRST_AWAKE
 from ecsphys.systems.context import PhysicsSystem, Step
 
 
@@ -11,5 +11,5 @@ class SleepSystem(PhysicsSystem):
     name = "sleep"
 
     def process(self, step: Step) -> None:
-        if step.settings.sleep and self._state.awake.count > FIRST_SLOT:
+        if step.settings.sleep and self._state.awake.count > FIRST_AWAKE:
             sleep_islands(self._state)

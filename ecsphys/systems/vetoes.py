@@ -5,44 +5,44 @@ from typing import Any
 from ecsphys.collision.pairwise import Manifold, ManifoldPoint, Penetration
 from ecsphys.hooks.events import Contact
 from ecsphys.storage.contacts import PRE_SOLVE
-from ecsphys.systems.context import Pipeline
+from ecsphys.systems.context import StepContext
 
 
-def ask_pair(pipeline: Pipeline, row: int) -> None:
+def ask_pair(context: StepContext, row: int) -> None:
     """Ask the fixtures' filters and `filter_pair` about a contact, and keep the answer."""
-    contacts, owners = pipeline.state.contacts, pipeline.store.fixtures.owners
+    contacts, owners = context.state.contacts, context.store.fixtures.owners
     contact = contacts.rows[row]
     key, a, b = contact.key, owners[contact.fixtures[0]][0], owners[contact.fixtures[1]][0]
-    contact.unasked = False
+    contact.needs_filter = False
     allowed = (
-        pipeline.guarded(a.filter._allows, a, b) is not False
-        and pipeline.guarded(b.filter._allows, b, a) is not False
-        and pipeline.call("filter_pair", a, b)
+        context.guarded(a.filter._allows, a, b) is not False
+        and context.guarded(b.filter._allows, b, a) is not False
+        and context.call("filter_pair", a, b)
     )
     if contacts.rows[row].key == key:
-        contacts.rows[row].rejected = not allowed
+        contacts.rows[row].pair_rejected = not allowed
 
 
-def filters_manifolds(pipeline: Pipeline) -> bool:
-    return "filter_penetration" in pipeline.hooks or "filter_manifold" in pipeline.hooks
+def filters_manifolds(context: StepContext) -> bool:
+    return "filter_penetration" in context.hooks or "filter_manifold" in context.hooks
 
 
-def manifold_allowed(pipeline: Pipeline, contact: Contact) -> bool:
+def manifold_allowed(context: StepContext, contact: Contact) -> bool:
     a, b, normal, gaps = contact.fixture_a, contact.fixture_b, contact.normal, contact.separations
-    if not pipeline.call("filter_penetration", a, b, Penetration(-min(gaps), normal)):
+    if not context.call("filter_penetration", a, b, Penetration(-min(gaps), normal)):
         return False
-    if "filter_manifold" not in pipeline.hooks:
+    if "filter_manifold" not in context.hooks:
         return True
     points = tuple(map(ManifoldPoint, contact.points, gaps))
-    return pipeline.call("filter_manifold", a, b, Manifold(normal, points))
+    return context.call("filter_manifold", a, b, Manifold(normal, points))
 
 
-def solve_allowed(pipeline: Pipeline, contact: Contact) -> bool:
+def solve_allowed(context: StepContext, contact: Contact) -> bool:
     """Run `pre_solve`. The overrides that it made are left in the contact."""
     edits: dict[str, Any] = {}
     contact._edits = edits
-    allowed = "pre_solve" not in pipeline.hooks or pipeline.call("pre_solve", contact)
-    allowed &= pipeline.listeners.notify(PRE_SOLVE, contact, pipeline.errors)
+    allowed = "pre_solve" not in context.hooks or context.call("pre_solve", contact)
+    allowed &= context.listeners.notify(PRE_SOLVE, contact, context.errors)
     sensor = edits.get("sensor", False)
     edits["closed"] = True
     return allowed and not sensor

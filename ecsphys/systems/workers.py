@@ -4,9 +4,9 @@ import os
 from queue import SimpleQueue
 from threading import Thread
 
-from ecsphys.storage.parallel import assist
+from ecsphys.storage.parallel import worker_loop
 from ecsphys.storage.state import State
-from ecsphys.storage.work_queue import ON_DUTY
+from ecsphys.storage.work_queue import RUNNING
 
 # With less than this awake, a step is over before a helper has woken.
 FEWEST_BODIES = 256
@@ -18,21 +18,21 @@ if hasattr(os, "register_at_fork"):
 
 def _serve(calls: SimpleQueue[State]) -> None:
     while True:
-        assist(calls.get())
+        worker_loop(calls.get())
 
 
-def call_helpers(state: State, threads: int) -> None:
+def start_workers(state: State, threads: int) -> None:
     if state.awake.count < FEWEST_BODIES:
         return
     while len(_calls) < threads - 1:
         _calls.append(SimpleQueue())
         Thread(target=_serve, args=(_calls[-1],), name="ecsphys helper", daemon=True).start()
-    state.team.helpers = threads - 1
-    state.team.cells[ON_DUTY] = 1
+    state.queue.workers = threads - 1
+    state.queue.cells[RUNNING] = 1
     for calls in _calls[: threads - 1]:
         if calls.empty():
             calls.put(state)
 
 
-def dismiss_helpers(state: State) -> None:
-    state.team.helpers = state.team.cells[ON_DUTY] = 0
+def stop_workers(state: State) -> None:
+    state.queue.workers = state.queue.cells[RUNNING] = 0

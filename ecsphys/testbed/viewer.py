@@ -41,7 +41,7 @@ class History:
         self.moments: deque[tuple[int, Any]] = deque()
 
     def note(self) -> None:
-        step, bodies = self.world.step_count, len(self.world._physics.store.bodies)
+        step, bodies = self.world.step_count, self.world.stats.bodies
         if self.moments and step - self.moments[-1][0] < min(1 + bodies // 100, 30):
             return
         try:

@@ -15,15 +15,15 @@ class _Choice:
     def __get__(self, world: Any, owner: type) -> str:
         if world is None:
             return self  # type: ignore[return-value]
-        name: str = world._pipeline.algorithm_names[self.slot]
+        name: str = world._context.algorithm_names[self.slot]
         return name
 
     def __set__(self, world: Any, name: str) -> None:
         world._database.check_open()
-        world._pipeline.choose(self.slot, name)
+        world._context.choose(self.slot, name)
 
 
-class Choosing(WorldCore):
+class Algorithms(WorldCore):
     broadphase = _Choice()
     narrowphase = _Choice()
     manifold = _Choice()
@@ -33,24 +33,24 @@ class Choosing(WorldCore):
     @property
     def solver(self) -> str | None:
         """The name of the solver, or None in a world that only detects."""
-        return None if self._state.detect_only else self._pipeline.algorithm_names["solver"]
+        return None if self._state.detect_only else self._context.algorithm_names["solver"]
 
     @solver.setter
     def solver(self, name: str | None) -> None:
         self._database.check_open()
         if name is not None:
-            self._pipeline.choose("solver", name)
+            self._context.choose("solver", name)
         if self._state.detect_only != (name is None):
             self._state.detect_only, self._state.fast_count = name is None, 0
             # An impulse left over from the last solve would keep its pair touching for ever.
-            self._state.contacts.used["load"] = 0
-            self._physics.refresh_all(refilter=True)
+            self._state.contacts.used["impulses"] = 0
+            self._binding.refresh_all(refilter=True)
 
     @property
     def plugins(self) -> Plugins:
         """The active plugins, which can be added and removed at any time."""
-        return self._pipeline.plugins
+        return self._context.plugins
 
     def algorithms(self, slot: str) -> list[str]:
         """The names that a slot, such as "broadphase", can take with this world's plugins."""
-        return self._pipeline.plugins._registry.names(slot)
+        return self._context.plugins._registry.names(slot)

@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError
 from ecsphys.storage.state import State
-from ecsphys.systems.context import Pipeline
+from ecsphys.systems.context import StepContext
 
 
 class WorldCore:
     """`World` is put together from classes that each add one group of methods to this."""
 
     _database: Database
-    _physics: Physics
-    _pipeline: Pipeline
+    _binding: TableBinding
+    _context: StepContext
     _state: State
 
     def entity(self, id: int | np.integer[Any]) -> Entity:

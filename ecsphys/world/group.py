@@ -19,7 +19,7 @@ from ecsphys.bridge.body_arrays import (
     read_bodies,
     write_bodies,
 )
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError
@@ -41,13 +41,13 @@ def fill(columns: Floats, value: Any, name: str) -> None:
 _row_of = attrgetter("_row")
 
 
-def own_rows(physics: Physics, entities: tuple[Any, ...]) -> Rows | None:
+def own_rows(binding: TableBinding, entities: tuple[Any, ...]) -> Rows | None:
     """The body rows, if all are this world's placed entities. No loop here runs in Python."""
     if not entities:
         return None
     try:
         rows = list(map(_row_of, entities))
-        owners = itemgetter(*rows, -1)(physics.store.bodies.owners)
+        owners = itemgetter(*rows, -1)(binding.store.bodies.owners)
     except (AttributeError, IndexError, TypeError):
         return None
     return _packed(rows) if -1 not in rows and all(map(is_, owners, entities)) else None
@@ -75,7 +75,7 @@ class _Columns:
     def __set__(self, group: Any, value: Any) -> None:
         values = group._read(self.what)
         fill(values[:, self.columns], value, self.name)
-        write_bodies(group._physics.state, group._rows, self.what, Table.wrap(Triple, values))
+        write_bodies(group._binding.state, group._rows, self.what, Table.wrap(Triple, values))
 
 
 class Group:
@@ -94,9 +94,9 @@ class Group:
     torques = _Columns(FORCES, 2, "(n,)")
 
     def __init__(
-        self, physics: Physics, entities: tuple[Entity, ...], rows: Rows | None = None
+        self, binding: TableBinding, entities: tuple[Entity, ...], rows: Rows | None = None
     ) -> None:
-        self._physics, self._entities = physics, entities
+        self._binding, self._entities = binding, entities
         self._find_rows(rows)
 
     @property
@@ -114,7 +114,7 @@ class Group:
     def masses(self) -> Floats:
         """(n,)"""
         self._follow()
-        masses: Floats = self._physics.table.array["mass"][self._rows.used]
+        masses: Floats = self._binding.table.array["mass"][self._rows.used]
         return masses
 
     def interpolated_poses(self) -> Floats:
@@ -122,7 +122,7 @@ class Group:
         return self._read(DRAWN_POSES)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _regrouped, (self._physics.database.world, self.entities)
+        return _regrouped, (self._binding.database.world, self.entities)
 
     def _find_rows(self, known: Rows | None = None) -> None:
         if known is None:
@@ -132,47 +132,47 @@ class Group:
                 missing[Transform]  # Raises, unless it is read in the events about its removal.
                 raise DespawnedError(f"{missing!r} is in this group; make a new one without it.")
             known = _packed(rows)
-        self._rows, self._revision = known, self._physics.body_revision
+        self._rows, self._revision = known, self._binding.body_revision
 
     def _follow(self) -> None:
-        if self._revision != self._physics.body_revision:
+        if self._revision != self._binding.body_revision:
             self._find_rows()
 
     def _read(self, what: int) -> Floats:
         self._follow()
-        physics, values = self._physics, np.empty((self._rows.count, 3))
-        read_bodies(physics.state, self._rows, what, physics.alpha, Table.wrap(Triple, values))
+        binding, values = self._binding, np.empty((self._rows.count, 3))
+        read_bodies(binding.state, self._rows, what, binding.alpha, Table.wrap(Triple, values))
         return values
 
 
 class Movers(Group):
     """`world.bodies`. Its members are found in the tables, without reading any entity."""
 
-    def __init__(self, physics: Physics) -> None:
-        self._physics, self._rows = physics, Table(int)
+    def __init__(self, binding: TableBinding) -> None:
+        self._binding, self._rows = binding, Table(int)
 
     @property
     def entities(self) -> tuple[Entity, ...]:
         self._follow()
-        return tuple(map(self._physics.store.bodies.owners.__getitem__, self._rows.used.tolist()))
+        return tuple(map(self._binding.store.bodies.owners.__getitem__, self._rows.used.tolist()))
 
     def __len__(self) -> int:
         self._follow()
         return self._rows.count
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return getattr, (self._physics.database.world, "bodies")
+        return getattr, (self._binding.database.world, "bodies")
 
     def _follow(self) -> None:
-        self._physics.database.check_open()
-        state = self._physics.state
+        self._binding.database.check_open()
+        state = self._binding.state
         while not list_movers(state, self._rows):
-            state.keyed.reserve(2 * state.bodies.count)
+            state.sort_buffer.reserve(2 * state.bodies.count)
             self._rows.reserve(state.bodies.count)
 
 
 def _regrouped(world: Any, entities: tuple[Entity, ...]) -> Group:
     """The world may be a copy that is still being built, so the rows are found at first use."""
-    group = Group(world._physics, ())
+    group = Group(world._binding, ())
     group._entities, group._revision = entities, -1
     return group

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecsphys.bridge.contact_events import report_body
-from ecsphys.collision.broadphase.search import settle_trees
+from ecsphys.bridge.contact_events import list_body_contacts
+from ecsphys.collision.broadphase.search import update_trees
 from ecsphys.components.joints import Joint
 from ecsphys.components.joints.lifetime import joints_of
 from ecsphys.ecs.entity import Entity
 from ecsphys.hooks.events import Contact, take_contacts
-from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, FIRST_SLOT, NONE
+from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, FIRST_AWAKE, NONE
 from ecsphys.storage.joints import PIN
 from ecsphys.storage.state import State
 from ecsphys.world.core import WorldCore
@@ -68,11 +68,11 @@ class Inspection(WorldCore):
     @property
     def stats(self) -> Stats:
         """Counts, and the last step's time in each system."""
-        state, store = self._state, self._physics.store
+        state, store = self._state, self._binding.store
         return Stats(
             entities=len(self._database.entities),
             bodies=len(store.bodies),
-            awake_bodies=state.awake.count - FIRST_SLOT,
+            awake_bodies=state.awake.count - FIRST_AWAKE,
             fixtures=len(store.fixtures),
             joints=len(store.joints),
             islands=state.island_count,
@@ -87,9 +87,9 @@ class Inspection(WorldCore):
         entity, state = self._own(entity), self._state
         if entity._row == NONE:
             return []
-        state.reports.reserve(state.bodies.rows[entity._row].edge_count[CONTACTS])
-        report_body(state, entity._row)
-        found = take_contacts(state.reports, self._physics.store.fixtures.owners)
+        state.event_buffer.reserve(state.bodies.rows[entity._row].edge_count[CONTACTS])
+        list_body_contacts(state, entity._row)
+        found = take_contacts(state.event_buffer, self._binding.store.fixtures.owners)
         found.sort(key=lambda contact: contact._record.key)
         return [contact if contact.a is entity else contact.flipped() for contact in found]
 
@@ -97,9 +97,9 @@ class Inspection(WorldCore):
         """The joints that hold an entity, or all of them, oldest first."""
         if entity is not None:
             row = self._own(entity)._row
-            return [] if row == NONE else joints_of(self._physics, row)
+            return [] if row == NONE else joints_of(self._binding, row)
         self._database.check_open()
-        serials, owners = self._state.joints.used["serial"], self._physics.store.joints.owners
+        serials, owners = self._state.joints.used["serial"], self._binding.store.joints.owners
         return [owners[row] for row in np.argsort(serials).tolist() if owners[row]]
 
     def state_hash(self) -> str:
@@ -107,16 +107,16 @@ class Inspection(WorldCore):
         self._database.check_open()
         bodies, contacts = self._state.bodies.used, self._state.contacts.used
         bodies = _in_order(bodies, bodies["entity"], bodies["entity"] != 0)
-        loaded = (contacts["key"] != 0) & contacts["load"]["normal"].any(axis=1)
-        loads = _in_order(contacts["load"], contacts["key"], loaded)
+        loaded = (contacts["key"] != 0) & contacts["impulses"]["normal"].any(axis=1)
+        loads = _in_order(contacts["impulses"], contacts["key"], loaded)
         joints = self._state.joints.used
         joints = _in_order(joints, joints["serial"], joints["serial"] != 0)
-        efforts = joints["efforts"]["lines"]
-        impulses = [loads["normal"], loads["tangent"], joints["load"]["tie"]]
+        efforts = joints["impulses"]["rows"]
+        impulses = [loads["normal"], loads["tangent"], joints["reaction"]["point_impulse"]]
         impulses += [efforts[name] for name in efforts.dtype.names or ()]
         digest = hashlib.sha256()
         motion = (bodies[name] for name in ("position", "angle", "velocity", "spin"))
-        for column in (*motion, bodies["slot"] == AT_REST, *impulses):
+        for column in (*motion, bodies["solver_index"] == AT_REST, *impulses):
             # Adding zero makes the two zeros of floating point one.
             digest.update((column.astype("<f8") + 0.0).tobytes())
         return digest.hexdigest()
@@ -125,26 +125,26 @@ class Inspection(WorldCore):
         """Contacts, boxes, islands and joints as arrays, for a debug overlay."""
         self._database.check_open()
         state = self._state
-        settle_trees(state)
+        update_trees(state)
         bodies, contacts = state.bodies.used, state.contacts.used
-        contacts = contacts[(contacts["key"] != 0) & contacts["touching"]]
+        contacts = contacts[(contacts["key"] != 0) & contacts["was_touching"]]
         which, point = np.nonzero(np.arange(2) < contacts["count"][:, None])
         contacts = contacts[which]
-        anchors = contacts["patch"]["anchor_b"][np.arange(len(contacts)), point]
+        anchors = contacts["manifold"]["anchor_b"][np.arange(len(contacts)), point]
         listed = state.active.array["recycled"][contacts["entry"]]
         dynamic = bodies[(bodies["entity"] != 0) & (bodies["options"]["kind"] == DYNAMIC)]
         dynamic = dynamic[dynamic["island"] != NONE]
-        boxes = state.boxes.array.view(np.float64).reshape(-1, 4)[: state.fixtures.count]
+        boxes = state.fat_boxes.array.view(np.float64).reshape(-1, 4)[: state.fixtures.count]
         return DebugView(
             contact_points=bodies["center"][contacts["bodies"][:, 1]] + anchors,
-            contact_normals=contacts["patch"]["normal"].astype(np.float64),
+            contact_normals=contacts["manifold"]["normal"].astype(np.float64),
             contact_recycled=listed & (contacts["entry"] != NONE),
             boxes=boxes[state.fixtures.used["tree"] != NONE],
-            tree_boxes=np.concatenate([_branches(tree) for tree in self._physics.store.trees]),
+            tree_boxes=np.concatenate([_branches(tree) for tree in self._binding.store.trees]),
             body_centers=dynamic["center"].copy(),
-            body_radii=dynamic["reach"].astype(np.float64),
+            body_radii=dynamic["max_extent"].astype(np.float64),
             body_islands=dynamic["island"].copy(),
-            body_asleep=dynamic["slot"] == AT_REST,
+            body_asleep=dynamic["solver_index"] == AT_REST,
             joint_lines=_joint_lines(state),
         )
 
@@ -156,12 +156,12 @@ def _in_order(rows: NDArray[Any], keys: NDArray[Any], chosen: Any) -> NDArray[An
 def _joint_lines(state: State) -> Floats:
     joints = state.joints.used[state.joints.used["serial"] != 0]
     bodies = state.bodies.used[joints["bodies"]]
-    local, rotation = joints["mounting"]["anchors"], bodies["rotation"]
+    local, rotation = joints["frames"]["anchors"], bodies["rotation"]
     turned = local * rotation[..., :1] + local[..., ::-1] * (-1.0, 1.0) * rotation[..., 1:]
     centers = bodies["center"]
     lines: Floats = np.concatenate([centers[:, :1], bodies["position"] + turned, centers[:, 1:]], 1)
     pins = joints["kind"] == PIN
-    lines[pins, :2] = joints["guides"][pins, :1]
+    lines[pins, :2] = joints["axis_or_ground_points"][pins, :1]
     return lines
 
 

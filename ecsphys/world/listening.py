@@ -58,13 +58,17 @@ class Listening(WorldCore):
             for entity in sorted(self._database.index.get(key, ())):
                 if key in entity._components:
                     added(entity, entity._components[key])
-        return self._pipeline.plugins._adopt(Subscription(added, cancel))
+        return self._context.plugins._adopt(Subscription(added, cancel))
 
     def _listen(
-        self, topic: int, filters: tuple[Pattern | None, ...], once: bool, min_speed: float = 0.0
+        self,
+        event_type: int,
+        filters: tuple[Pattern | None, ...],
+        once: bool,
+        min_speed: float = 0.0,
     ) -> Decorator:
         self._database.check_open()
-        listeners, once = self._pipeline.listeners, checks.flag(once, "once")
+        listeners, once = self._context.listeners, checks.flag(once, "once")
         listeners.check(filters)
-        adopt = self._pipeline.plugins._adopt
-        return lambda handler: adopt(listeners.add(topic, filters, handler, once, min_speed))
+        adopt = self._context.plugins._adopt
+        return lambda handler: adopt(listeners.add(event_type, filters, handler, once, min_speed))

@@ -220,7 +220,7 @@ class Queries(WorldCore):
 
     def _search(self, ask: tuple[Any, ...], shape: Shape | None, options: QueryOptions) -> Search:
         self._database.check_open()
-        return Search(self._physics, self._findings, ask, shape, options)
+        return Search(self._binding, self._findings, ask, shape, options)
 
     def _along(
         self, shape: Shape | None, start: VecLike, end: VecLike, angle: float, options: QueryOptions

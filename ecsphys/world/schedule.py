@@ -11,7 +11,7 @@ import esper
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
-from ecsphys.systems.context import PhysicsSystem, Pipeline, Step
+from ecsphys.systems.context import PhysicsSystem, Step, StepContext
 from ecsphys.systems.events import deliver
 from ecsphys.systems.narrowphase import NarrowphaseSystem
 from ecsphys.systems.sleep import SleepSystem
@@ -32,17 +32,17 @@ def name_of_system(system: object) -> str:
 class Schedule:
     """Detection comes last, so the contacts that game code sees agree with the poses it draws."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline = pipeline
-        self.solver = SolverSystem(pipeline)
-        self.broadphase, self.narrowphase = BroadphaseSystem(pipeline), NarrowphaseSystem(pipeline)
-        stages = (SleepSystem(pipeline), CcdSystem(pipeline), self.broadphase, self.narrowphase)
+    def __init__(self, context: StepContext) -> None:
+        self.context = context
+        self.solver = SolverSystem(context)
+        self.broadphase, self.narrowphase = BroadphaseSystem(context), NarrowphaseSystem(context)
+        stages = (SleepSystem(context), CcdSystem(context), self.broadphase, self.narrowphase)
         self._solve = self.solver.process
         self.times: dict[str, float] = {}
         self._owned: list[System] = []
         self._set((self.solver, *stages))
 
-    def introduce(self, kind: object) -> None:
+    def on_new_type(self, kind: object) -> None:
         """Run a component class's own `__system__`, after game code and just before the solver."""
         system = getattr(kind, "__system__", None)
         if system is not None and system not in self._owned:
@@ -83,44 +83,44 @@ class Schedule:
         self._set(self.systems[:place] + self.systems[place + 1 :])
 
     def run(self, step: Step) -> None:
-        pipeline = self.pipeline
-        state, hooks, database = pipeline.state, pipeline.hooks, pipeline.physics.database
+        context = self.context
+        state, hooks, database = context.state, context.hooks, context.binding.database
         times = self.times = self._no_times.copy()
         state.step += 1
         if "step_begin" in hooks:
-            pipeline.call("step_begin", step.dt)
+            context.call("step_begin", step.dt)
         clock = perf_counter()
         for name, process in self._calls:
             if process is self._solve:
-                if database.doomed:
-                    pipeline.guarded(database.flush_doomed)
+                if database.deferred_deletes:
+                    context.guarded(database.flush_deletes)
                 if state.edited or state.moved.count:
                     self._catch_up(step)
                     clock = perf_counter()
             try:
                 process(step)
             except BaseException as error:
-                pipeline.errors.append(error)
+                context.errors.append(error)
             now = perf_counter()
             times[name] += now - clock
             clock = now
-        pipeline.guarded(deliver, pipeline, True)
-        if "step_end" in hooks or database.doomed:
-            pipeline.call("step_end", step.dt)
-            pipeline.guarded(database.flush_doomed)
-            pipeline.guarded(deliver, pipeline, False)
+        context.guarded(deliver, context, True)
+        if "step_end" in hooks or database.deferred_deletes:
+            context.call("step_end", step.dt)
+            context.guarded(database.flush_deletes)
+            context.guarded(deliver, context, False)
         times["events"] = perf_counter() - clock
 
     def _catch_up(self, step: Step) -> None:
         """Detect for whatever game code has changed since the last step."""
-        pipeline = self.pipeline
+        context = self.context
         start = perf_counter()
-        pipeline.guarded(self.broadphase.process, step)
+        context.guarded(self.broadphase.process, step)
         middle = perf_counter()
-        pipeline.guarded(self.narrowphase._detect, True)
+        context.guarded(self.narrowphase._detect, True)
         self.times["broadphase"] += middle - start
         self.times["narrowphase"] += perf_counter() - middle
-        pipeline.call("collisions_updated")
+        context.call("collisions_updated")
 
     def _find(self, wanted: object) -> int:
         if not (isinstance(wanted, str | esper.Processor) or callable(wanted)):

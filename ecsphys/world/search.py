@@ -12,7 +12,7 @@ from ecsphys import checks
 from ecsphys.collision.queries.probes import CAST, Query
 from ecsphys.collision.queries.ray_batches import Bundle, RayHit, cast_rays
 from ecsphys.collision.queries.search import Findings, Found, search, search_one
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.filters import Filter, signed
 from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.entity import Entity
@@ -56,17 +56,17 @@ class QueryOptions(TypedDict, total=False):
 class Search:
     """A query of one world. `ask` is (kind, start x, y, end x, y, angle, greatest measure)."""
 
-    __slots__ = ("ask", "findings", "ignored", "parts", "physics", "rule", "sensors", "tests")
+    __slots__ = ("ask", "binding", "findings", "ignored", "parts", "rule", "sensors", "tests")
 
     def __init__(
         self,
-        physics: Physics,
+        binding: TableBinding,
         findings: Findings,
         ask: tuple[Any, ...],
         shape: Shape | None,
         options: QueryOptions,
     ) -> None:
-        self.physics, self.findings, self.ask = physics, findings, ask
+        self.binding, self.findings, self.ask = binding, findings, ask
         self.parts = _BARE_POINT if shape is None else shape._parts
         self.ignored: Entity | None = None  # the kernel skips one, and `tests` any others
         self.rule: bytes = _NO_MATERIAL
@@ -112,7 +112,7 @@ class Search:
             self.tests += (where,)
 
     def _ignore(self, given: Any) -> None:
-        database, entities = self.physics.database, []
+        database, entities = self.binding.database, []
         for each in given if type(given) is tuple or isinstance(given, Iterable) else (given,):
             if isinstance(each, Entity):
                 if each._database is not database:
@@ -134,16 +134,16 @@ class Search:
     def first(self) -> Result | None:
         if self.tests or len(self.parts) > 1:
             return next(self.stream(1), None)
-        physics, findings = self.physics, self.findings
+        binding, findings = self.binding, self.findings
         query: Any = self._pack(1, _FROM_THE_START)
-        if not search(physics.state, query, self.parts[0], findings):  # type: ignore[arg-type]
+        if not search(binding.state, query, self.parts[0], findings):  # type: ignore[arg-type]
             return None
         answer: Any = _FOUND.unpack_from(findings.found.buffer)
-        fixture, entity = physics.store.fixtures.owners[answer[2]]
+        fixture, entity = binding.store.fixtures.owners[answer[2]]
         return entity, fixture, answer
 
     def all(self) -> list[Result]:
-        everything = len(self.physics.store.fixtures.owners) + 1
+        everything = len(self.binding.store.fixtures.owners) + 1
         return list(self.stream(everything))
 
     def stream(self, wanted: int = 1, *, retest: bool = False) -> Iterator[Result]:
@@ -152,11 +152,11 @@ class Search:
         Game code runs between them, and may edit anything. So nothing is given twice, nor once it
         is gone, nor if it is newer than the search; and with `retest`, as it was before a move.
         """
-        physics, once_each = self.physics, self.ask[0] > CAST
-        newest, after, seen = physics.state.serial, _FROM_THE_START, set()
+        binding, once_each = self.binding, self.ask[0] > CAST
+        newest, after, seen = binding.state.serial, _FROM_THE_START, set()
         while True:
             answers = self._fetch(wanted, after)
-            owners = physics.store.fixtures.owners
+            owners = binding.store.fixtures.owners
             named: list[Any] = [
                 (*owners[each[2]], owners[each[2]][0]._rows, each) for each in answers
             ]
@@ -184,14 +184,14 @@ class Search:
         verdicts: dict[Fixture, bool] = {}
         hits = self._cast(starts, ends, np.zeros(0, np.bool_))
         while self.tests:
-            owners = self.physics.store.fixtures.owners
+            owners = self.binding.store.fixtures.owners
             struck = [owners[row][0] for row in np.unique(hits["fixture"]).tolist() if row != NONE]
             placed = [fixture._rows for fixture in struck]
             for fixture in struck:
                 if fixture not in verdicts:
                     verdicts[fixture] = all(test(fixture) for test in self.tests)
             # The extra row is the one that a miss, at NONE, reads.
-            refused = np.zeros(len(self.physics.store.fixtures.owners) + 1, np.bool_)
+            refused = np.zeros(len(self.binding.store.fixtures.owners) + 1, np.bool_)
             refused[[row for f, kept in verdicts.items() if not kept for row in f._rows]] = True
             edited = any(f._rows is not rows for f, rows in zip(struck, placed, strict=True))
             again = np.flatnonzero(refused[hits["fixture"]] | edited)
@@ -203,14 +203,14 @@ class Search:
     def _cast(
         self, starts: NDArray[Any], ends: NDArray[Any], refused: NDArray[Any]
     ) -> NDArray[Any]:
-        self.physics.database.check_open()
+        self.binding.database.check_open()
         hits, bundle = np.empty(len(starts), dtype_of(RayHit)), Bundle()
         bundle.refused.reserve(len(refused))
         bundle.refused.count = len(refused)
         bundle.refused.used[:] = refused
         query: Any = self._pack(1, _FROM_THE_START)
         rays: Any = Table.wrap(Vec, starts), Table.wrap(Vec, ends)
-        cast_rays(self.physics.state, query, rays[0], rays[1], bundle, Table.wrap(RayHit, hits))
+        cast_rays(self.binding.state, query, rays[0], rays[1], bundle, Table.wrap(RayHit, hits))
         return hits
 
     def _pack(self, wanted: int, after: tuple[float, int]) -> bytes:
@@ -219,11 +219,11 @@ class Search:
         return _HEAD.pack(*self.ask, wanted, *after, ignored, self.sensors, filtered) + rule
 
     def _fetch(self, wanted: int, after: tuple[float, int], row: int = NONE) -> list[Answer]:
-        self.physics.database.check_open()
+        self.binding.database.check_open()
         if len(self.parts) == 1:
             return self._run(self.parts[0], wanted, after, row)
         # A chain meets each fixture where the best of its links does.
-        everything = len(self.physics.store.fixtures.owners) + 1
+        everything = len(self.binding.store.fixtures.owners) + 1
         best: dict[int, Answer] = {}
         for part in self.parts:
             for answer in self._run(part, everything, _FROM_THE_START, row):
@@ -231,7 +231,7 @@ class Search:
         return sorted(answer for answer in best.values() if answer[:2] > after)[:wanted]
 
     def _run(self, part: Any, wanted: int, after: tuple[float, int], row: int) -> list[Answer]:
-        state, findings = self.physics.state, self.findings
+        state, findings = self.binding.state, self.findings
         findings.found.reserve(wanted)
         query: Any = self._pack(wanted, after)
         if row == NONE:

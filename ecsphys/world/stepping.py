@@ -10,9 +10,9 @@ from ecsphys.dynamics.islands.sleep import wake_all
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.settings import CCD_MODES, Settings
 from ecsphys.storage.serials import RENUMBER_AT, renumber
-from ecsphys.storage.state import Tuning
+from ecsphys.storage.state import StepSettings
 from ecsphys.systems.context import Step
-from ecsphys.systems.workers import call_helpers, dismiss_helpers
+from ecsphys.systems.workers import start_workers, stop_workers
 from ecsphys.world.core import WorldCore
 from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.schedule import Schedule, System
@@ -57,13 +57,13 @@ class Stepping(WorldCore):
     @property
     def alpha(self) -> float:
         """How far through the last step to draw: what `update` left over, or 1 after `step`."""
-        return self._physics.alpha
+        return self._binding.alpha
 
     @alpha.setter
     def alpha(self, value: float) -> None:
         if checks.non_negative(value, "alpha") > 1.0:
             raise InvalidValueError(f"alpha must be from 0 to 1, not {value}.")
-        self._physics.alpha = float(value)
+        self._binding.alpha = float(value)
 
     @property
     def systems(self) -> tuple[System, ...]:
@@ -91,7 +91,7 @@ class Stepping(WorldCore):
         if type(count) is not int or not 0 <= count < 2**30:
             count = checks.integer(count, "The number of steps")
         self._check_idle("step")
-        self._physics.alpha = 1.0
+        self._binding.alpha = 1.0
         for _ in range(count):
             self._interrupts.shield(self._step_once)
 
@@ -112,7 +112,7 @@ class Stepping(WorldCore):
             self._accumulator = max(self._accumulator - dt, 0.0)
             steps += 1
             self._interrupts.shield(self._step_once)
-        self._physics.alpha = self._accumulator / self._settings.dt
+        self._binding.alpha = self._accumulator / self._settings.dt
         return steps
 
     def _check_idle(self, action: str) -> None:
@@ -123,42 +123,42 @@ class Stepping(WorldCore):
             )
 
     def _step_once(self) -> None:
-        database, pipeline = self._database, self._pipeline
+        database, context = self._database, self._context
         if "_edited" in self._settings.__dict__:
             self._apply_settings()
         if self._state.serial >= RENUMBER_AT:
             renumber(self._state)
         threads = self._settings.threads
-        database.context.enter()
+        database.esper_context.enter()
         try:
             database.stepping = True
             self._time += self._step.dt
             if threads > 1:
-                call_helpers(self._state, threads)
+                start_workers(self._state, threads)
             self._schedule.run(self._step)
         finally:
             if threads > 1:
-                dismiss_helpers(self._state)
+                stop_workers(self._state)
             database.stepping = False
-            database.context.exit()
-            errors, pipeline.errors = pipeline.errors, []
-        self._physics.tidy()
+            database.esper_context.exit()
+            errors, context.errors = context.errors, []
+        self._binding.release_retired_rows()
         if errors:
             raise _first_of(errors)
 
     def _apply_settings(self) -> None:
-        settings, tuning = self._settings, self._state.tuning
+        settings, tuning = self._settings, self._state.settings
         del vars(settings)["_edited"]
-        values = {name: getattr(settings, name) for name in Tuning.FIELDS}
+        values = {name: getattr(settings, name) for name in StepSettings.FIELDS}
         values["ccd"] = CCD_MODES.index(settings.ccd)
         changed = {name for name, value in values.items() if getattr(tuning, name) != value}
         for name in changed:
             setattr(tuning, name, values[name])
-        self._physics.may_sleep = settings.sleep
+        self._binding.may_sleep = settings.sleep
         if "sleep" in changed and not settings.sleep:
             wake_all(self._state)
         if changed.intersection(_DETECTION):
-            self._physics.refresh_all(refilter=False)
+            self._binding.refresh_all(refilter=False)
         self._step = step = Step(settings.dt)
         step.world, step.dt, step.settings = cast("World", self), settings.dt, settings
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ecsphys import checks
 from ecsphys.algorithms.registry import DEFAULTS
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.cloning import spawn_many
 from ecsphys.components.collider import Collider
 from ecsphys.components.path import Path
@@ -23,8 +23,8 @@ from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit import loader
 from ecsphys.settings import Settings
-from ecsphys.systems.context import Pipeline
-from ecsphys.world.algorithms import Choosing
+from ecsphys.systems.context import StepContext
+from ecsphys.world.algorithms import Algorithms
 from ecsphys.world.group import Group, Movers, fill, own_rows
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.interrupts import Interrupts
@@ -35,7 +35,7 @@ from ecsphys.world.schedule import Schedule
 from ecsphys.world.stepping import Stepping, _first_of
 
 
-class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
+class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
     """Entities, and the physics that moves them. Several worlds can live side by side.
 
     Inside `with world:`, and in its listeners and systems, plain `esper` calls act on it.
@@ -59,20 +59,20 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
     ) -> None:
         loader.load()
         self._database = Database(self)
-        self._physics = Physics(self._database)
-        self._state = self._physics.state
-        self._pipeline = Pipeline(self, self._physics)
-        self._schedule = Schedule(self._pipeline)
-        self._movers = Movers(self._physics)
+        self._binding = TableBinding(self._database)
+        self._state = self._binding.state
+        self._context = StepContext(self, self._binding)
+        self._schedule = Schedule(self._context)
+        self._movers = Movers(self._binding)
         self._interrupts = Interrupts()
-        self._database.introduce = self._schedule.introduce
+        self._database.on_new_type = self._schedule.on_new_type
         self.settings = Settings() if settings is None else settings
         self._apply_settings()
         self.gravity, self.bounds = gravity, bounds
         if isinstance(plugins, str) or not isinstance(plugins, Iterable):
             raise InvalidTypeError(f"plugins must be a list; write plugins=[{plugins!r}].")
         self._state.detect_only = solver is None
-        choose = self._pipeline.choose
+        choose = self._context.choose
         for slot, default in DEFAULTS.items():
             choose(slot, default)
         for plugin in plugins:
@@ -123,7 +123,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
             fill(motion[:, 5], spins, "angular_velocities")
         elif velocities is not None or angular_velocities is not None:
             raise InvalidValueError("Velocities need a RigidBody among the components.")
-        return Group(self._physics, tuple(spawn_many(self._physics, components, motion)))
+        return Group(self._binding, tuple(spawn_many(self._binding, components, motion)))
 
     def query(self, *types: type | str) -> list[tuple[Any, ...]]:
         """`(entity, component, ...)` for each entity with all the types and tags, oldest first.
@@ -159,9 +159,9 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         if not isinstance(entities, Iterable):
             raise InvalidTypeError(f"group takes a list of entities, not {entities!r}.")
         members: tuple[Any, ...] = tuple(entities)
-        if (rows := own_rows(self._physics, members)) is None:
+        if (rows := own_rows(self._binding, members)) is None:
             members = tuple(map(self._own, members))
-        return Group(self._physics, members, rows)
+        return Group(self._binding, members, rows)
 
     def clear(self, *, events: bool = True) -> None:
         """Despawn everything. With `events=False` no listener hears of it, or of what waits."""
@@ -169,7 +169,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         events = checks.flag(events, "events")
         self._database.clear()
         if not events:
-            self._physics.drop_news()
+            self._binding.drop_pending_events()
 
     def close(self) -> None:
         """Despawn everything without events, and refuse further use. Closing twice is safe."""
@@ -213,15 +213,15 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
     @property
     def shape_revision(self) -> int:
         """Goes up whenever the shapes of a spawned `Collider` change."""
-        return self._physics.shape_revision
+        return self._binding.shape_revision
 
     def refilter(self, entity: Entity | None = None) -> None:
         """Ask the filters again about an entity's pairs, or about all."""
         self._database.check_open()
         if entity is None:
-            self._physics.refresh_all(refilter=True)
+            self._binding.refresh_all(refilter=True)
         elif (row := self._own(entity)._row) >= 0:
-            self._physics.refilter(row)
+            self._binding.refilter(row)
 
     def shift(self, offset: VecLike) -> None:
         """Move everything by an offset, the bounds too, without disturbing the simulation."""
@@ -230,19 +230,19 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         if bounds := self.bounds:
             self.bounds = [corner + offset for corner in bounds]
         shift_origin(self._state, *offset)
-        self._state.moves.used["position"] += offset
-        for joint in filter(None, self._physics.store.joints.owners):
+        self._state.kinematic_targets.used["position"] += offset
+        for joint in filter(None, self._binding.store.joints.owners):
             joint._shift(offset)
         for _, path in self._database.query((Path,)):
             path.points = [point + offset for point in path.points]
-        self._pipeline.call("world_shifted", offset)
-        if self._pipeline.errors and not self._database.stepping:
-            errors, self._pipeline.errors = self._pipeline.errors, []
+        self._context.call("world_shifted", offset)
+        if self._context.errors and not self._database.stepping:
+            errors, self._context.errors = self._context.errors, []
             raise _first_of(errors)
 
     def __enter__(self) -> Self:
         self._database.check_open()
-        self._database.context.enter()
+        self._database.esper_context.enter()
         return self
 
     def __exit__(
@@ -251,7 +251,7 @@ class World(Choosing, Queries, Saving, Stepping, Listening, Inspection):
         error: BaseException | None,
         trace: TracebackType | None,
     ) -> None:
-        self._database.context.exit()
+        self._database.esper_context.exit()
 
     def __repr__(self) -> str:
         state = "closed" if self._database.closed else f"{len(self._database.entities)} entities"

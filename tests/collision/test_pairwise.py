@@ -109,7 +109,7 @@ def test_margin_admits_near_points():
     ],
 )
 def test_only_corner_to_corner_contact_is_grazing(shape, position, grazing, method):
-    q = entries.Question()
+    q = entries.PairQuery()
     q.pose.position, q.pose.rotation = position, (1, 0)
     assert entries.find_manifold(*BOX._parts, *shape._parts, q, 0.02, method)
     assert q.manifold.grazing == grazing

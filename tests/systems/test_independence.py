@@ -148,7 +148,7 @@ def test_a_world_that_has_made_a_billion_fixtures_goes_on_as_a_new_one():
             if index % 7 == 0:
                 world.spawn(ep.DistanceJoint(floor, box, limits=(0, 9)))
             world.step(5)
-        check_tables(world._physics)
+        check_tables(world._binding)
         return world.state_hash(), world._state.serial
 
     assert run(2**30 - 30) == run(0)

@@ -212,7 +212,7 @@ def test_algorithm_may_edit_the_world_in_the_middle_of_its_call(slot, edit):
     world.on_end()(lambda *_: touching.pop())
     world.step(90)
     assert done
-    check_tables(world._physics)
+    check_tables(world._binding)
     assert_settled(places)
     assert len(touching) == len(places)
 

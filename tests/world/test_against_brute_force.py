@@ -134,7 +134,7 @@ def gap(fixture, shape, pose):
 
 def cast_at_each(fixtures, shape, start, end, angle):
     """(fraction, fixture) for every convex part that is struck."""
-    struck, question = [], entries.Question()
+    struck, question = [], entries.PairQuery()
     for fixture in fixtures:
         x, y, turn = pose_of(fixture)
         question.pose.position = (start - (x, y)).rotated(-turn)

@@ -127,7 +127,7 @@ class TestSpawnMany:
             world.step(60)
             world.entities[40].despawn()
             world.step(30)
-            check_tables(world._physics)
+            check_tables(world._binding)
             results.append((world.state_hash(), begins))
         assert results[0] == results[1]
         assert len(results[0][1]) > 100

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
-from ecsphys.collision.queries import search as queries
+from ecsphys.world import search as queries
 
 BALL = ep.Circle(0.5)
 
@@ -126,7 +126,7 @@ def test_a_lazy_query_searches_only_as_far_as_it_is_read(world, row, lazy, monke
     assert not found
     assert [next(results).entity for _ in range(3)] == row[:3]
     assert len(asked) == 3
-    assert sum(found) < 10
+    assert 3 <= sum(found) < 10
 
 
 @each_lazy

@@ -5,9 +5,9 @@ from ecsphys.geometry.packed import ARC, Geometry
 from ecsphys.jit import dot, inner, select, sqrt
 from ecsphys.storage.active import revisit_contact
 from ecsphys.storage.bodies import CONTACTS, DYNAMIC, JOINTS, NONE, STATIC, Body, Fixture, Material
-from ecsphys.storage.contacts import Contact, Load
+from ecsphys.storage.contacts import Contact, Impulses
 from ecsphys.storage.edges import attach, far_body, next_edge
-from ecsphys.storage.pair_table import look_up, remember
+from ecsphys.storage.pair_table import find_pair, insert_pair
 from ecsphys.storage.state import State, geometry_of
 
 
@@ -54,24 +54,24 @@ def key_of(a: Fixture, b: Fixture) -> int:
 
 @inner
 def find_contact(s: State, a: Fixture, b: Fixture) -> int:
-    return look_up(s, key_of(a, b))
+    return find_pair(s, key_of(a, b))
 
 
 @inner
 def is_new_pair(s: State, first: int, second: int) -> bool:
     """Boxes that overlapped at the last search have been seen, which spares most look-ups."""
-    seen = overlaps(s.old_boxes[first], s.old_boxes[second])
-    return (not seen) & overlaps(s.boxes[first], s.boxes[second])
+    seen = overlaps(s.old_fat_boxes[first], s.old_fat_boxes[second])
+    return (not seen) & overlaps(s.fat_boxes[first], s.fat_boxes[second])
 
 
 @inner
 def _is_thin(geometry: Geometry) -> bool:
-    return geometry.thickness == 0.0
+    return geometry.min_extent == 0.0
 
 
 @inner
 def _rolling_radius(geometry: Geometry) -> float:
-    return geometry.thickness if geometry.kind == ARC else geometry.radius
+    return geometry.min_extent if geometry.kind == ARC else geometry.radius
 
 
 @inner
@@ -84,40 +84,44 @@ def mix(s: State, contact: Contact) -> None:
     contact.tangent_speed = a.material.tangent_speed + b.material.tangent_speed
     resistance = max(a.material.rolling_resistance, b.material.rolling_resistance)
     radius = max(_rolling_radius(shape_a), _rolling_radius(shape_b))
-    contact.patch.rolling_resistance = resistance * radius
+    contact.manifold.rolling_resistance = resistance * radius
     contact.sensor = a.material.sensor or b.material.sensor
-    contact.unresolved = s.detect_only or (_is_thin(shape_a) and _is_thin(shape_b))
-    contact.unresolved |= a.tree != DYNAMIC and b.tree != DYNAMIC
+    contact.detect_only = s.detect_only or (_is_thin(shape_a) and _is_thin(shape_b))
+    contact.detect_only |= a.tree != DYNAMIC and b.tree != DYNAMIC
     contact.one_way = (
         not contact.sensor and dot(a.one_way, a.one_way) + dot(b.one_way, b.one_way) > 0.0
     )
-    contact.memory.radii[0], contact.memory.radii[1] = shape_a.radius, shape_b.radius
-    contact.unmixed = s.audience.mixes
-    s.unmixed |= contact.unmixed
+    contact.cache.radii[0], contact.cache.radii[1] = shape_a.radius, shape_b.radius
+    contact.needs_mix = s.listener_masks.mixes
+    s.needs_mix |= contact.needs_mix
     drop_overrides(contact)
 
 
 @inner
 def drop_overrides(contact: Contact) -> None:
-    contact.patch.friction = contact.friction
-    contact.patch.restitution = contact.restitution
-    contact.patch.tangent_speed = contact.tangent_speed
+    contact.manifold.friction = contact.friction
+    contact.manifold.restitution = contact.restitution
+    contact.manifold.tangent_speed = contact.tangent_speed
     contact.overridden = False
 
 
 @inner
-def clear_load(load: Load) -> None:
-    load.normal[0] = load.normal[1] = load.tangent = load.rolling = 0.0
-    load.total = load.total_tangent = load.approach = load.owed = 0.0
+def clear_impulses(impulses: Impulses) -> None:
+    impulses.normal[0] = impulses.normal[1] = impulses.tangent = impulses.rolling = 0.0
+    impulses.total = impulses.total_tangent = impulses.approach = impulses.deferred_bounce_speed = (
+        0.0
+    )
 
 
 @inner
-def ask_again(s: State, contact: Contact) -> None:
+def reset_filter(s: State, contact: Contact) -> None:
     """Forget the pair filters' answer."""
     a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
-    contact.rejected = False
-    contact.unasked = s.audience.asks_pairs or a.material.asks or b.material.asks
-    s.unasked |= contact.unasked
+    contact.pair_rejected = False
+    contact.needs_filter = (
+        s.listener_masks.asks_pairs or a.material.custom_filter or b.material.custom_filter
+    )
+    s.needs_filter |= contact.needs_filter
 
 
 @inner
@@ -144,9 +148,9 @@ def ensure_contact(s: State, first: int, second: int) -> int:
     a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
     contact.bodies[0], contact.bodies[1] = a.body, b.body
     contact.key = key_of(a, b)
-    remember(s, row)
+    insert_pair(s, row)
     attach(s.bodies, s.contacts, CONTACTS, row)
     mix(s, contact)
-    ask_again(s, contact)
+    reset_filter(s, contact)
     revisit_contact(s, row)
     return row

@@ -1,11 +1,12 @@
 """The built-in broadphases, and the steps that every broadphase shares.
 
-A search only fills `keyed` with candidates. If they do not fit, Python makes room and retries.
+A search only fills `sort_buffer` with candidates. If they do not fit, Python makes room
+and retries.
 """
 
 from ecsphys.collision.broadphase import tree as trees
 from ecsphys.collision.broadphase.aabb import overlaps
-from ecsphys.collision.broadphase.fat_boxes import fit_strayed_boxes, settle_tree
+from ecsphys.collision.broadphase.fat_boxes import fit_stale_boxes, update_tree
 from ecsphys.collision.broadphase.pairs import (
     ensure_contact,
     find_contact,
@@ -17,45 +18,45 @@ from ecsphys.collision.convex import bounds
 from ecsphys.collision.poses import pose_of
 from ecsphys.geometry.packed import Aabb
 from ecsphys.jit import Table, atomic_add, inner, kernel, local, pointer_to
-from ecsphys.storage.bodies import DYNAMIC, FIRST_SLOT, NONE, STATIC
-from ecsphys.storage.pair_table import keep_roomy
-from ecsphys.storage.parallel import share
-from ecsphys.storage.sorting import sort_keyed
+from ecsphys.storage.bodies import DYNAMIC, FIRST_AWAKE, NONE, STATIC
+from ecsphys.storage.pair_table import fit_buckets
+from ecsphys.storage.parallel import parallel_for
+from ecsphys.storage.sorting import sort_by_key
 from ecsphys.storage.state import State, geometry_of, tree_of
-from ecsphys.storage.work_queue import TALLY
+from ecsphys.storage.work_queue import COUNTER
 
 
 @kernel
 def refit(s: State) -> int:
     """Update the boxes of what has moved, and return how many fixtures need a search."""
-    if s.straying:
-        fit_strayed_boxes(s)
+    if s.boxes_stale:
+        fit_stale_boxes(s)
     return s.moved.count
 
 
 @kernel
 def list_outside(s: State) -> int:
-    """Fill `found` with the awake bodies that have every fixture out of bounds."""
-    s.found.count = 0
-    for slot in range(FIRST_SLOT, s.awake.count):
-        body = s.bodies[s.awake[slot].body]
+    """Fill `index_buffer` with the awake bodies that have every fixture out of bounds."""
+    s.index_buffer.count = 0
+    for solver_index in range(FIRST_AWAKE, s.awake.count):
+        body = s.bodies[s.awake[solver_index].body]
         row = body.first_fixture
         inside = row == NONE and overlaps(s.bounds, Aabb(body.center, body.center))
         while row != NONE and not inside:
             inside = overlaps(s.bounds, bounds(geometry_of(s, s.fixtures[row]), pose_of(body)))
             row = s.fixtures[row].next
         if not inside:
-            s.found.append(s.awake[slot].body)
-    return s.found.count
+            s.index_buffer.append(s.awake[solver_index].body)
+    return s.index_buffer.count
 
 
 @kernel
-def settle_trees(s: State) -> None:
+def update_trees(s: State) -> None:
     """Make the trees hold every fixture where it is now, even in the middle of a step."""
-    if s.straying:
-        fit_strayed_boxes(s)
+    if s.boxes_stale:
+        fit_stale_boxes(s)
     for kind in range(DYNAMIC + 1):
-        settle_tree(s, kind)
+        update_tree(s, kind)
 
 
 @inner
@@ -63,7 +64,7 @@ def _search_range(s: State, unused: int, begin: int, end: int) -> None:
     search = local(trees.Search)
     for index in range(begin, end):
         row = s.moved[index]
-        kind, box = s.fixtures[row].tree, s.boxes[row]
+        kind, box = s.fixtures[row].tree, s.fat_boxes[row]
         if kind == NONE:
             continue
         for tree in range(int(kind == STATIC), DYNAMIC + 1):
@@ -81,44 +82,44 @@ def _offer(s: State, first: int, second: int) -> None:
     """Threads may note pairs in any order, since they are sorted afterwards."""
     a, b = s.fixtures[first], s.fixtures[second]
     if find_contact(s, a, b) == NONE and may_collide(s, a, b):
-        index = atomic_add(s.team.cells, TALLY, 1)
-        if index < s.keyed.capacity:
-            pair = s.keyed[index]
+        index = atomic_add(s.queue.cells, COUNTER, 1)
+        if index < s.sort_buffer.capacity:
+            pair = s.sort_buffer[index]
             pair.key, pair.first, pair.second = key_of(a, b), first, second
 
 
 @kernel
 def search_trees(s: State) -> int:
     """Look up each moved box in the trees. Returns the number of new pairs."""
-    settle_trees(s)
-    keep_roomy(s)
-    s.team.cells[TALLY] = 0
-    share(s, pointer_to(_search_range, s), 0, 0, s.moved.count, 16)
-    s.keyed.count = s.team.cells[TALLY]
-    return s.keyed.count
+    update_trees(s)
+    fit_buckets(s)
+    s.queue.cells[COUNTER] = 0
+    parallel_for(s, pointer_to(_search_range, s), 0, 0, s.moved.count, 16)
+    s.sort_buffer.count = s.queue.cells[COUNTER]
+    return s.sort_buffer.count
 
 
 @kernel
 def take_pairs(s: State, pairs: Table[int]) -> int:
     """Sift another broadphase's pairs, given as rows two by two. Returns the number of new ones."""
-    s.team.cells[TALLY] = 0
+    s.queue.cells[COUNTER] = 0
     for index in range(0, pairs.count, 2):
         if is_new_pair(s, pairs[index], pairs[index + 1]):
             _offer(s, pairs[index], pairs[index + 1])
-    s.keyed.count = s.team.cells[TALLY]
-    return s.keyed.count
+    s.sort_buffer.count = s.queue.cells[COUNTER]
+    return s.sort_buffer.count
 
 
 @kernel
 def add_pairs(s: State) -> None:
-    """Make contacts for the pairs in `keyed`, oldest fixtures first, and finish the search."""
-    sort_keyed(s.keyed)
-    for index in range(s.keyed.count):
-        pair = s.keyed[index]
-        if index == 0 or pair.key != s.keyed[index - 1].key:
+    """Make contacts for the pairs in `sort_buffer`, oldest first, and finish the search."""
+    sort_by_key(s.sort_buffer)
+    for index in range(s.sort_buffer.count):
+        pair = s.sort_buffer[index]
+        if index == 0 or pair.key != s.sort_buffer[index - 1].key:
             ensure_contact(s, pair.first, pair.second)
     for index in range(s.moved.count):
         row = s.moved[index]
         s.fixtures[row].moved = False
-        s.old_boxes[row] = s.boxes[row]
+        s.old_fat_boxes[row] = s.fat_boxes[row]
     s.moved.count = 0

@@ -23,7 +23,7 @@ def brute_pairs(boxes: Table[Aabb], pairs: Table[int]) -> None:
 
 
 @kernel
-def sweep_pairs(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> None:
+def sweep_and_prune(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> None:
     """Sweep and prune. `boxes` are sorted by their left sides, and `order` gives their rows."""
     for first in range(boxes.count):
         box = boxes[first]
@@ -38,7 +38,7 @@ def sweep_pairs(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> Non
 @kernel
 def tree_pairs(tree: Tree, boxes: Table[Aabb], found: Table[i32], pairs: Table[int]) -> None:
     """Take in the tree's pending items, and find all its pairs."""
-    trees.settle(tree, boxes)
+    trees.apply_pending(tree, boxes)
     for first in range(boxes.count):
         found.count = 0
         trees.find_overlaps(tree, boxes[first], found)

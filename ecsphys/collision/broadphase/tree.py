@@ -28,8 +28,8 @@ from ecsphys.storage.trees import Node, NodeBoxes, Tree
 DEEPEST = 32
 NO_PLACE = -1
 HANDFUL = 56
-WEAR_PER_ITEM = 12
-WORN_OUT = 2**40
+REBUILD_COST_PER_ITEM = 12
+MUST_REBUILD = 2**40
 
 
 class Search(Row):
@@ -117,7 +117,7 @@ def _set_box(tree: Tree, place: int, box: Aabb) -> None:
 
 
 @inner
-def _hang(tree: Tree, place: int, item: int, box: Aabb) -> None:
+def _attach_leaf(tree: Tree, place: int, item: int, box: Aabb) -> None:
     tree.nodes[place >> 3].children[place & 7] = item
     tree.places[item] = place + 1
     _set_box(tree, place, box)
@@ -166,7 +166,7 @@ def remove(tree: Tree, item: int) -> None:
         return
     tree.places[item] = 0
     tree.size -= 1
-    tree.wear += 1
+    tree.rebuild_cost += 1
     _set_box(tree, place, empty_box())
     index = place >> 3
     while index != 0:
@@ -207,13 +207,13 @@ def _insert(tree: Tree, item: int, box: Aabb) -> bool:
         if used == 255:
             # The nearest item moves down into a new node, which the two share.
             index = _new_node(tree, 8 * index + lane)
-            _hang(tree, 8 * index, child, lane_box(node, lane))
+            _attach_leaf(tree, 8 * index, child, lane_box(node, lane))
             used = 1
         place = 8 * index + lowest_bit(~used)
-        _hang(tree, place, item, box)
+        _attach_leaf(tree, place, item, box)
         _enlarge(tree, place, box)
         tree.size += 1
-        tree.wear += 2
+        tree.rebuild_cost += 2
         return True
     return False
 
@@ -228,7 +228,7 @@ def _update(tree: Tree, item: int, box: Aabb, in_bulk: bool) -> bool:
         if clearance(parent, box) >= 0.0 or (in_bulk and overlaps(parent, box)):
             _set_box(tree, place, box)
             _enlarge(tree, place, box)
-            tree.wear += 4 if in_bulk else 0
+            tree.rebuild_cost += 4 if in_bulk else 0
             return True
         remove(tree, item)
     return _insert(tree, item, box)
@@ -237,7 +237,7 @@ def _update(tree: Tree, item: int, box: Aabb, in_bulk: bool) -> bool:
 @inner
 def _divide(tree: Tree, begin: int, end: int, evenly: bool) -> int:
     """Part seeds at the middle of their longer side, and return where the second part begins."""
-    seeds = tree.seeds
+    seeds = tree.build_items
     low = high = seeds[begin].center
     for index in range(begin + 1, end):
         low, high = min(low, seeds[index].center), max(high, seeds[index].center)
@@ -255,12 +255,12 @@ def _divide(tree: Tree, begin: int, end: int, evenly: bool) -> int:
 
 @inner
 def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
-    """Build from the top down, from the items in `seeds`."""
-    for index in range(tree.seeds.count):
-        box = boxes[tree.seeds[index].item]
-        tree.seeds[index].center = box.low + box.high
-    tree.size = tree.seeds.count
-    tree.nodes.count = tree.free = tree.wear = 0
+    """Build from the top down, from the items in `build_items`."""
+    for index in range(tree.build_items.count):
+        box = boxes[tree.build_items[index].item]
+        tree.build_items[index].center = box.low + box.high
+    tree.size = tree.build_items.count
+    tree.nodes.count = tree.free = tree.rebuild_cost = 0
     spans = local(_Spans)
     cuts, span = spans.cuts, spans.waiting[0]
     span.begin, span.end, span.depth, span.place = 0, tree.size, 0, NO_PLACE
@@ -272,8 +272,8 @@ def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
         first = 8 * _new_node(tree, span.place)
         if end - begin <= LANES:
             for index in range(begin, end):
-                item = tree.seeds[index].item
-                _hang(tree, first + index - begin, item, boxes[item])
+                item = tree.build_items[index].item
+                _attach_leaf(tree, first + index - begin, item, boxes[item])
             continue
         cuts[0], cuts[1] = begin, end
         parts = 1
@@ -290,8 +290,8 @@ def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
             parts += 1
         for part in range(parts):
             if cuts[part + 1] - cuts[part] == 1:
-                item = tree.seeds[cuts[part]].item
-                _hang(tree, first + part, item, boxes[item])
+                item = tree.build_items[cuts[part]].item
+                _attach_leaf(tree, first + part, item, boxes[item])
             else:
                 span = spans.waiting[waiting]
                 span.begin, span.end = cuts[part], cuts[part + 1]
@@ -303,30 +303,30 @@ def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
 
 
 @inner
-def _sow(tree: Tree, item: int) -> None:
-    tree.seeds[tree.seeds.count].item = item
-    tree.seeds.count += 1
+def _add_build_item(tree: Tree, item: int) -> None:
+    tree.build_items[tree.build_items.count].item = item
+    tree.build_items.count += 1
 
 
 @inner
-def settle(tree: Tree, boxes: Table[Aabb]) -> None:
+def apply_pending(tree: Tree, boxes: Table[Aabb]) -> None:
     """Take in the pending items, which may be new or may have moved."""
     pending = tree.pending
     in_bulk = 16 * pending.count > tree.size
-    sound = tree.wear + 4 * pending.count <= WEAR_PER_ITEM * tree.size
+    sound = tree.rebuild_cost + 4 * pending.count <= REBUILD_COST_PER_ITEM * tree.size
     for index in range(pending.count):
         sound = sound and _update(tree, pending[index], boxes[pending[index]], in_bulk)
     if not sound:
-        tree.seeds.count = 0
+        tree.build_items.count = 0
         for index in range(tree.nodes.count):
             node = tree.nodes[index]
             lanes = used_lanes(node)
             while lanes != 0:
                 if node.children[lowest_bit(lanes)] >= 0:
-                    _sow(tree, node.children[lowest_bit(lanes)])
+                    _add_build_item(tree, node.children[lowest_bit(lanes)])
                 lanes &= lanes - 1
         for index in range(pending.count):
             if tree.places[pending[index]] == 0:
-                _sow(tree, pending[index])
+                _add_build_item(tree, pending[index])
         _rebuild(tree, boxes)
     pending.count = 0

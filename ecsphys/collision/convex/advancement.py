@@ -16,7 +16,7 @@ _MOST_STEPS = 100
 @inner
 def _swing(g: Geometry, sweep: Sweep) -> float:
     """How far spin can carry a point of the core. The rounding looks the same at any angle."""
-    reach = length(g.centroid - sweep.local_center) + g.reach
+    reach = length(g.centroid - sweep.local_center) + g.max_extent
     return abs(sweep.end_angle - sweep.start_angle) * reach
 
 

@@ -50,7 +50,7 @@ def _make_point(g: Geometry) -> None:
     g.kind = CIRCLE
     g.count = 1
     g.radius = 0.0
-    g.reach = 0.0
+    g.max_extent = 0.0
     g.centroid = Vec(0.0, 0.0)
     g.vertices[0].point = Vec(0.0, 0.0)
 

@@ -15,7 +15,7 @@ from ecsphys.jit import Row, Vec, kernel
 _PATIENT_STEPS = 1_000_000
 
 
-class Question(Row):
+class PairQuery(Row):
     """The arguments of the entry points, then their results."""
 
     pose: Pose
@@ -29,13 +29,13 @@ class Question(Row):
 
 
 @kernel
-def find_separation(a: Geometry, b: Geometry, q: Question) -> float:
+def find_separation(a: Geometry, b: Geometry, q: PairQuery) -> float:
     q.separation = separation(a, b, q.pose)
     return q.separation.distance
 
 
 @kernel
-def find_overlap(a: Geometry, b: Geometry, q: Question, method: int) -> float:
+def find_overlap(a: Geometry, b: Geometry, q: PairQuery, method: int) -> float:
     """The depth, with its normal in `q.manifold`; zero or less if there is no overlap."""
     out = q.manifold
     if method == SAT and suits_sat(a, b):
@@ -47,40 +47,40 @@ def find_overlap(a: Geometry, b: Geometry, q: Question, method: int) -> float:
 
 
 @kernel
-def find_manifold(a: Geometry, b: Geometry, q: Question, margin: float, method: int) -> int:
+def find_manifold(a: Geometry, b: Geometry, q: PairQuery, margin: float, method: int) -> int:
     collide(a, b, q.pose, margin, method, q.manifold)
     return q.manifold.count
 
 
 @kernel
-def find_manifold_along(a: Geometry, b: Geometry, q: Question, margin: float) -> int:
+def find_manifold_along(a: Geometry, b: Geometry, q: PairQuery, margin: float) -> int:
     manifold_along(a, b, q.pose, q.direction, margin, q.manifold)
     return q.manifold.count
 
 
 @kernel
-def find_impact(a: Geometry, b: Geometry, q: Question, target: float, tolerance: float) -> bool:
+def find_impact(a: Geometry, b: Geometry, q: PairQuery, target: float, tolerance: float) -> bool:
     q.impact = advance(a, q.sweep_a, b, q.sweep_b, target, tolerance, _PATIENT_STEPS)
     return q.impact.hit
 
 
 @kernel
-def find_cast(a: Geometry, b: Geometry, q: Question) -> bool:
+def find_cast(a: Geometry, b: Geometry, q: PairQuery) -> bool:
     q.impact = shape_cast(a, b, q.pose, q.direction, 1.0)
     return q.impact.hit
 
 
 @kernel
-def find_ray(g: Geometry, q: Question) -> bool:
+def find_ray(g: Geometry, q: PairQuery) -> bool:
     q.impact = ray_cast(g, q.pose.position, q.direction, 1.0)
     return q.impact.hit
 
 
 @kernel
-def find_inside(g: Geometry, q: Question) -> bool:
+def find_inside(g: Geometry, q: PairQuery) -> bool:
     return contains(g, q.pose.position)
 
 
 @kernel
-def find_bounds(g: Geometry, q: Question) -> None:
+def find_bounds(g: Geometry, q: PairQuery) -> None:
     q.box = bounds(g, q.pose)

@@ -7,10 +7,10 @@ nearest to the origin. An edge that cannot be pushed lies on the boundary: the s
 from typing import Annotated
 
 from ecsphys.collision.convex.minkowski import (
-    Corner,
     Nearest,
-    lowest_corner,
+    SupportPoint,
     nearest_fraction,
+    support_of_difference,
     witness,
 )
 from ecsphys.collision.convex.types import Pose
@@ -22,7 +22,7 @@ _MOST_EDGES = 260
 
 
 class _Edge(Row):
-    start: Corner
+    start: SupportPoint
     next: int
     squared_distance: float
 
@@ -32,7 +32,7 @@ class _Ring(Row):
 
 
 @inner
-def _set_edge(edge: _Edge, start: Corner, end: Corner, following: int) -> None:
+def _set_edge(edge: _Edge, start: SupportPoint, end: SupportPoint, following: int) -> None:
     # The distance to the segment, not to its line, tells collinear edges apart.
     nearest = lerp(start.point, end.point, nearest_fraction(start.point, end.point))
     edge.start = start
@@ -42,7 +42,13 @@ def _set_edge(edge: _Edge, start: Corner, end: Corner, following: int) -> None:
 
 @inner
 def expand(
-    a: Geometry, b: Geometry, pose: Pose, p: Corner, q: Corner, r: Corner, tolerance: float
+    a: Geometry,
+    b: Geometry,
+    pose: Pose,
+    p: SupportPoint,
+    q: SupportPoint,
+    r: SupportPoint,
+    tolerance: float,
 ) -> Nearest:
     """Grow an anticlockwise triangle around the origin until it finds the nearest boundary."""
     edges = local(_Ring).edges
@@ -59,7 +65,7 @@ def expand(
         edge = edges[index]
         start, end = edge.start, edges[edge.next].start
         normal = normalized(left(end.point - start.point))
-        corner = lowest_corner(a, b, pose, normal)
+        corner = support_of_difference(a, b, pose, normal)
         gap = dot(normal, corner.point)
         if gap > best.distance - tolerance:
             best = Nearest(gap, normal, witness(start, end))

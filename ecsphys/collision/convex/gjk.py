@@ -7,7 +7,12 @@ so round shapes are exact, and shallow overlaps of them need no EPA.
 """
 
 from ecsphys.collision.convex.epa import expand
-from ecsphys.collision.convex.minkowski import Nearest, lowest_corner, nearest_fraction, witness
+from ecsphys.collision.convex.minkowski import (
+    Nearest,
+    nearest_fraction,
+    support_of_difference,
+    witness,
+)
 from ecsphys.collision.convex.types import TINY, Pose, Separation, to_world
 from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import Vec, cross, dot, inner, length, normalized, right, select
@@ -19,15 +24,15 @@ _MOST_STEPS = 64
 def rounding_error(a: Geometry, b: Geometry, pose: Pose) -> float:
     """A bound on the error that float64 alone leaves in a distance between these shapes."""
     far = abs(pose.position) + abs(a.centroid) + abs(b.centroid)
-    return 2e-15 * (far.x + far.y + a.reach + b.reach)
+    return 2e-15 * (far.x + far.y + a.max_extent + b.max_extent)
 
 
 @inner
 def _nearest(a: Geometry, b: Geometry, pose: Pose) -> Nearest:
-    tolerance = 1e-11 * min(1.0, a.reach + b.reach) + rounding_error(a, b, pose)
+    tolerance = 1e-11 * min(1.0, a.max_extent + b.max_extent) + rounding_error(a, b, pose)
     apart = to_world(pose, b.centroid) - a.centroid
     normal = select(dot(apart, apart) > TINY * TINY, normalized(apart), Vec(0.0, 1.0))
-    p = lowest_corner(a, b, pose, normal)
+    p = support_of_difference(a, b, pose, normal)
     q = p
     distance = 0.0
     for step in range(_MOST_STEPS):
@@ -47,7 +52,7 @@ def _nearest(a: Geometry, b: Geometry, pose: Pose) -> Nearest:
             if distance <= tolerance:
                 break
             normal = p.point / distance
-        r = lowest_corner(a, b, pose, normal)
+        r = support_of_difference(a, b, pose, normal)
         if distance - dot(normal, r.point) <= tolerance or step == _MOST_STEPS - 1:
             break
         # Keep the new edge that lies across the line from the origin along the normal.

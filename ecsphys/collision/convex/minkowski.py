@@ -12,7 +12,7 @@ from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import Vec, clamp, dot, inner, lerp, select, unrotate
 
 
-class Corner(NamedTuple):
+class SupportPoint(NamedTuple):
     """A point of the difference's boundary, and the point of A that it came from."""
 
     point: Vec
@@ -28,11 +28,11 @@ class Nearest(NamedTuple):
 
 
 @inner
-def lowest_corner(a: Geometry, b: Geometry, pose: Pose, normal: Vec) -> Corner:
+def support_of_difference(a: Geometry, b: Geometry, pose: Pose, normal: Vec) -> SupportPoint:
     """The corner that is least far along a normal. Its height is the cores' gap on that axis."""
     on_a = support(a, normal)
     on_b = to_world(pose, support(b, unrotate(pose.rotation, -normal)))
-    return Corner(on_b - on_a, on_a)
+    return SupportPoint(on_b - on_a, on_a)
 
 
 @inner
@@ -44,6 +44,6 @@ def nearest_fraction(start: Vec, end: Vec) -> float:
 
 
 @inner
-def witness(p: Corner, q: Corner) -> Vec:
+def witness(p: SupportPoint, q: SupportPoint) -> Vec:
     """The point of A behind the point of an edge that is nearest to the origin."""
     return lerp(p.on_a, q.on_a, nearest_fraction(p.point, q.point))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from ecsphys.collision.broadphase.pairs import clear_load, drop_overrides
+from ecsphys.collision.broadphase.pairs import clear_impulses, drop_overrides
 from ecsphys.collision.narrowphase.classify import SLOWEST_MISS
 from ecsphys.collision.narrowphase.recycling import (
     PERIOD,
@@ -54,8 +54,8 @@ def _look_ahead(s: State, index: int) -> None:
     entry = s.active[min(index + BATCH, s.active.count - 1)]
     prefetch(s.contacts[entry.contact])
     busy = s.contacts[select(entry.idle, 0, entry.contact)]
-    prefetch(busy.patch)
-    prefetch(busy.load)
+    prefetch(busy.manifold)
+    prefetch(busy.impulses)
 
 
 @inner
@@ -73,13 +73,13 @@ def _load_rows(s: State, batch: EntryList, start: int, rows: _Rows) -> int:
 def skip_idle(s: State, idle: EntryList, stale: EntryList) -> None:
     rows = local(_Rows)
     # A known gap holds at any speed, unless the margin grows with speed.
-    fastest = select(s.tuning.ccd == CCD_SPECULATIVE, 0.0, -0.125 * PERIOD)
+    fastest = select(s.settings.ccd == CCD_SPECULATIVE, 0.0, -0.125 * PERIOD)
     for start in range(0, idle.count, LANES):
         count = _load_rows(s, idle, start, rows)
-        memory = gather_field(s.contacts, rows.contacts, "memory")
-        a, b = gather(s.traces, rows.a), gather(s.traces, rows.b)
-        moved, turn_a, turn_b = change_since(memory, a, b)
-        fresh = is_fresh(memory, moved, turn_a, turn_b) & (min(a.motion, b.motion) >= fastest)
+        cache = gather_field(s.contacts, rows.contacts, "cache")
+        a, b = gather(s.wrapped_poses, rows.a), gather(s.wrapped_poses, rows.b)
+        moved, turn_a, turn_b = change_since(cache, a, b)
+        fresh = is_fresh(cache, moved, turn_a, turn_b) & (min(a.motion, b.motion) >= fastest)
         fresh = fresh & (max(a.motion, b.motion) <= 0.125 * PERIOD)
         lanes = ~lane_bits(fresh) & ((1 << count) - 1)
         while lanes != 0:
@@ -88,37 +88,41 @@ def skip_idle(s: State, idle: EntryList, stale: EntryList) -> None:
 
 
 @inner
-def recycle(s: State, others: EntryList, stale: EntryList, doubtful: EntryList) -> None:
+def recycle(s: State, others: EntryList, stale: EntryList, to_classify: EntryList) -> None:
     rows = local(_Rows)
     for start in range(0, others.count, LANES):
         count = _load_rows(s, others, start, rows)
-        memory = gather_field(s.contacts, rows.contacts, "memory")
-        patch = gather_field(s.contacts, rows.contacts, "patch")
-        a, b = gather(s.traces, rows.a), gather(s.traces, rows.b)
-        moved, turn_a, turn_b = change_since(memory, a, b)
+        cache = gather_field(s.contacts, rows.contacts, "cache")
+        manifold = gather_field(s.contacts, rows.contacts, "manifold")
+        a, b = gather(s.wrapped_poses, rows.a), gather(s.wrapped_poses, rows.b)
+        moved, turn_a, turn_b = change_since(cache, a, b)
         slow = (min(a.motion, b.motion) >= 0.0) & (max(a.motion, b.motion) <= 0.125 * PERIOD)
-        fresh = lane_bits(is_fresh(memory, moved, turn_a, turn_b) & slow)
-        update_separations(patch, memory, moved, turn_a, turn_b)
+        fresh = lane_bits(is_fresh(cache, moved, turn_a, turn_b) & slow)
+        update_separations(manifold, cache, moved, turn_a, turn_b)
         # One that is still close, and bears a load or hardly moves, has nothing to decide.
-        loaded = gather_field(s.contacts, rows.contacts, "load").total > 0.0
-        calm = loaded | (a.motion + b.motion < SLOWEST_MISS * s.tuning.dt)
-        close = lane_bits(min(patch.separation[0], patch.separation[1]) <= s.tuning.slop)
-        settled = lane_bits(calm) & close
-        first: Any = patch.separation[0]
-        second: Any = patch.separation[1]
+        loaded = gather_field(s.contacts, rows.contacts, "impulses").total > 0.0
+        stable = loaded | (a.motion + b.motion < SLOWEST_MISS * s.settings.dt)
+        close = lane_bits(min(manifold.separation[0], manifold.separation[1]) <= s.settings.slop)
+        settled = lane_bits(stable) & close
+        first: Any = manifold.separation[0]
+        second: Any = manifold.separation[1]
         for lane in range(count):
             index = others.entries[start + lane]
             entry, contact = s.active[index], s.contacts[rows.contacts[lane]]
-            contact.patch.separation[0] = first[lane]
-            contact.patch.separation[1] = second[lane]
+            contact.manifold.separation[0] = first[lane]
+            contact.manifold.separation[1] = second[lane]
             if not entry.solved:
-                clear_load(contact.load)
+                clear_impulses(contact.impulses)
             if contact.overridden:
                 drop_overrides(contact)
             # An old manifold takes a corner for a wall, so a fresh one must confirm a begin.
-            begins = (close >> lane & 1 != 0) & (not contact.touching) & (not contact.passing)
+            begins = (
+                (close >> lane & 1 != 0)
+                & (not contact.was_touching)
+                & (not contact.passing_one_way)
+            )
             entry.recycled = (fresh >> lane & 1 != 0) & (not begins)
-            decided = (settled >> lane & 1 != 0) & entry.steady & entry.solved & (not entry.edited)
-            entry.edited = contact.vetoed = False
+            decided = (settled >> lane & 1 != 0) & entry.stable & entry.solved & (not entry.edited)
+            entry.edited = contact.manifold_rejected = False
             add_entry(stale, index, not entry.recycled)
-            add_entry(doubtful, index, entry.recycled & (not decided))
+            add_entry(to_classify, index, entry.recycled & (not decided))

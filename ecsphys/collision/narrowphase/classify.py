@@ -4,7 +4,7 @@ from ecsphys.collision.convex import support
 from ecsphys.jit import Vec, dot, inner, left, length, rotate, unrotate
 from ecsphys.storage.active import bucket_of
 from ecsphys.storage.bodies import AT_REST, NONE, Body, Fixture
-from ecsphys.storage.contacts import Active, Contact
+from ecsphys.storage.contacts import ActiveContact, Contact
 from ecsphys.storage.state import State, geometry_of
 
 # The cosine of the steepest normal, 60 degrees off its direction, that a one-way fixture holds.
@@ -17,15 +17,15 @@ SLOWEST_MISS = 0.01
 @inner
 def horizon(s: State) -> float:
     """How far ahead a step's solve sees: its last pass already guards the sub-step after it."""
-    return s.tuning.dt + s.tuning.dt / s.tuning.substeps
+    return s.settings.dt + s.settings.dt / s.settings.substeps
 
 
 @inner
 def approach_speed(contact: Contact, a: Body, b: Body, index: int) -> float:
-    patch = contact.patch
-    at_a = a.velocity + a.spin * left(patch.anchor_a[index])
-    at_b = b.velocity + b.spin * left(patch.anchor_b[index])
-    return dot(at_a - at_b, patch.normal)
+    manifold = contact.manifold
+    at_a = a.velocity + a.spin * left(manifold.anchor_a[index])
+    at_b = b.velocity + b.spin * left(manifold.anchor_b[index])
+    return dot(at_a - at_b, manifold.normal)
 
 
 @inner
@@ -41,14 +41,16 @@ def faces_the_right_way(s: State, first: int, second: int, normal: Vec) -> bool:
 @inner
 def _passes_one_way(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool:
     """A body that is partway through carries on, whichever way the normal has come to point."""
-    if not faces_the_right_way(s, contact.fixtures[0], contact.fixtures[1], contact.patch.normal):
+    if not faces_the_right_way(
+        s, contact.fixtures[0], contact.fixtures[1], contact.manifold.normal
+    ):
         return True
-    if contact.links:
+    if contact.in_graph:
         return False
     # It has landed if it was clear a step ago.
     speed = max(approach_speed(contact, a, b, 0), approach_speed(contact, a, b, contact.count - 1))
-    fall = 0.0 if contact.passing else max(speed, 0.0) * s.tuning.dt
-    return gap + fall < -2.0 * s.tuning.slop
+    fall = 0.0 if contact.passing_one_way else max(speed, 0.0) * s.settings.dt
+    return gap + fall < -2.0 * s.settings.slop
 
 
 @inner
@@ -56,7 +58,7 @@ def _extent_along(s: State, fixture: Fixture, body: Body, axis: Vec) -> float:
     """How far a fixture may reach along an axis in the next step, from its body's origin."""
     geometry = geometry_of(s, fixture)
     direction = unrotate(body.rotation, axis)
-    turning = abs(body.spin) * s.tuning.dt * fixture.reach
+    turning = abs(body.spin) * s.settings.dt * fixture.max_extent
     return dot(support(geometry, direction), direction) + geometry.radius + turning
 
 
@@ -69,7 +71,7 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
     the line of their relative motion separates them.
     """
     velocity = b.velocity - a.velocity
-    closing = -dot(velocity, contact.patch.normal)
+    closing = -dot(velocity, contact.manifold.normal)
     if closing * horizon(s) < gap or closing < SLOWEST_MISS:
         return False
     speed = length(velocity)
@@ -77,7 +79,7 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
         return False
     axis = left(velocity) / speed
     first, second = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
-    allowance = min(s.tuning.slop, 0.1 * max(a.thickness, b.thickness))
+    allowance = min(s.settings.slop, 0.1 * max(a.min_extent, b.min_extent))
     for _ in range(2):
         reach = _extent_along(s, first, a, axis) + _extent_along(s, second, b, -axis)
         if dot(b.position - a.position, axis) - reach > -allowance:
@@ -87,27 +89,29 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
 
 
 @inner
-def judge(s: State, entry: Active, contact: Contact, a: Body, b: Body) -> None:
+def classify_contact(s: State, entry: ActiveContact, contact: Contact, a: Body, b: Body) -> None:
     """Set a contact's flags from its manifold, and note in its entry if the graph must follow."""
-    gap = min(contact.patch.separation[0], contact.patch.separation[1])
-    near = contact.count > 0 and not (contact.rejected or contact.vetoed)
+    gap = min(contact.manifold.separation[0], contact.manifold.separation[1])
+    near = contact.count > 0 and not (contact.pair_rejected or contact.manifold_rejected)
     if contact.one_way:
         passing = near and _passes_one_way(s, contact, a, b, gap)
-        contact.passing = passing and gap < 0.0
+        contact.passing_one_way = passing and gap < 0.0
         near = near and not passing
-    close = near and gap <= s.tuning.slop
-    pushed = contact.load.total > 0.0 or contact.crossed
-    contact.touches = close or (pushed and not (contact.rejected or contact.vetoed))
-    contact.links = near and not (contact.sensor or contact.unresolved)
-    contact.solid = contact.links and not contact.grazing
-    if contact.solid and not pushed and gap > -s.tuning.slop:
-        contact.solid = not _passes_by(s, contact, a, b, gap)
+    close = near and gap <= s.settings.slop
+    pushed = contact.impulses.total > 0.0 or contact.swept_sensor
+    contact.is_touching = close or (
+        pushed and not (contact.pair_rejected or contact.manifold_rejected)
+    )
+    contact.in_graph = near and not (contact.sensor or contact.detect_only)
+    contact.solvable = contact.in_graph and not contact.grazing
+    if contact.solvable and not pushed and gap > -s.settings.slop:
+        contact.solvable = not _passes_by(s, contact, a, b, gap)
     entry.bucket = bucket_of(s, contact)
-    entry.steady = contact.solid & close & (not contact.one_way)
-    entry.idle = (contact.count == 0) & (not contact.touches)
+    entry.stable = contact.solvable & close & (not contact.one_way)
+    entry.idle = (contact.count == 0) & (not contact.is_touching)
     entry.changed = (
-        (contact.touches != contact.touching)
-        | (contact.links != (contact.colour != NONE))
-        | contact.apart
-        | (a.slot == AT_REST and b.slot == AT_REST)
+        (contact.is_touching != contact.was_touching)
+        | (contact.in_graph != (contact.colour != NONE))
+        | contact.boxes_disjoint
+        | (a.solver_index == AT_REST and b.solver_index == AT_REST)
     )

@@ -5,8 +5,8 @@ from ecsphys.collision.convex import collide, manifold_along, separation
 from ecsphys.collision.convex.manifolds import smooth_links
 from ecsphys.collision.convex.types import Manifold, Pose, relative_pose
 from ecsphys.collision.narrowphase.batching import BATCH, EntryList, add_entry, recycle, skip_idle
-from ecsphys.collision.narrowphase.classify import judge
-from ecsphys.collision.narrowphase.recycling import adopt
+from ecsphys.collision.narrowphase.classify import classify_contact
+from ecsphys.collision.narrowphase.recycling import store_manifold
 from ecsphys.collision.poses import pose_of
 from ecsphys.jit import (
     Table,
@@ -21,8 +21,8 @@ from ecsphys.jit import (
     unrotate,
 )
 from ecsphys.storage.bodies import NONE, Body
-from ecsphys.storage.contacts import Active, Contact
-from ecsphys.storage.parallel import share
+from ecsphys.storage.contacts import ActiveContact, Contact
+from ecsphys.storage.parallel import parallel_for
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of
 
 EXTERNAL = -1
@@ -32,12 +32,12 @@ EXTERNAL = -1
 @inner
 def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
     """The gap within which a pair gets points."""
-    margin = max(s.tuning.speculative_distance, s.tuning.slop)
-    if s.tuning.ccd == CCD_SPECULATIVE and (a.fast or b.fast):
+    margin = max(s.settings.speculative_distance, s.settings.slop)
+    if s.settings.ccd == CCD_SPECULATIVE and (a.fast or b.fast):
         speed = length(b.velocity - a.velocity)
-        speed += abs(a.spin) * s.fixtures[contact.fixtures[0]].reach
-        speed += abs(b.spin) * s.fixtures[contact.fixtures[1]].reach
-        margin += speed * s.tuning.dt
+        speed += abs(a.spin) * s.fixtures[contact.fixtures[0]].max_extent
+        speed += abs(b.spin) * s.fixtures[contact.fixtures[1]].max_extent
+        margin += speed * s.settings.dt
     return margin
 
 
@@ -52,33 +52,33 @@ def _scattered(serial: int) -> Vec:
 def _tie_break(s: State, contact: Contact) -> Vec:
     """A tiny offset for bodies at one point, without which they would all part along one line."""
     first, second = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
-    offset = (_scattered(second.serial) - _scattered(first.serial)) * (0.02 * s.tuning.slop)
+    offset = (_scattered(second.serial) - _scattered(first.serial)) * (0.02 * s.settings.slop)
     return unrotate(s.bodies[first.body].rotation, offset)
 
 
 @inner
-def _adopt(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
+def _store(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
     """Also notes a jam: a deep overlap that no motion explains."""
     is_new = contact.count == 0
-    adopt(s, contact, manifold, margin)
+    store_manifold(s, contact, manifold, margin)
     if is_new and manifold.count > 0:
         a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-        depth = -min(contact.patch.separation[0], contact.patch.separation[1])
-        deep = depth > 0.2 * min(a.thickness, b.thickness) and min(a.island, b.island) != NONE
-        if deep and length(b.velocity - a.velocity) * s.tuning.dt < 0.25 * depth:
-            contact.hidden = depth
-            s.jammed = s.active[contact.entry].jammed = True
+        depth = -min(contact.manifold.separation[0], contact.manifold.separation[1])
+        deep = depth > 0.2 * min(a.min_extent, b.min_extent) and min(a.island, b.island) != NONE
+        if deep and length(b.velocity - a.velocity) * s.settings.dt < 0.25 * depth:
+            contact.withheld_depth = depth
+            s.deep_overlap = s.active[contact.entry].deep_overlap = True
 
 
 @inner
-def _compute(s: State, entry: Active, contact: Contact, method: int) -> None:
+def _compute(s: State, entry: ActiveContact, contact: Contact, method: int) -> None:
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     first, second = contact.fixtures[0], contact.fixtures[1]
     manifold = local(Manifold)
     margin = margin_of(s, contact, a, b)
     entry.recycled = False
-    contact.apart = not overlaps(s.boxes[first], s.boxes[second])
-    if contact.apart or contact.rejected:
+    contact.boxes_disjoint = not overlaps(s.fat_boxes[first], s.fat_boxes[second])
+    if contact.boxes_disjoint or contact.pair_rejected:
         manifold.count, manifold.gap = 0, 0.0
     elif method == EXTERNAL:
         entry.wanted = True
@@ -93,7 +93,7 @@ def _compute(s: State, entry: Active, contact: Contact, method: int) -> None:
         ):
             pose = Pose(pose.position + _tie_break(s, contact), pose.rotation)
         collide(shape_a, shape_b, pose, margin, method, manifold)
-    _adopt(s, contact, manifold, margin)
+    _store(s, contact, manifold, margin)
 
 
 @inner
@@ -103,14 +103,14 @@ def _update_range(s: State, task: int, begin: int, end: int) -> None:
     Each batch is sorted by what it needs, so that every loop takes one path and can be prefetched.
     """
     method, edited_only = task >> 1, task & 1 != 0
-    idle, others, stale, doubtful = (
+    idle, others, stale, to_classify = (
         local(EntryList),
         local(EntryList),
         local(EntryList),
         local(EntryList),
     )
     for start in range(begin, end, BATCH):
-        idle.count = others.count = stale.count = doubtful.count = 0
+        idle.count = others.count = stale.count = to_classify.count = 0
         for index in range(start, min(start + BATCH, end)):
             entry = s.active[index]
             entry.seen = entry.edited | (not edited_only)
@@ -118,11 +118,11 @@ def _update_range(s: State, task: int, begin: int, end: int) -> None:
             add_entry(idle, index, entry.seen & is_idle)
             add_entry(others, index, entry.seen & (not is_idle))
         skip_idle(s, idle, stale)
-        recycle(s, others, stale, doubtful)
+        recycle(s, others, stale, to_classify)
         for index in range(stale.count):
             contact = s.contacts[s.active[stale.entries[index]].contact]
-            prefetch(contact.patch)
-            prefetch(contact.load)
+            prefetch(contact.manifold)
+            prefetch(contact.impulses)
             for side in range(2):
                 prefetch(s.fixtures[contact.fixtures[side]])
                 prefetch(s.bodies[contact.bodies[side]])
@@ -130,32 +130,34 @@ def _update_range(s: State, task: int, begin: int, end: int) -> None:
         for index in range(stale.count):
             entry = s.active[stale.entries[index]]
             _compute(s, entry, s.contacts[entry.contact], method)
-            add_entry(doubtful, stale.entries[index], not entry.wanted)
-        for index in range(doubtful.count):
-            entry = s.active[doubtful.entries[index]]
+            add_entry(to_classify, stale.entries[index], not entry.wanted)
+        for index in range(to_classify.count):
+            entry = s.active[to_classify.entries[index]]
             contact = s.contacts[entry.contact]
-            judge(s, entry, contact, s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]])
-            contact.crossed = False
+            classify_contact(
+                s, entry, contact, s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+            )
+            contact.swept_sensor = False
 
 
 @kernel
 def update_contacts(s: State, method: int, edited_only: bool) -> None:
     task = 2 * method + int(edited_only)
-    share(s, pointer_to(_update_range, s), task, 0, s.active.count, 2 * BATCH)
+    parallel_for(s, pointer_to(_update_range, s), task, 0, s.active.count, 2 * BATCH)
 
 
 @inner
-def take_manifold(s: State, contact: Contact, manifold: Manifold) -> None:
+def accept_plugin_manifold(s: State, contact: Contact, manifold: Manifold) -> None:
     """Adopt a manifold from outside, given in A's frame."""
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     entry = s.active[contact.entry]
-    _adopt(s, contact, manifold, margin_of(s, contact, a, b))
-    judge(s, entry, contact, a, b)
-    entry.wanted = contact.crossed = False
+    _store(s, contact, manifold, margin_of(s, contact, a, b))
+    classify_contact(s, entry, contact, a, b)
+    entry.wanted = contact.swept_sensor = False
 
 
 @kernel
-def take_normals(s: State, rows: Table[int], normals: Table[Vec]) -> None:
+def accept_plugin_normals(s: State, rows: Table[int], normals: Table[Vec]) -> None:
     """Clip manifolds along a plugin's normals. A zero normal means that it found no overlap."""
     manifold = local(Manifold)
     for index in range(rows.count):
@@ -169,19 +171,19 @@ def take_normals(s: State, rows: Table[int], normals: Table[Vec]) -> None:
         if dot(normal, normal) == 0.0:
             apart = separation(shape_a, shape_b, pose)
             manifold.gap = apart.distance
-            if -s.tuning.slop <= apart.distance <= margin:
+            if -s.settings.slop <= apart.distance <= margin:
                 normal = apart.normal
         if dot(normal, normal) > 0.0:
             manifold_along(shape_a, shape_b, pose, normal, margin, manifold)
         if manifold.count > 0:
             smooth_links(shape_a, shape_b, pose, margin, manifold)
-        take_manifold(s, contact, manifold)
+        accept_plugin_manifold(s, contact, manifold)
 
 
 @kernel
-def veto_manifold(s: State, row: int) -> None:
+def reject_manifold(s: State, row: int) -> None:
     """Treat a contact as having no points, until the next step."""
     contact = s.contacts[row]
-    contact.vetoed = True
+    contact.manifold_rejected = True
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-    judge(s, s.active[contact.entry], contact, a, b)
+    classify_contact(s, s.active[contact.entry], contact, a, b)

@@ -80,7 +80,7 @@ class _Lanes(Row):
     least: Annotated[Array[f32], LANES]
 
 
-class Path(Row):
+class Traversal(Row):
     forks: Annotated[Array[Fork], DEEPEST + 2]
 
 
@@ -140,7 +140,7 @@ def take_nearest(fork: Fork, tree: Tree, limit: float) -> tuple[int, bool, bool]
 
 @inner
 def _meets_box(s: State, row: int, box: Aabb) -> bool:
-    own = s.boxes[row]
+    own = s.fat_boxes[row]
     if clearance(box, own) >= 0.0:
         return True
     # Only the part near the fixture matters, and a vast box would cost precision.
@@ -150,7 +150,7 @@ def _meets_box(s: State, row: int, box: Aabb) -> bool:
         return False
     part = local(Geometry)
     part.kind, part.count, part.radius = POLYGON, 4, 0.0
-    part.centroid, part.reach = size * 0.5, 0.5 * (size.x + size.y)
+    part.centroid, part.max_extent = size * 0.5, 0.5 * (size.x + size.y)
     normal = Vec(0.0, -1.0)
     for corner in range(4):
         point = Vec(size.x * int(corner == 1 or corner == 2), size.y * int(corner >= 2))

@@ -7,12 +7,12 @@ overlaps them. The fixtures that they reach are examined between rounds.
 
 from typing import Annotated
 
-from ecsphys.collision.broadphase.search import settle_trees
+from ecsphys.collision.broadphase.search import update_trees
 from ecsphys.collision.queries.probes import (
     RAY,
-    Path,
     Probe,
     Query,
+    Traversal,
     admits,
     enter,
     examine,
@@ -41,7 +41,7 @@ class _Ray(Row):
     probe: Probe
     depth: int
     reached: int  # a fixture
-    path: Path
+    path: Traversal
 
 
 class Bundle(Row):
@@ -68,7 +68,7 @@ def _step(ray: _Ray, tree: Tree) -> bool:
 
 
 @inner
-def _strike(s: State, bundle: Bundle, ray: _Ray, hit: RayHit) -> None:
+def _test_fixture(s: State, bundle: Bundle, ray: _Ray, hit: RayHit) -> None:
     row = ray.reached
     fixture = s.fixtures[row]
     if not admits(bundle.query, fixture) or (row < bundle.refused.count and bundle.refused[row]):
@@ -104,7 +104,7 @@ def _walk(s: State, tree: Tree, bundle: Bundle, hits: Table[RayHit]) -> None:
             kept += int(bundle.rays[index].depth > 0)
         for place in range(arrived):
             index = bundle.arrived[place]
-            _strike(s, bundle, bundle.rays[index], hits[bundle.first + index])
+            _test_fixture(s, bundle, bundle.rays[index], hits[bundle.first + index])
         walking = kept
 
 
@@ -113,7 +113,7 @@ def cast_rays(
     s: State, q: Query, starts: Table[Vec], ends: Table[Vec], bundle: Bundle, hits: Table[RayHit]
 ) -> None:
     """Cast rays with one query's filters. A miss has no fixture, and stops at its end."""
-    settle_trees(s)
+    update_trees(s)
     bundle.query = q
     for first in range(0, starts.count, BUNDLE):
         bundle.first, bundle.size = first, min(starts.count - first, BUNDLE)

@@ -5,11 +5,11 @@ for an overlap. Results are ordered by measure and then by age, so the trees' hi
 A search keeps nothing between calls. To go on, ask for what comes after the last result.
 """
 
-from ecsphys.collision.broadphase.search import settle_trees
+from ecsphys.collision.broadphase.search import update_trees
 from ecsphys.collision.queries.probes import (
-    Path,
     Probe,
     Query,
+    Traversal,
     admits,
     enter,
     examine,
@@ -105,7 +105,7 @@ def _visit(s: State, q: Query, shape: Geometry, probe: Probe, row: int, out: Fin
 
 @inner
 def _walk(s: State, tree: Tree, q: Query, shape: Geometry, probe: Probe, out: Findings) -> None:
-    forks = local(Path).forks
+    forks = local(Traversal).forks
     depth = int(enter(forks[0], tree, 0, q.kind, probe))
     while depth > 0:
         child, within, more = take_nearest(forks[depth - 1], tree, probe.limit)
@@ -131,7 +131,7 @@ def _collect(s: State, q: Query, shape: Geometry, out: Findings) -> None:
 @kernel
 def search(s: State, q: Query, shape: Geometry, out: Findings) -> int:
     """Find the best `wanted` fixtures, in order. Returns how many there are."""
-    settle_trees(s)
+    update_trees(s)
     _collect(s, q, shape, out)
     heap, spare = out.found, local(_Spare)
     for last in range(heap.count - 1, 0, -1):
@@ -144,7 +144,7 @@ def search(s: State, q: Query, shape: Geometry, out: Findings) -> int:
 @kernel
 def search_one(s: State, q: Query, shape: Geometry, out: Findings, row: int) -> int:
     """Like `search`, but ask a single fixture."""
-    settle_trees(s)
+    update_trees(s)
     probe = local(Probe)
     prepare(q, shape, probe)
     out.found.count = 0

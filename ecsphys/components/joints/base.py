@@ -17,7 +17,7 @@ from ecsphys.storage import joints
 from ecsphys.storage.bodies import DYNAMIC
 
 if TYPE_CHECKING:
-    from ecsphys.components.binding import Physics
+    from ecsphys.components.binding import TableBinding
 
 _SIZE = size_of(joints.Joint)
 _UNUSED = bytes(_SIZE)
@@ -88,12 +88,12 @@ class Joint(PhysicsComponent):
     @property
     def reaction_force(self) -> Vec2:
         """The mean force that it put on `b` in the last step for which they were awake."""
-        return Vec2(*self._data().load.force)
+        return Vec2(*self._data().reaction.force)
 
     @property
     def reaction_torque(self) -> float:
         """Likewise the torque, about `anchor_b`."""
-        return self._data().load.torque
+        return self._data().reaction.torque
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._a!r}, {self._b!r})"
@@ -132,41 +132,41 @@ class Joint(PhysicsComponent):
         if self._a is self._b and self._KIND != joints.PIN:
             raise InvalidValueError(f"{name} cannot join {self._a!r} to itself; give two bodies.")
 
-    def _check(self, physics: Physics, entity: Entity | None) -> None:
-        super()._check(physics, entity)
+    def _check(self, binding: TableBinding, entity: Entity | None) -> None:
+        super()._check(binding, entity)
         self._check_ends()
-        if self._a._database is not physics.database:
+        if self._a._database is not binding.database:
             raise InvalidValueError(f"The bodies of {self!r} belong to another world.")
-        physics.store.joints.check_room(1)
+        binding.store.joints.check_room(1)
 
-    def _attach(self, physics: Physics, entity: Entity) -> None:
-        self._row, self._last = physics.store.joints.take(self), None
+    def _attach(self, binding: TableBinding, entity: Entity) -> None:
+        self._row, self._last = binding.store.joints.take(self), None
         row = self._data()
         row.bodies[0], row.bodies[1], row.kind = self._a._row, self._b._row, self._KIND
         self._configure(self._options, False)
-        add_joint(physics.state, self._row)
+        add_joint(binding.state, self._row)
         if not self._options.collide:
             self._refilter()
 
-    def _detach(self, physics: Physics, entity: Entity, wake: bool) -> None:
+    def _detach(self, binding: TableBinding, entity: Entity, wake: bool) -> None:
         if (row := self._row) < 0:
             return
-        self._last = physics.state.joints.buffer[row * _SIZE : (row + 1) * _SIZE].tobytes()
-        remove_joint(physics.state, row, wake)
-        self._row, physics.store.joints.owners[row] = -1, None
-        physics.store.joints.free.append(row)
+        self._last = binding.state.joints.buffer[row * _SIZE : (row + 1) * _SIZE].tobytes()
+        remove_joint(binding.state, row, wake)
+        self._row, binding.store.joints.owners[row] = -1, None
+        binding.store.joints.free.append(row)
         if not self._options.collide:
             self._refilter()
 
     def _refilter(self) -> None:
         """Either body will do, and the other may be a terrain of thousands of fixtures."""
         if self._a is not self._b:
-            is_dynamic = self._physics.table.rows[self._b._row].options.kind == DYNAMIC
-            self._physics.refilter((self._b if is_dynamic else self._a)._row)
+            is_dynamic = self._binding.table.rows[self._b._row].options.kind == DYNAMIC
+            self._binding.refilter((self._b if is_dynamic else self._a)._row)
 
     def _configure(self, options: JointOptions, waking: bool) -> None:
         spec: Any = pack(options, self._parts(options))
-        configure_joint(self._physics.state, self._row, spec, waking)
+        configure_joint(self._binding.state, self._row, spec, waking)
         self._options = options
 
     def _edit(self, **changes: Any) -> None:
@@ -189,7 +189,7 @@ class Joint(PhysicsComponent):
     def _data(self) -> joints.Joint:
         """Its row, or the row as it was left."""
         if self._row >= 0:
-            return self._physics.state.joints.rows[self._row]
+            return self._binding.state.joints.rows[self._row]
         row: joints.Joint = joints.Joint.from_buffer_copy(self._last or _UNUSED)  # type: ignore[attr-defined]
         return row
 
@@ -201,10 +201,10 @@ class Joint(PhysicsComponent):
         return motion_of(self._b, self.anchor_b)[1] - motion_of(self._a, self.anchor_a)[1]
 
     def _motor_effort(self, line: int) -> float:
-        impulse = self._data().efforts.lines[line].motor
+        impulse = self._data().impulses.rows[line].motor
         if not impulse:
             return 0.0
-        tuning = self._physics.state.tuning
+        tuning = self._binding.state.settings
         return impulse * tuning.substeps / tuning.dt
 
 

@@ -13,7 +13,7 @@ from ecsphys.components.joints.options import (
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.vector import VecLike
-from ecsphys.storage.joints import ALONG, DISTANCE
+from ecsphys.storage.joints import AXIAL, DISTANCE
 
 SHORTEST = 0.001
 
@@ -71,7 +71,7 @@ class DistanceJoint(Driven):
     @property
     def motor_force(self) -> float:
         """What the motor gave at the end of the last step; positive pushes apart."""
-        return self._motor_effort(ALONG)
+        return self._motor_effort(AXIAL)
 
     def _parts(self, options: JointOptions) -> Parts:
         is_rod = options.limits is None and options.motor_speed is None and not options.hertz

@@ -10,37 +10,37 @@ from ecsphys.components.joints.base import Joint
 from ecsphys.storage.bodies import JOINTS, NONE
 
 if TYPE_CHECKING:
-    from ecsphys.components.binding import Physics
+    from ecsphys.components.binding import TableBinding
 
 
-def joints_of(physics: Physics, body: int) -> list[Joint]:
+def joints_of(binding: TableBinding, body: int) -> list[Joint]:
     """A body's joints, oldest first."""
-    table, found = physics.state.joints.rows, {}
-    edge = physics.table.rows[body].first_edge[JOINTS]
+    table, found = binding.state.joints.rows, {}
+    edge = binding.table.rows[body].first_edge[JOINTS]
     while edge != NONE:
-        found[edge >> 1] = physics.store.joints.owners[edge >> 1]
+        found[edge >> 1] = binding.store.joints.owners[edge >> 1]
         edge = table[edge >> 1].next[edge & 1]
     return list(reversed(found.values()))
 
 
-def dismiss(physics: Physics, joint: Joint, hook: str, wake: bool) -> None:
-    """Undo a joint now. It leaves its entity at the database's next `follow_up`."""
+def destroy_joint(binding: TableBinding, joint: Joint, hook: str, wake: bool) -> None:
+    """Undo a joint now. It leaves its entity at the database's next `apply_deferred_edits`."""
     entity = joint._entity
     assert entity is not None
-    joint._detach(physics, entity, wake)
-    if hook in physics.joint_hooks:
-        physics.joint_news.append((hook, entity))
-    physics.database.consequences.append(partial(_discard, joint))
+    joint._detach(binding, entity, wake)
+    if hook in binding.joint_hooks:
+        binding.pending_joint_events.append((hook, entity))
+    binding.database.deferred_edits.append(partial(_discard, joint))
 
 
-def break_joints(physics: Physics) -> None:
+def break_joints(binding: TableBinding) -> None:
     """Dismiss those that the solver has listed."""
-    listed, rows = physics.state.work.broken_joints, physics.state.joints.rows
+    listed, rows = binding.state.work.broken_joints, binding.state.joints.rows
     broken = sorted(listed.used.tolist(), key=lambda row: rows[row].serial)
     listed.count = 0
     for row in broken:
-        dismiss(physics, physics.store.joints.owners[row], "joint_broken", True)
-    physics.database.follow_up()
+        destroy_joint(binding, binding.store.joints.owners[row], "joint_broken", True)
+    binding.database.apply_deferred_edits()
 
 
 def _discard(joint: Joint) -> None:

@@ -14,7 +14,7 @@ from ecsphys.components.joints.options import (
 from ecsphys.components.joints.sliding import Sliding
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.vector import VecLike
-from ecsphys.storage.joints import ALONG, PRISMATIC
+from ecsphys.storage.joints import AXIAL, PRISMATIC
 
 
 class PrismaticJoint(Sliding):
@@ -61,7 +61,7 @@ class PrismaticJoint(Sliding):
     @property
     def motor_force(self) -> float:
         """What the motor gave at the end of the last step."""
-        return self._motor_effort(ALONG)
+        return self._motor_effort(AXIAL)
 
     def _parts(self, options: JointOptions) -> Parts:
         along = drive(

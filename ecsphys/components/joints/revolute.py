@@ -12,7 +12,7 @@ from ecsphys.components.joints.options import (
 )
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.vector import VecLike, vector
-from ecsphys.storage.joints import HINGE, TURN
+from ecsphys.storage.joints import ANGULAR, HINGE
 
 
 class RevoluteJoint(Driven):
@@ -64,7 +64,7 @@ class RevoluteJoint(Driven):
     @property
     def motor_torque(self) -> float:
         """What the motor gave at the end of the last step."""
-        return self._motor_effort(TURN)
+        return self._motor_effort(ANGULAR)
 
     def _parts(self, options: JointOptions) -> Parts:
         turn = drive(

@@ -13,7 +13,7 @@ from ecsphys.components.joints.options import (
 from ecsphys.components.joints.sliding import Sliding
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.vector import VecLike
-from ecsphys.storage.joints import TURN, WHEEL
+from ecsphys.storage.joints import ANGULAR, WHEEL
 
 
 class WheelJoint(Sliding):
@@ -62,7 +62,7 @@ class WheelJoint(Sliding):
     @property
     def motor_torque(self) -> float:
         """What the motor gave at the end of the last step."""
-        return self._motor_effort(TURN)
+        return self._motor_effort(ANGULAR)
 
     def _parts(self, options: JointOptions) -> Parts:
         turn = drive(motor_speed=options.motor_speed, motor_strength=options.max_motor_torque)

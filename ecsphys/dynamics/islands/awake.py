@@ -2,7 +2,7 @@
 
 from ecsphys.jit import Vec, dot, inner
 from ecsphys.storage.active import activate_contact, bucket_of, sync_joint
-from ecsphys.storage.bodies import AT_REST, CONTACTS, FIRST_SLOT, JOINTS, KINEMATIC, NONE, Body
+from ecsphys.storage.bodies import AT_REST, CONTACTS, FIRST_AWAKE, JOINTS, KINEMATIC, NONE, Body
 from ecsphys.storage.edges import far_body, next_edge
 from ecsphys.storage.state import State
 
@@ -14,7 +14,7 @@ def _follow(s: State, row: int) -> None:
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
         contact = s.contacts[edge >> 1]
-        if body.slot != AT_REST:
+        if body.solver_index != AT_REST:
             activate_contact(s, edge >> 1)
         elif contact.entry != NONE:
             # The narrowphase takes it off the list, once it has seen the final poses.
@@ -25,37 +25,37 @@ def _follow(s: State, row: int) -> None:
     while edge != NONE:
         sync_joint(s, edge >> 1)
         edge = next_edge(s.joints, edge)
-    if s.audience.tracks_sleep and not body.stirred:
-        body.stirred = True
-        s.stirred.append(row)
+    if s.listener_masks.tracks_sleep and not body.sleep_changed:
+        body.sleep_changed = True
+        s.sleep_changed.append(row)
 
 
 @inner
-def enlist(s: State, row: int) -> None:
+def add_awake(s: State, row: int) -> None:
     body = s.bodies[row]
-    body.slot = s.awake.count
+    body.solver_index = s.awake.count
     body.still_time = 0.0
     s.awake.count += 1
-    entry = s.awake[body.slot]
+    entry = s.awake[body.solver_index]
     entry.body, entry.kinematic = row, body.options.kind == KINEMATIC
     s.awake_kinematics += int(entry.kinematic)
-    entry.drowsy = entry.fast = entry.strayed = False
+    entry.ready_to_sleep = entry.fast = entry.left_fat_box = False
     _follow(s, row)
 
 
 @inner
-def delist(s: State, row: int) -> None:
+def remove_awake(s: State, row: int) -> None:
     body = s.bodies[row]
-    if body.slot == AT_REST:
+    if body.solver_index == AT_REST:
         return
-    s.awake_kinematics -= int(s.awake[body.slot].kinematic)
+    s.awake_kinematics -= int(s.awake[body.solver_index].kinematic)
     s.awake.count -= 1
     last = s.awake[s.awake.count]
-    s.bodies[last.body].slot = body.slot
-    s.awake[body.slot] = last
-    body.slot = AT_REST
+    s.bodies[last.body].solver_index = body.solver_index
+    s.awake[body.solver_index] = last
+    body.solver_index = AT_REST
     body.fast = False
-    s.traces[row].motion = 0.0
+    s.wrapped_poses[row].motion = 0.0
     body.previous_center, body.previous_angle = body.center, body.angle
     body.last_force, body.last_torque = Vec(0.0, 0.0), 0.0
     _follow(s, row)
@@ -70,48 +70,48 @@ def is_moving(body: Body) -> bool:
 def wake(s: State, row: int) -> None:
     """Wake a dynamic body's island, or a kinematic body that has somewhere to go."""
     body = s.bodies[row]
-    if body.slot != AT_REST:
+    if body.solver_index != AT_REST:
         return
     if body.island != NONE:
         for _ in range(s.islands[body.island].size):
-            enlist(s, row)
+            add_awake(s, row)
             row = s.bodies[row].island_next
     elif body.options.kind == KINEMATIC and body.options.enabled and is_moving(body):
-        enlist(s, row)
+        add_awake(s, row)
 
 
 @inner
-def rouse(s: State, row: int) -> None:
+def wake_and_reset_timer(s: State, row: int) -> None:
     """Wake a body, and restart its wait for sleep."""
     wake(s, row)
     body = s.bodies[row]
     body.still_time = 0.0
-    s.awake[body.slot].drowsy = False
+    s.awake[body.solver_index].ready_to_sleep = False
 
 
 @inner
-def rouse_neighbours(s: State, body: Body) -> None:
+def wake_neighbours(s: State, body: Body) -> None:
     """Rouse all that a body holds up or is joined to."""
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
         if s.contacts[edge >> 1].colour != NONE:
-            rouse(s, far_body(s.contacts, edge))
+            wake_and_reset_timer(s, far_body(s.contacts, edge))
         edge = next_edge(s.contacts, edge)
     edge = body.first_edge[JOINTS]
     while edge != NONE:
-        rouse(s, far_body(s.joints, edge))
+        wake_and_reset_timer(s, far_body(s.joints, edge))
         edge = next_edge(s.joints, edge)
 
 
 @inner
-def tend_kinematics(s: State) -> None:
+def update_kinematic_activity(s: State) -> None:
     """A kinematic body is awake just while it moves, and keeps its riders awake however slowly."""
     if s.awake_kinematics == 0:
         return
-    for slot in range(s.awake.count - 1, FIRST_SLOT - 1, -1):
-        if s.awake[slot].kinematic:
-            row = s.awake[slot].body
+    for solver_index in range(s.awake.count - 1, FIRST_AWAKE - 1, -1):
+        if s.awake[solver_index].kinematic:
+            row = s.awake[solver_index].body
             if not is_moving(s.bodies[row]):
-                delist(s, row)
-            elif s.tuning.sleep:
-                rouse_neighbours(s, s.bodies[row])
+                remove_awake(s, row)
+            elif s.settings.sleep:
+                wake_neighbours(s, s.bodies[row])

@@ -12,7 +12,7 @@ STEPS_BETWEEN_SPLITS = 12
 
 
 @inner
-def found_island(s: State, row: int) -> int:
+def create_island(s: State, row: int) -> int:
     """Make an island of one body."""
     index = s.free_island
     if index != NONE:
@@ -22,7 +22,13 @@ def found_island(s: State, row: int) -> int:
         s.islands.count += 1
     s.island_count += 1
     island, body = s.islands[index], s.bodies[row]
-    island.first, island.size, island.cut, island.drowsy, island.next_split = row, 1, False, 0, 0
+    island.first, island.size, island.needs_split, island.scratch_count, island.next_split = (
+        row,
+        1,
+        False,
+        0,
+        0,
+    )
     body.island, body.island_next, body.island_previous = index, row, row
     return index
 
@@ -35,7 +41,7 @@ def _free_island(s: State, index: int) -> None:
 
 
 @inner
-def _settle_on(s: State, index: int, row: int) -> None:
+def _add_to_island(s: State, index: int, row: int) -> None:
     island, body = s.islands[index], s.bodies[row]
     head = s.bodies[island.first]
     body.island, body.island_next, body.island_previous = index, island.first, head.island_previous
@@ -69,16 +75,16 @@ def merge_islands(s: State, first: int, second: int) -> None:
     row = s.islands[second].first
     for _ in range(s.islands[second].size):
         following = s.bodies[row].island_next
-        _settle_on(s, first, row)
+        _add_to_island(s, first, row)
         row = following
-    s.islands[first].cut |= s.islands[second].cut
+    s.islands[first].needs_split |= s.islands[second].needs_split
     _free_island(s, second)
 
 
 @inner
 def split_island(s: State, index: int) -> None:
     """Replace an island by its connected pieces. Each piece's ring is its own search queue."""
-    members = s.found
+    members = s.index_buffer
     members.count = 0
     row = s.islands[index].first
     for _ in range(s.islands[index].size):
@@ -90,19 +96,19 @@ def split_island(s: State, index: int) -> None:
         seed = row = members[member]
         if s.bodies[seed].island != UNSORTED:
             continue
-        piece = found_island(s, seed)
+        piece = create_island(s, seed)
         s.islands[piece].next_split = s.step + STEPS_BETWEEN_SPLITS
         while True:
             edge = s.bodies[row].first_edge[CONTACTS]
             while edge != NONE:
                 other = far_body(s.contacts, edge)
                 if s.contacts[edge >> 1].colour != NONE and s.bodies[other].island == UNSORTED:
-                    _settle_on(s, piece, other)
+                    _add_to_island(s, piece, other)
                 edge = next_edge(s.contacts, edge)
             edge = s.bodies[row].first_edge[JOINTS]
             while edge != NONE:
                 if s.bodies[far_body(s.joints, edge)].island == UNSORTED:
-                    _settle_on(s, piece, far_body(s.joints, edge))
+                    _add_to_island(s, piece, far_body(s.joints, edge))
                 edge = next_edge(s.joints, edge)
             row = s.bodies[row].island_next
             if row == seed:

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from ecsphys.dynamics.solver.constraint_bodies import add_group
+from ecsphys.dynamics.solver.constraint_bodies import add_colour_range
 from ecsphys.jit import LANES, Array, Row, i32, inner, local
 from ecsphys.storage.contacts import OVERFLOW
 from ecsphys.storage.joints import KINDS
-from ecsphys.storage.sorting import add_keyed, can_sort, sort_keyed
+from ecsphys.storage.sorting import add_sort_item, can_sort, sort_by_key
 from ecsphys.storage.state import State
 
 
@@ -17,36 +17,40 @@ class _Buckets(Row):
 @inner
 def lay_out_joints(s: State) -> bool:
     """Returns False if they do not fit."""
-    blocks, groups = s.work.joint_blocks, s.work.joint_groups
-    groups.count = blocks.count = 0
+    blocks, colours = s.work.joint_blocks, s.work.joint_colours
+    colours.count = blocks.count = 0
     if s.active_joints.count == 0:
         return True
     cursors = local(_Buckets).cursors
     for bucket in range(OVERFLOW * KINDS):
         cursors[bucket] = 0
-    s.keyed.count = 0
+    s.sort_buffer.count = 0
     for index in range(s.active_joints.count):
         entry = s.active_joints[index]
         if entry.colour == OVERFLOW:
-            add_keyed(s.keyed, s.joints[entry.joint].serial, entry.joint, 0)
+            add_sort_item(s.sort_buffer, s.joints[entry.joint].serial, entry.joint, 0)
         else:
             cursors[entry.colour * KINDS + entry.kind] += 1
-    for index in range(s.keyed.count):
-        add_group(groups, index, index + 1)
-    blocks.count = s.keyed.count
+    for index in range(s.sort_buffer.count):
+        add_colour_range(colours, index, index + 1)
+    blocks.count = s.sort_buffer.count
     for colour in range(OVERFLOW):
         begin = blocks.count
         for bucket in range(colour * KINDS, (colour + 1) * KINDS):
             count, cursors[bucket] = cursors[bucket], LANES * blocks.count
             blocks.count += (count + LANES - 1) // LANES
         if blocks.count > begin:
-            add_group(groups, begin, blocks.count)
-    if blocks.count > blocks.capacity or groups.count > groups.capacity or not can_sort(s.keyed):
+            add_colour_range(colours, begin, blocks.count)
+    if (
+        blocks.count > blocks.capacity
+        or colours.count > colours.capacity
+        or not can_sort(s.sort_buffer)
+    ):
         return False
 
-    sort_keyed(s.keyed)
-    for index in range(s.keyed.count):
-        blocks[index].joints[0], blocks[index].count = s.keyed[index].first, 1
+    sort_by_key(s.sort_buffer)
+    for index in range(s.sort_buffer.count):
+        blocks[index].joints[0], blocks[index].count = s.sort_buffer[index].first, 1
     for index in range(s.active_joints.count):
         entry = s.active_joints[index]
         if entry.colour != OVERFLOW:

@@ -1,7 +1,7 @@
 """Write a component's settings into its row."""
 
 from ecsphys.dynamics.graph import link_joint, unlink_joint
-from ecsphys.dynamics.islands.awake import rouse
+from ecsphys.dynamics.islands.awake import wake_and_reset_timer
 from ecsphys.dynamics.joints.gear import advance_ratchet
 from ecsphys.jit import inner, kernel, select
 from ecsphys.storage.bodies import (
@@ -12,19 +12,19 @@ from ecsphys.storage.edges import attach, detach
 from ecsphys.storage.joints import (
     BREAKS,
     HINGE,
-    LINE_BITS,
-    LINES,
-    LOOSE_TIE,
+    LOWER_LIMIT,
     MOTOR,
     PIN,
-    RANGE,
+    POINT,
+    ROW_BITS,
+    ROWS,
+    SOFT_POINT,
     SPRING,
-    STOP,
-    TIE,
     UNLIMITED,
-    Drive,
-    Effort,
+    UPPER_LIMIT,
     JointSpec,
+    RowImpulses,
+    RowSettings,
 )
 from ecsphys.storage.state import State
 
@@ -33,41 +33,47 @@ LIMITED = 0.5 * UNLIMITED
 
 
 @inner
-def _follow_drive(drive: Drive, effort: Effort) -> int:
+def _parts_in_use(settings: RowSettings, impulses: RowImpulses) -> int:
     """Return the parts of a line that are in use. The others forget their impulses."""
-    stops = drive.low > -LIMITED or drive.high < LIMITED
-    parts = SPRING * int(drive.hertz > 0.0) | MOTOR * int(drive.motor_strength > 0.0)
-    parts |= STOP * int(stops) | RANGE * int(stops and drive.low < drive.high)
-    effort.spring = select(parts & SPRING != 0, effort.spring, 0.0)
-    effort.motor = select(parts & MOTOR != 0, effort.motor, 0.0)
-    effort.low = select(parts & STOP != 0, effort.low, 0.0)
-    effort.high = select(parts & RANGE != 0, effort.high, 0.0)
+    fractions = settings.low > -LIMITED or settings.high < LIMITED
+    parts = SPRING * int(settings.hertz > 0.0) | MOTOR * int(settings.motor_strength > 0.0)
+    parts |= LOWER_LIMIT * int(fractions) | UPPER_LIMIT * int(
+        fractions and settings.low < settings.high
+    )
+    impulses.spring = select(parts & SPRING != 0, impulses.spring, 0.0)
+    impulses.motor = select(parts & MOTOR != 0, impulses.motor, 0.0)
+    impulses.low = select(parts & LOWER_LIMIT != 0, impulses.low, 0.0)
+    impulses.high = select(parts & UPPER_LIMIT != 0, impulses.high, 0.0)
     return parts
 
 
 @kernel
 def configure_joint(s: State, row: int, spec: JointSpec, waking: bool) -> None:
     """The row's `bodies` and `kind` must be set. After a change of `collide`, refilter a body."""
-    joint, mounting = s.joints[row], spec.mounting
-    resets = joint.serial == 0 or mounting.tooth != joint.mounting.tooth
-    joint.mounting, joint.tie, joint.drives = mounting, spec.tie, spec.drives
-    joint.guides[0], joint.guides[1], joint.collide = spec.guides[0], spec.guides[1], spec.collide
-    joint.parts = BREAKS * int(min(mounting.break_force, mounting.break_torque) < LIMITED)
+    joint, frames = s.joints[row], spec.frames
+    resets = joint.serial == 0 or frames.tooth != joint.frames.tooth
+    joint.frames, joint.point, joint.settings = frames, spec.point, spec.settings
+    joint.axis_or_ground_points[0], joint.axis_or_ground_points[1], joint.collide = (
+        spec.axis_or_ground_points[0],
+        spec.axis_or_ground_points[1],
+        spec.collide,
+    )
+    joint.parts = BREAKS * int(min(frames.break_force, frames.break_torque) < LIMITED)
     if joint.kind == HINGE or joint.kind == PIN:
-        joint.parts |= TIE | LOOSE_TIE * int(spec.tie.rigid == 0.0)
-    for k in range(LINES):
-        parts = _follow_drive(joint.drives.lines[k], joint.efforts.lines[k])
-        joint.parts |= parts << (LINE_BITS * k)
+        joint.parts |= POINT | SOFT_POINT * int(spec.point.rigid == 0.0)
+    for k in range(ROWS):
+        parts = _parts_in_use(joint.settings.rows[k], joint.impulses.rows[k])
+        joint.parts |= parts << (ROW_BITS * k)
     if resets:
         a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
-        angle = b.angle - mounting.ratio * a.angle - mounting.reference
+        angle = b.angle - frames.ratio * a.angle - frames.reference
         joint.notch = 0.0
-        if mounting.tooth != 0.0:
-            joint.notch = mounting.tooth * (int(angle / mounting.tooth) - 1)
+        if frames.tooth != 0.0:
+            joint.notch = frames.tooth * (int(angle / frames.tooth) - 1)
             advance_ratchet(joint, angle)
     if waking:
-        rouse(s, joint.bodies[0])
-        rouse(s, joint.bodies[1])
+        wake_and_reset_timer(s, joint.bodies[0])
+        wake_and_reset_timer(s, joint.bodies[1])
 
 
 @kernel

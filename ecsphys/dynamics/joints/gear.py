@@ -1,21 +1,21 @@
 """The angle joint: one line, which measures b's turn less `ratio` times a's."""
 
-from ecsphys.dynamics.joints.rows import aim_turn
+from ecsphys.dynamics.joints.rows import update_angular_jacobian
 from ecsphys.jit import Wide, inner
-from ecsphys.storage.joints import TURN, Joint
+from ecsphys.storage.joints import ANGULAR, Joint
 from ecsphys.storage.workspace import JointBlock
 
 
 @inner
-def aim_gear(block: JointBlock, turn_a: Wide, turn_b: Wide) -> None:
+def update_gear_jacobian(block: JointBlock, turn_a: Wide, turn_b: Wide) -> None:
     start = block.start
     angle = start.angle + (turn_b - start.ratio * turn_a)
-    aim_turn(block.lines[TURN], block.ends, angle, start.ratio)
+    update_angular_jacobian(block.rows[ANGULAR], block.bodies, angle, start.ratio)
 
 
 @inner
 def advance_ratchet(joint: Joint, angle: float) -> None:
     """Catch on the last tooth that has gone by. The line's limit counts from there."""
-    tooth = joint.mounting.tooth
+    tooth = joint.frames.tooth
     if tooth != 0.0:
         joint.notch += tooth * max(int(min((angle - joint.notch) / tooth, 1e15)), 0)

@@ -1,17 +1,17 @@
 """The prismatic joint: a wheel joint that cannot turn."""
 
 from ecsphys.dynamics.joints.rows import decouple, parts_of
-from ecsphys.dynamics.joints.wheel import aim_wheel
+from ecsphys.dynamics.joints.wheel import update_wheel_jacobian
 from ecsphys.jit import WideVec, inner
-from ecsphys.storage.joints import ACROSS, ALONG, TURN
+from ecsphys.storage.joints import ANGULAR, AXIAL, PERPENDICULAR
 from ecsphys.storage.workspace import JointBlock
 
 
 @inner
-def aim_prismatic(block: JointBlock, axis: WideVec) -> None:
-    aim_wheel(block, axis)
-    lines = block.lines
-    decouple(lines[ACROSS], block.ends, lines[TURN])
-    if parts_of(block, ALONG) != 0:
-        decouple(lines[ALONG], block.ends, lines[TURN])
-        decouple(lines[ALONG], block.ends, lines[ACROSS])
+def update_prismatic_jacobian(block: JointBlock, axis: WideVec) -> None:
+    update_wheel_jacobian(block, axis)
+    lines = block.rows
+    decouple(lines[PERPENDICULAR], block.bodies, lines[ANGULAR])
+    if parts_of(block, AXIAL) != 0:
+        decouple(lines[AXIAL], block.bodies, lines[ANGULAR])
+        decouple(lines[AXIAL], block.bodies, lines[PERPENDICULAR])

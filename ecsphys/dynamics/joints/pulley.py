@@ -1,19 +1,19 @@
 """The pulley joint: one line, which measures a's span plus `ratio` times b's."""
 
-from ecsphys.dynamics.joints.rows import mobility
+from ecsphys.dynamics.joints.rows import inverse_effective_mass
 from ecsphys.dynamics.solver.constraint_bodies import inverse
 from ecsphys.jit import WideVec, cross, inner, length, normalized
-from ecsphys.storage.joints import ALONG
+from ecsphys.storage.joints import AXIAL
 from ecsphys.storage.workspace import JointBlock
 
 
 @inner
-def aim_pulley(block: JointBlock, span_a: WideVec, span_b: WideVec) -> None:
+def update_pulley_jacobian(block: JointBlock, span_a: WideVec, span_b: WideVec) -> None:
     """A span runs from a ground anchor to its body's."""
-    now, line, ratio = block.now, block.lines[ALONG], block.start.ratio
-    wrench = line.wrench
-    wrench.linear_a, wrench.linear_b = -normalized(span_a), normalized(span_b) * ratio
-    wrench.turn_a = cross(now.arm_a, wrench.linear_a)
-    wrench.turn_b = cross(now.arm_b, wrench.linear_b)
-    line.mass = inverse(mobility(line, block.ends))
-    line.position = length(span_a) + ratio * length(span_b)
+    now, row, ratio = block.now, block.rows[AXIAL], block.start.ratio
+    jacobian = row.jacobian
+    jacobian.linear_a, jacobian.linear_b = -normalized(span_a), normalized(span_b) * ratio
+    jacobian.angular_a = cross(now.arm_a, jacobian.linear_a)
+    jacobian.angular_b = cross(now.arm_b, jacobian.linear_b)
+    row.effective_mass = inverse(inverse_effective_mass(row, block.bodies))
+    row.position = length(span_a) + ratio * length(span_b)

@@ -4,25 +4,25 @@ Unlike a contact, a joint follows its bodies' turning from one sub-step to the n
 pass aims it anew, and the next sub-step's solve goes on with that pose.
 """
 
-from ecsphys.dynamics.islands.awake import rouse
-from ecsphys.dynamics.joints.jacobians import aim, measure
-from ecsphys.dynamics.joints.point import loosen_tie, relax_tie, solve_tie
+from ecsphys.dynamics.islands.awake import wake_and_reset_timer
+from ecsphys.dynamics.joints.jacobians import measure_pose, update_jacobians
+from ecsphys.dynamics.joints.point import prepare_soft_point, relax_point, solve_point
 from ecsphys.dynamics.joints.rows import (
-    add_wrench,
-    exert,
+    add_jacobian,
+    apply_impulse,
     impulse_of,
     parts_of,
-    prepare_line,
+    prepare_row,
     running_motors,
-    set_wrench,
-    solve_line,
+    set_jacobian,
+    solve_row,
 )
 from ecsphys.dynamics.solver.constraint_bodies import (
-    Pair,
-    load_masses,
-    read_pair,
+    BodyVelocities,
+    gather_masses,
+    gather_velocities,
+    scatter_velocities,
     set_lane,
-    write_pair,
 )
 from ecsphys.jit import (
     LANES,
@@ -41,172 +41,178 @@ from ecsphys.jit import (
 )
 from ecsphys.storage.bodies import AT_REST, DISCARD
 from ecsphys.storage.joints import (
-    ALL_LINES,
     ALL_MOTORS,
+    ALL_ROWS,
     BREAKS,
     HINGE,
-    LINES,
-    LOOSE_TIE,
     MOTOR,
     PIN,
-    TIE,
-    JointLoad,
+    POINT,
+    ROWS,
+    SOFT_POINT,
+    Reaction,
 )
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import JointBlock, Wrench
+from ecsphys.storage.workspace import Jacobian, JointBlock
 
 
 class _Stored(Row):
-    load: Lanes[JointLoad]
-    wrench: Wrench
+    reaction: Lanes[Reaction]
+    wrench: Jacobian
 
 
 @inner
-def _start_wrench(wrench: Wrench, block: JointBlock, tie: WideVec) -> None:
-    set_wrench(wrench, tie, block.now.arm_a, block.now.arm_b)
+def _point_wrench(jacobian: Jacobian, block: JointBlock, point: WideVec) -> None:
+    set_jacobian(jacobian, point, block.now.arm_a, block.now.arm_b)
 
 
 @inner
-def _add_lines(wrench: Wrench, block: JointBlock, sign: float) -> None:
-    for k in range(LINES):
+def _add_rows(jacobian: Jacobian, block: JointBlock, sign: float) -> None:
+    for k in range(ROWS):
         if parts_of(block, k) != 0:
-            add_wrench(wrench, block.lines[k].wrench, sign * impulse_of(block.efforts.lines[k]))
+            add_jacobian(
+                jacobian, block.rows[k].jacobian, sign * impulse_of(block.impulses.rows[k])
+            )
 
 
 @inner
 def _enter(s: State, block: JointBlock, coming: JointBlock) -> None:
     """A spare lane repeats the first, and so writes just what the first writes."""
-    ends, parts = block.ends, 0
+    bodies, parts = block.bodies, 0
     block.kind = s.joints[block.joints[0]].kind
     for lane in range(LANES):
         if lane >= block.count:
             block.joints[lane] = block.joints[0]
         ahead = s.joints[coming.joints[min(lane, coming.count - 1)]]
         prefetch(ahead)
-        prefetch(ahead.mounting)
-        prefetch(ahead.frame)
+        prefetch(ahead.frames)
+        prefetch(ahead.pose)
         joint = s.joints[block.joints[lane]]
-        measure(s, joint)
-        set_lane(s, ends, lane, joint.bodies[0], joint.bodies[1])
+        measure_pose(s, joint)
+        set_lane(s, bodies, lane, joint.bodies[0], joint.bodies[1])
         if block.kind == PIN:
-            ends.read_a[lane], ends.write_a[lane] = AT_REST, DISCARD
+            bodies.read_a[lane], bodies.write_a[lane] = AT_REST, DISCARD
         parts |= joint.parts
     block.parts = parts
 
 
 @inner
 def prepare_joints(s: State, begin: int, end: int) -> None:
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
         _enter(s, block, work.joint_blocks[min(index + 1, end - 1)])
-        read_pair(work, block.ends, pair)
-        load_masses(work, block.ends, pair)
-        block.start = gather_field(s.joints, block.joints, "frame")
-        block.tie.impulse = gather_field(s.joints, block.joints, "load").tie
-        block.tie.total = wide(Vec(0.0, 0.0))
+        gather_velocities(work, block.bodies, velocities)
+        gather_masses(work, block.bodies, velocities)
+        block.start = gather_field(s.joints, block.joints, "pose")
+        block.point.impulse = gather_field(s.joints, block.joints, "reaction").point_impulse
+        block.point.total = wide(Vec(0.0, 0.0))
         if block.kind != HINGE:
-            block.bearings = gather_field(s.joints, block.joints, "bearings")
-        if block.parts & LOOSE_TIE != 0:
+            block.axes = gather_field(s.joints, block.joints, "axes")
+        if block.parts & SOFT_POINT != 0:
             block.now.arm_a, block.now.arm_b = block.start.arm_a, block.start.arm_b
-            loosen_tie(work, block, gather_field(s.joints, block.joints, "tie"))
-        aim(work, block)
-        _start_wrench(block.owed, block, block.tie.impulse)
-        if block.parts & ALL_LINES != 0:
-            block.drives = gather_field(s.joints, block.joints, "drives")
-            block.efforts = gather_field(s.joints, block.joints, "efforts")
-            for k in range(LINES):
+            prepare_soft_point(work, block, gather_field(s.joints, block.joints, "point"))
+        update_jacobians(work, block)
+        _point_wrench(block.warm_start_correction, block, block.point.impulse)
+        if block.parts & ALL_ROWS != 0:
+            block.settings = gather_field(s.joints, block.joints, "settings")
+            block.impulses = gather_field(s.joints, block.joints, "impulses")
+            for k in range(ROWS):
                 if parts_of(block, k) != 0:
-                    prepare_line(block.lines[k], block.drives.lines[k], work.h)
-            _add_lines(block.owed, block, 1.0)
+                    prepare_row(block.rows[k], block.settings.lines[k], work.h)
+            _add_rows(block.warm_start_correction, block, 1.0)
 
 
 @inner
 def warm_start_joints(s: State, begin: int, end: int) -> None:
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
-        read_pair(work, block.ends, pair)
-        exert(pair, block.ends, block.owed, wide(1.0))
-        write_pair(work, block.ends, pair)
+        gather_velocities(work, block.bodies, velocities)
+        apply_impulse(velocities, block.bodies, block.warm_start_correction, wide(1.0))
+        scatter_velocities(work, block.bodies, velocities)
 
 
 @inner
 def solve_joints(s: State, begin: int, end: int) -> None:
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
-        read_pair(work, block.ends, pair)
+        gather_velocities(work, block.bodies, velocities)
         if work.substep > 0:
-            exert(pair, block.ends, block.owed, wide(1.0))
-        for k in range(LINES if block.parts & ALL_LINES != 0 else 0):
+            apply_impulse(velocities, block.bodies, block.warm_start_correction, wide(1.0))
+        for k in range(ROWS if block.parts & ALL_ROWS != 0 else 0):
             if parts_of(block, k) != 0:
-                solve_line(work, block, pair, k, True)
-        if block.parts & TIE != 0:
-            solve_tie(work, block, pair)
-        write_pair(work, block.ends, pair)
+                solve_row(work, block, velocities, k, True)
+        if block.parts & POINT != 0:
+            solve_point(work, block, velocities)
+        scatter_velocities(work, block.bodies, velocities)
 
 
 @inner
 def relax_joints(s: State, begin: int, end: int) -> None:
     """The next sub-step repeats this one's impulses as they were aimed, and is owed the rest."""
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
-        owed, now, has_lines = block.owed, block.now, block.parts & ALL_LINES != 0
+        correction, now, has_rows = (
+            block.warm_start_correction,
+            block.now,
+            block.parts & ALL_ROWS != 0,
+        )
         arm_a, arm_b = now.arm_a, now.arm_b
-        owed.linear_a = owed.linear_b = wide(Vec(0.0, 0.0))
-        owed.turn_a = owed.turn_b = 0.0
-        if has_lines:
-            _add_lines(owed, block, -1.0)
-        aim(work, block)
-        if has_lines:
-            _add_lines(owed, block, 1.0)
-        owed.turn_a += cross(now.arm_a - arm_a, block.tie.impulse)
-        owed.turn_b += cross(now.arm_b - arm_b, block.tie.impulse)
-        read_pair(work, block.ends, pair)
-        for k in range(LINES if has_lines else 0):
+        correction.linear_a = correction.linear_b = wide(Vec(0.0, 0.0))
+        correction.angular_a = correction.angular_b = 0.0
+        if has_rows:
+            _add_rows(correction, block, -1.0)
+        update_jacobians(work, block)
+        if has_rows:
+            _add_rows(correction, block, 1.0)
+        correction.angular_a += cross(now.arm_a - arm_a, block.point.impulse)
+        correction.angular_b += cross(now.arm_b - arm_b, block.point.impulse)
+        gather_velocities(work, block.bodies, velocities)
+        for k in range(ROWS if has_rows else 0):
             if parts_of(block, k) != 0:
-                solve_line(work, block, pair, k, False)
-        if block.parts & TIE != 0:
-            relax_tie(block, pair)
-        write_pair(work, block.ends, pair)
+                solve_row(work, block, velocities, k, False)
+        if block.parts & POINT != 0:
+            relax_point(block, velocities)
+        scatter_velocities(work, block.bodies, velocities)
 
 
 @inner
 def store_joints(s: State, begin: int, end: int) -> None:
-    out, rate = local(_Stored), 1.0 / s.tuning.dt
-    load, wrench = out.load, out.wrench
-    load.padding[0] = load.padding[1] = load.padding[2] = wide(0.0)
+    out, rate = local(_Stored), 1.0 / s.settings.dt
+    reaction, jacobian = out.reaction, out.wrench
+    reaction.padding[0] = reaction.padding[1] = reaction.padding[2] = wide(0.0)
     for index in range(begin, end):
         block = s.work.joint_blocks[index]
-        _start_wrench(wrench, block, block.tie.total)
-        if block.parts & ALL_LINES != 0:
-            scatter_field(s.joints, block.joints, "efforts", block.efforts)
-            for k in range(LINES):
+        _point_wrench(jacobian, block, block.point.total)
+        if block.parts & ALL_ROWS != 0:
+            scatter_field(s.joints, block.joints, "impulses", block.impulses)
+            for k in range(ROWS):
                 if parts_of(block, k) != 0:
-                    add_wrench(wrench, block.lines[k].wrench, block.lines[k].total)
-        load.tie, load.force = block.tie.impulse, wrench.linear_b * rate
-        load.torque = (wrench.turn_b - cross(block.now.arm_b, wrench.linear_b)) * rate
-        scatter_field(s.joints, block.joints, "load", load)
+                    add_jacobian(jacobian, block.rows[k].jacobian, block.rows[k].total)
+        reaction.point_impulse, reaction.force = block.point.impulse, jacobian.linear_b * rate
+        reaction.torque = (jacobian.angular_b - cross(block.now.arm_b, jacobian.linear_b)) * rate
+        scatter_field(s.joints, block.joints, "reaction", reaction)
 
 
 @inner
-def review_joints(s: State) -> None:
+def find_broken_joints(s: State) -> None:
     """List the joints that broke, and keep running motors awake. Not for threads."""
     work = s.work
     for index in range(work.joint_blocks.count):
         block, running = work.joint_blocks[index], 0
         if block.parts & (ALL_MOTORS | BREAKS) == 0:
             continue
-        for k in range(LINES):
+        for k in range(ROWS):
             if parts_of(block, k) & MOTOR != 0:
                 running |= running_motors(block, k, work.h)
         for lane in range(block.count):
             joint = s.joints[block.joints[lane]]
             if running >> lane & 1 != 0:
-                rouse(s, joint.bodies[0])
-                rouse(s, joint.bodies[1])
-            torn = length(joint.load.force) > joint.mounting.break_force
-            if torn or abs(joint.load.torque) > joint.mounting.break_torque:
+                wake_and_reset_timer(s, joint.bodies[0])
+                wake_and_reset_timer(s, joint.bodies[1])
+            torn = length(joint.reaction.force) > joint.frames.break_force
+            if torn or abs(joint.reaction.torque) > joint.frames.break_torque:
                 work.broken_joints.append(block.joints[lane])

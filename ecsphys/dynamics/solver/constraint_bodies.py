@@ -3,10 +3,10 @@
 from ecsphys.jit import Lanes, Row, Table, Wide, gather, inner, scatter, select
 from ecsphys.storage.bodies import AT_REST, DISCARD
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import Ends, Group, Velocity, Workspace
+from ecsphys.storage.workspace import ColourRange, ConstraintBodies, Velocity, Workspace
 
 
-class Pair(Row):
+class BodyVelocities(Row):
     """The velocities of eight pairs of bodies while a block works on them."""
 
     a: Lanes[Velocity]
@@ -14,50 +14,62 @@ class Pair(Row):
 
 
 @inner
-def add_group(groups: Table[Group], begin: int, end: int) -> None:
-    if groups.count < groups.capacity:
-        groups[groups.count].begin, groups[groups.count].end = begin, end
-    groups.count += 1
+def add_colour_range(colours: Table[ColourRange], begin: int, end: int) -> None:
+    if colours.count < colours.capacity:
+        colours[colours.count].begin, colours[colours.count].end = begin, end
+    colours.count += 1
 
 
 @inner
-def _slot_of(s: State, row: int) -> int:
+def _solver_index(s: State, row: int) -> int:
     """The same as the body's `slot`, from tables that are small enough to stay in the cache."""
-    slot = s.work.places[row]
-    return select((slot < s.awake.count) & (s.awake[slot].body == row), slot, AT_REST)
+    solver_index = s.work.solver_indices[row]
+    return select(
+        (solver_index < s.awake.count) & (s.awake[solver_index].body == row), solver_index, AT_REST
+    )
 
 
 @inner
-def set_lane(s: State, ends: Ends, lane: int, first: int, second: int) -> None:
+def set_lane(s: State, bodies: ConstraintBodies, lane: int, first: int, second: int) -> None:
     """Point a lane at two bodies."""
-    a, b = _slot_of(s, first), _slot_of(s, second)
-    ends.read_a[lane], ends.read_b[lane] = a, b
-    ends.write_a[lane] = select((a == AT_REST) | s.awake[a].kinematic, DISCARD, a)
-    ends.write_b[lane] = select((b == AT_REST) | s.awake[b].kinematic, DISCARD, b)
+    a, b = _solver_index(s, first), _solver_index(s, second)
+    bodies.read_a[lane], bodies.read_b[lane] = a, b
+    bodies.write_a[lane] = select((a == AT_REST) | s.awake[a].kinematic, DISCARD, a)
+    bodies.write_b[lane] = select((b == AT_REST) | s.awake[b].kinematic, DISCARD, b)
 
 
 @inner
-def clear_lane(ends: Ends, lane: int) -> None:
-    ends.read_a[lane] = ends.read_b[lane] = AT_REST
-    ends.write_a[lane] = ends.write_b[lane] = DISCARD
+def clear_lane(bodies: ConstraintBodies, lane: int) -> None:
+    bodies.read_a[lane] = bodies.read_b[lane] = AT_REST
+    bodies.write_a[lane] = bodies.write_b[lane] = DISCARD
 
 
 @inner
-def read_pair(work: Workspace, ends: Ends, pair: Pair) -> None:
-    pair.a, pair.b = gather(work.velocities, ends.read_a), gather(work.velocities, ends.read_b)
+def gather_velocities(
+    work: Workspace, bodies: ConstraintBodies, velocities: BodyVelocities
+) -> None:
+    velocities.a, velocities.b = (
+        gather(work.velocities, bodies.read_a),
+        gather(work.velocities, bodies.read_b),
+    )
 
 
 @inner
-def write_pair(work: Workspace, ends: Ends, pair: Pair) -> None:
-    scatter(work.velocities, ends.write_a, pair.a)
-    scatter(work.velocities, ends.write_b, pair.b)
+def scatter_velocities(
+    work: Workspace, bodies: ConstraintBodies, velocities: BodyVelocities
+) -> None:
+    scatter(work.velocities, bodies.write_a, velocities.a)
+    scatter(work.velocities, bodies.write_b, velocities.b)
 
 
 @inner
-def load_masses(work: Workspace, ends: Ends, pair: Pair) -> None:
-    ends.inverse_mass_a, ends.inverse_mass_b = pair.a.inverse_mass, pair.b.inverse_mass
-    ends.inverse_inertia_a = gather(work.shifts, ends.read_a).inverse_inertia
-    ends.inverse_inertia_b = gather(work.shifts, ends.read_b).inverse_inertia
+def gather_masses(work: Workspace, bodies: ConstraintBodies, velocities: BodyVelocities) -> None:
+    bodies.inverse_mass_a, bodies.inverse_mass_b = (
+        velocities.a.inverse_mass,
+        velocities.b.inverse_mass,
+    )
+    bodies.inverse_inertia_a = gather(work.delta_poses, bodies.read_a).inverse_inertia
+    bodies.inverse_inertia_b = gather(work.delta_poses, bodies.read_b).inverse_inertia
 
 
 @inner

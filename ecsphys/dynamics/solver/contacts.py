@@ -7,13 +7,13 @@ both points of a manifold can share one friction constraint.
 """
 
 from ecsphys.dynamics.solver.constraint_bodies import (
-    Pair,
+    BodyVelocities,
     clear_lane,
+    gather_masses,
+    gather_velocities,
     inverse,
-    load_masses,
-    read_pair,
+    scatter_velocities,
     set_lane,
-    write_pair,
 )
 from ecsphys.jit import (
     LANES,
@@ -35,120 +35,162 @@ from ecsphys.jit import (
     select,
     wide,
 )
-from ecsphys.storage.contacts import NO_POINT, Load
+from ecsphys.storage.contacts import NO_POINT, Impulses
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import Axis, ContactBlock, Ends, Extras, Workspace
+from ecsphys.storage.workspace import (
+    ConstraintBodies,
+    ContactBlock,
+    ContactRow,
+    OptionalRows,
+    Workspace,
+)
 
 
 class _Stored(Row):
-    load: Lanes[Load]
+    impulses: Lanes[Impulses]
 
 
 @inner
-def coupling(ends: Ends, first: Axis, second: Axis) -> Wide:
+def k_entry(bodies: ConstraintBodies, first: ContactRow, second: ContactRow) -> Wide:
     """The speed along one axis that a unit impulse along a parallel one gives."""
-    turning_a = ends.inverse_inertia_a * first.arm_a * second.arm_a
-    turning_b = ends.inverse_inertia_b * first.arm_b * second.arm_b
-    return ends.inverse_mass_a + ends.inverse_mass_b + turning_a + turning_b
+    turning_a = bodies.inverse_inertia_a * first.jacobian_a * second.jacobian_a
+    turning_b = bodies.inverse_inertia_b * first.jacobian_b * second.jacobian_b
+    return bodies.inverse_mass_a + bodies.inverse_mass_b + turning_a + turning_b
 
 
 @inner
-def speed_along(pair: Pair, direction: WideVec, axis: Axis) -> Wide:
-    turning = pair.b.spin * axis.arm_b - pair.a.spin * axis.arm_a
-    return dot(pair.b.linear - pair.a.linear, direction) + turning
+def relative_velocity(velocities: BodyVelocities, direction: WideVec, row: ContactRow) -> Wide:
+    turning = velocities.b.spin * row.jacobian_b - velocities.a.spin * row.jacobian_a
+    return dot(velocities.b.linear - velocities.a.linear, direction) + turning
 
 
 @inner
-def push(pair: Pair, ends: Ends, direction: WideVec, axis: Axis, impulse: Wide) -> None:
-    pair.a.linear -= (direction * ends.inverse_mass_a) * impulse
-    pair.b.linear += (direction * ends.inverse_mass_b) * impulse
-    pair.a.spin -= ends.inverse_inertia_a * (axis.arm_a * impulse)
-    pair.b.spin += ends.inverse_inertia_b * (axis.arm_b * impulse)
+def apply_impulse(
+    velocities: BodyVelocities,
+    bodies: ConstraintBodies,
+    direction: WideVec,
+    row: ContactRow,
+    impulse: Wide,
+) -> None:
+    velocities.a.linear -= (direction * bodies.inverse_mass_a) * impulse
+    velocities.b.linear += (direction * bodies.inverse_mass_b) * impulse
+    velocities.a.spin -= bodies.inverse_inertia_a * (row.jacobian_a * impulse)
+    velocities.b.spin += bodies.inverse_inertia_b * (row.jacobian_b * impulse)
 
 
 @inner
-def _twist(pair: Pair, ends: Ends, impulse: Wide) -> None:
-    pair.a.spin -= ends.inverse_inertia_a * impulse
-    pair.b.spin += ends.inverse_inertia_b * impulse
+def _apply_angular_impulse(
+    velocities: BodyVelocities, bodies: ConstraintBodies, impulse: Wide
+) -> None:
+    velocities.a.spin -= bodies.inverse_inertia_a * impulse
+    velocities.b.spin += bodies.inverse_inertia_b * impulse
 
 
 @inner
-def _aim(axis: Axis, ends: Ends, direction: WideVec, anchor_a: WideVec, anchor_b: WideVec) -> None:
-    axis.arm_a, axis.arm_b = cross(anchor_a, direction), cross(anchor_b, direction)
-    axis.mass = inverse(coupling(ends, axis, axis))
+def _prepare_row(
+    row: ContactRow,
+    bodies: ConstraintBodies,
+    direction: WideVec,
+    anchor_a: WideVec,
+    anchor_b: WideVec,
+) -> None:
+    row.jacobian_a, row.jacobian_b = cross(anchor_a, direction), cross(anchor_b, direction)
+    row.effective_mass = inverse(k_entry(bodies, row, row))
 
 
 @inner
 def prepare_contacts(s: State, begin: int, end: int) -> None:
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
-        block, extras = work.contact_blocks[index], work.contact_extras[index]
-        ends, block.index = block.ends, index
+        block, optional = work.contact_blocks[index], work.optional_rows[index]
+        ends, block.index = block.bodies, index
         coming = work.contact_blocks[min(index + 2, end - 1)]
         for lane in range(LANES):
             ahead = s.contacts[coming.contacts[lane]]
             prefetch(ahead)
-            prefetch(ahead.patch)
-            prefetch(ahead.load)
+            prefetch(ahead.manifold)
+            prefetch(ahead.impulses)
             if block.contacts[lane] == 0:
                 clear_lane(ends, lane)
             else:
                 bodies = s.contacts[block.contacts[lane]].bodies
                 set_lane(s, ends, lane, bodies[0], bodies[1])
-        read_pair(work, ends, pair)
-        load_masses(work, ends, pair)
-        patch = gather_field(s.contacts, block.contacts, "patch")
-        load = gather_field(s.contacts, block.contacts, "load")
-        block.normal, block.friction = patch.normal, patch.friction
+        gather_velocities(work, ends, velocities)
+        gather_masses(work, ends, velocities)
+        manifold = gather_field(s.contacts, block.contacts, "manifold")
+        impulses = gather_field(s.contacts, block.contacts, "impulses")
+        block.normal, block.friction = manifold.normal, manifold.friction
         block.stiff = select(min(ends.inverse_mass_a, ends.inverse_mass_b) == 0.0, 1.0, 0.0)
         block.total = block.total_tangent = 0.0
         approach = wide(-NO_POINT)
         for k in range(2):
             point = block.points[k]
-            present = patch.separation[k] < 0.5 * NO_POINT
-            _aim(point.axis, ends, patch.normal, patch.anchor_a[k], patch.anchor_b[k])
-            point.axis.mass = select(present, point.axis.mass, 0.0)
-            point.axis.impulse = load.normal[k]
-            point.base_separation = point.separation = patch.separation[k]
-            speed = -speed_along(pair, patch.normal, point.axis)
+            present = manifold.separation[k] < 0.5 * NO_POINT
+            _prepare_row(
+                point.row, ends, manifold.normal, manifold.anchor_a[k], manifold.anchor_b[k]
+            )
+            point.row.effective_mass = select(present, point.row.effective_mass, 0.0)
+            point.row.impulse = impulses.normal[k]
+            point.base_separation = point.separation = manifold.separation[k]
+            speed = -relative_velocity(velocities, manifold.normal, point.row)
             approach = select(present, max(approach, speed), approach)
-        block.coupling = coupling(ends, block.points[0].axis, block.points[1].axis)
-        block.approach = max(approach, load.owed)
-        both = patch.separation[1] < 0.5 * NO_POINT
-        middle_a = select(both, 0.5 * (patch.anchor_a[0] + patch.anchor_a[1]), patch.anchor_a[0])
-        middle_b = select(both, 0.5 * (patch.anchor_b[0] + patch.anchor_b[1]), patch.anchor_b[0])
-        _aim(block.tangent, ends, right(patch.normal), middle_a, middle_b)
-        block.tangent.impulse = load.tangent
+        block.k12 = k_entry(ends, block.points[0].row, block.points[1].row)
+        block.approach = max(approach, impulses.deferred_bounce_speed)
+        both = manifold.separation[1] < 0.5 * NO_POINT
+        middle_a = select(
+            both, 0.5 * (manifold.anchor_a[0] + manifold.anchor_a[1]), manifold.anchor_a[0]
+        )
+        middle_b = select(
+            both, 0.5 * (manifold.anchor_b[0] + manifold.anchor_b[1]), manifold.anchor_b[0]
+        )
+        _prepare_row(block.tangent, ends, right(manifold.normal), middle_a, middle_b)
+        block.tangent.impulse = impulses.tangent
         block.point_count = 2 if any_lane(both) else 1
-        block.slides = any_lane(patch.tangent_speed != 0.0)
-        block.rolls = any_lane(patch.rolling_resistance > 0.0)
-        block.bounces = any_lane(patch.restitution > 0.0)
+        block.slides = any_lane(manifold.tangent_speed != 0.0)
+        block.rolls = any_lane(manifold.rolling_resistance > 0.0)
+        block.bounces = any_lane(manifold.restitution > 0.0)
         if block.slides:
-            extras.tangent_speed = patch.tangent_speed
+            optional.tangent_speed = manifold.tangent_speed
         if block.rolls:
-            extras.rolling_resistance = patch.rolling_resistance
-            extras.rolling_impulse = select(patch.rolling_resistance > 0.0, load.rolling, 0.0)
+            optional.rolling_resistance = manifold.rolling_resistance
+            optional.rolling_impulse = select(
+                manifold.rolling_resistance > 0.0, impulses.rolling, 0.0
+            )
         if block.bounces:
             work.bounces = True
-            extras.restitution, extras.owed = patch.restitution, load.owed
+            optional.restitution, optional.deferred_bounce_speed = (
+                manifold.restitution,
+                impulses.deferred_bounce_speed,
+            )
 
 
 @inner
 def warm_start_contacts(s: State, begin: int, end: int) -> None:
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.contact_blocks[index]
-        read_pair(work, block.ends, pair)
-        _press(pair, block, block.points[0].axis.impulse, block.points[1].axis.impulse)
-        push(pair, block.ends, right(block.normal), block.tangent, block.tangent.impulse)
+        gather_velocities(work, block.bodies, velocities)
+        _apply_normal_impulses(
+            velocities, block, block.points[0].row.impulse, block.points[1].row.impulse
+        )
+        apply_impulse(
+            velocities, block.bodies, right(block.normal), block.tangent, block.tangent.impulse
+        )
         if block.rolls:
-            _twist(pair, block.ends, work.contact_extras[index].rolling_impulse)
-        write_pair(work, block.ends, pair)
+            _apply_angular_impulse(
+                velocities, block.bodies, work.optional_rows[index].rolling_impulse
+            )
+        scatter_velocities(work, block.bodies, velocities)
 
 
 @inner
-def _demand(
-    work: Workspace, block: ContactBlock, pair: Pair, k: int, bias: Wide, scale: Wide
+def _unclamped_impulse(
+    work: Workspace,
+    block: ContactBlock,
+    velocities: BodyVelocities,
+    k: int,
+    bias: Wide,
+    scale: Wide,
 ) -> tuple[Wide, Wide]:
     """The impulse that one point would take alone if it were rigid, and the share that it may."""
     point = block.points[k]
@@ -158,114 +200,139 @@ def _demand(
     scale = select(apart, 1.0, scale)
     if block.bounces and work.substep < 2:
         # Warm starting overshoots an impact. Demanding all of it again would add energy.
-        extras = work.contact_extras[block.index]
+        optional = work.optional_rows[block.index]
         share = 1.0 if work.substep == 0 else 0.92
-        rebound = share * extras.rebound[k] - extras.closing * (work.h * (work.substep + 1))
-        rebounds = (extras.rebound[k] > 0.0) & (-rebound < bias)
+        rebound = share * optional.rebound[k] - optional.closing * (work.h * (work.substep + 1))
+        rebounds = (optional.rebound[k] > 0.0) & (-rebound < bias)
         bias, scale = select(rebounds, -rebound, bias), select(rebounds, 1.0, scale)
-    excess = speed_along(pair, block.normal, point.axis) + bias
-    return point.axis.impulse - point.axis.mass * excess, scale
+    excess = relative_velocity(velocities, block.normal, point.row) + bias
+    return point.row.impulse - point.row.effective_mass * excess, scale
 
 
 @inner
-def _hold_apart(
-    work: Workspace, block: ContactBlock, pair: Pair, rate: Wide, limit: Wide, scale: Wide
+def _solve_normal_block(
+    work: Workspace,
+    block: ContactBlock,
+    velocities: BodyVelocities,
+    rate: Wide,
+    limit: Wide,
+    scale: Wide,
 ) -> None:
     """Solve both points at once. One after the other, the first would tip the body every time."""
-    ends, first, second = block.ends, block.points[0].axis, block.points[1].axis
+    bodies, first, second = block.bodies, block.points[0].row, block.points[1].row
     bias = max(rate * block.points[0].separation, limit)
-    wish_1, scale_1 = _demand(work, block, pair, 0, bias, scale)
+    impulse_1, scale_1 = _unclamped_impulse(work, block, velocities, 0, bias, scale)
     if block.point_count == 1:
-        total = max(scale_1 * wish_1, 0.0)
-        push(pair, ends, block.normal, first, total - first.impulse)
+        total = max(scale_1 * impulse_1, 0.0)
+        apply_impulse(velocities, bodies, block.normal, first, total - first.impulse)
         first.impulse = total
         return
     bias = max(rate * block.points[1].separation, limit)
-    wish_2, scale_2 = _demand(work, block, pair, 1, bias, scale)
+    impulse_2, scale_2 = _unclamped_impulse(work, block, velocities, 1, bias, scale)
     # Each point's impulse is `alone`, less `relief` times the other's, and at least zero.
-    shared_1, shared_2 = first.mass * block.coupling, second.mass * block.coupling
-    alone_1, relief_1 = scale_1 * (wish_1 + shared_1 * second.impulse), scale_1 * shared_1
-    alone_2, relief_2 = scale_2 * (wish_2 + shared_2 * first.impulse), scale_2 * shared_2
-    determinant = 1.0 - relief_1 * relief_2
-    guess = select(determinant > 1e-3, (alone_1 - relief_1 * alone_2) / determinant, first.impulse)
-    total_2 = max(alone_2 - relief_2 * max(guess, 0.0), 0.0)
-    total_1 = max(alone_1 - relief_1 * total_2, 0.0)
-    _press(pair, block, total_1 - first.impulse, total_2 - second.impulse)
+    shared_1, shared_2 = first.effective_mass * block.k12, second.effective_mass * block.k12
+    b_1, k12_over_k11 = scale_1 * (impulse_1 + shared_1 * second.impulse), scale_1 * shared_1
+    b_2, k12_over_k22 = scale_2 * (impulse_2 + shared_2 * first.impulse), scale_2 * shared_2
+    determinant = 1.0 - k12_over_k11 * k12_over_k22
+    guess = select(determinant > 1e-3, (b_1 - k12_over_k11 * b_2) / determinant, first.impulse)
+    total_2 = max(b_2 - k12_over_k22 * max(guess, 0.0), 0.0)
+    total_1 = max(b_1 - k12_over_k11 * total_2, 0.0)
+    _apply_normal_impulses(velocities, block, total_1 - first.impulse, total_2 - second.impulse)
     first.impulse, second.impulse = total_1, total_2
 
 
 @inner
-def _press(pair: Pair, block: ContactBlock, impulse_1: Wide, impulse_2: Wide) -> None:
-    """`push` at both points."""
-    ends, first, second = block.ends, block.points[0].axis, block.points[1].axis
-    pair.a.linear -= (block.normal * ends.inverse_mass_a) * (impulse_1 + impulse_2)
-    pair.b.linear += (block.normal * ends.inverse_mass_b) * (impulse_1 + impulse_2)
-    pair.a.spin -= ends.inverse_inertia_a * (first.arm_a * impulse_1 + second.arm_a * impulse_2)
-    pair.b.spin += ends.inverse_inertia_b * (first.arm_b * impulse_1 + second.arm_b * impulse_2)
+def _apply_normal_impulses(
+    velocities: BodyVelocities, block: ContactBlock, impulse_1: Wide, impulse_2: Wide
+) -> None:
+    """`apply_impulse` at both points."""
+    bodies, first, second = block.bodies, block.points[0].row, block.points[1].row
+    velocities.a.linear -= (block.normal * bodies.inverse_mass_a) * (impulse_1 + impulse_2)
+    velocities.b.linear += (block.normal * bodies.inverse_mass_b) * (impulse_1 + impulse_2)
+    velocities.a.spin -= bodies.inverse_inertia_a * (
+        first.jacobian_a * impulse_1 + second.jacobian_a * impulse_2
+    )
+    velocities.b.spin += bodies.inverse_inertia_b * (
+        first.jacobian_b * impulse_1 + second.jacobian_b * impulse_2
+    )
 
 
 @inner
-def _rub(block: ContactBlock, extras: Extras, pair: Pair) -> None:
-    ends, axis, tangent = block.ends, block.tangent, right(block.normal)
-    pressure = block.points[0].axis.impulse + block.points[1].axis.impulse
+def _solve_friction(
+    block: ContactBlock, optional: OptionalRows, velocities: BodyVelocities
+) -> None:
+    bodies, row, tangent = block.bodies, block.tangent, right(block.normal)
+    normal_impulse = block.points[0].row.impulse + block.points[1].row.impulse
     if block.rolls:
-        limit = extras.rolling_resistance * pressure
-        mass = inverse(ends.inverse_inertia_a + ends.inverse_inertia_b)
-        total = clamp(extras.rolling_impulse - mass * (pair.b.spin - pair.a.spin), -limit, limit)
-        _twist(pair, ends, total - extras.rolling_impulse)
-        extras.rolling_impulse = total
-    speed = speed_along(pair, tangent, axis)
+        limit = optional.rolling_resistance * normal_impulse
+        mass = inverse(bodies.inverse_inertia_a + bodies.inverse_inertia_b)
+        total = clamp(
+            optional.rolling_impulse - mass * (velocities.b.spin - velocities.a.spin), -limit, limit
+        )
+        _apply_angular_impulse(velocities, bodies, total - optional.rolling_impulse)
+        optional.rolling_impulse = total
+    speed = relative_velocity(velocities, tangent, row)
     if block.slides:
-        speed -= extras.tangent_speed
-    limit = block.friction * pressure
-    total = clamp(axis.impulse - axis.mass * speed, -limit, limit)
-    push(pair, ends, tangent, axis, total - axis.impulse)
-    axis.impulse = total
-    block.total += pressure
+        speed -= optional.tangent_speed
+    limit = block.friction * normal_impulse
+    total = clamp(row.impulse - row.effective_mass * speed, -limit, limit)
+    apply_impulse(velocities, bodies, tangent, row, total - row.impulse)
+    row.impulse = total
+    block.total += normal_impulse
     block.total_tangent += total
 
 
 @inner
 def solve_contacts(s: State, begin: int, end: int) -> None:
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.contact_blocks[index]
-        read_pair(work, block.ends, pair)
+        gather_velocities(work, block.bodies, velocities)
         stiff = block.stiff > 0.0
         scale = select(stiff, work.stiff.mass_scale, work.soft.mass_scale)
         rate = select(stiff, work.stiff.bias_rate, work.soft.bias_rate)
-        _hold_apart(work, block, pair, rate, wide(-s.tuning.push_speed), scale)
-        write_pair(work, block.ends, pair)
+        _solve_normal_block(work, block, velocities, rate, wide(-s.settings.push_speed), scale)
+        scatter_velocities(work, block.bodies, velocities)
 
 
 @inner
 def relax_contacts(s: State, begin: int, end: int) -> None:
     """Also finds the separations that the next sub-step's solve will use."""
-    work, pair = s.work, local(Pair)
+    work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.contact_blocks[index]
-        read_pair(work, block.ends, pair)
-        a, b = gather(work.shifts, block.ends.read_a), gather(work.shifts, block.ends.read_b)
+        gather_velocities(work, block.bodies, velocities)
+        a, b = (
+            gather(work.delta_poses, block.bodies.read_a),
+            gather(work.delta_poses, block.bodies.read_b),
+        )
         parting = dot(b.offset - a.offset, block.normal)
         for k in range(block.point_count):
             point = block.points[k]
-            turning = b.turn * point.axis.arm_b - a.turn * point.axis.arm_a
+            turning = b.turn * point.row.jacobian_b - a.turn * point.row.jacobian_a
             point.separation = point.base_separation + (parting + turning)
-        _hold_apart(work, block, pair, wide(0.0), wide(0.0), wide(1.0))
-        _rub(block, work.contact_extras[index], pair)
-        write_pair(work, block.ends, pair)
+        _solve_normal_block(work, block, velocities, wide(0.0), wide(0.0), wide(1.0))
+        _solve_friction(block, work.optional_rows[index], velocities)
+        scatter_velocities(work, block.bodies, velocities)
 
 
 @inner
 def store_contacts(s: State, begin: int, end: int) -> None:
     out = local(_Stored)
-    load = out.load
+    impulses = out.impulses
     for index in range(begin, end):
-        block, extras = s.work.contact_blocks[index], s.work.contact_extras[index]
-        load.normal[0], load.normal[1] = block.points[0].axis.impulse, block.points[1].axis.impulse
-        load.tangent = block.tangent.impulse
-        load.rolling = extras.rolling_impulse if block.rolls else wide(0.0)
-        load.total, load.total_tangent = block.total, block.total_tangent
-        load.approach = max(block.approach, 0.0)
-        load.owed = select(block.total > 0.0, extras.owed, 0.0) if block.bounces else wide(0.0)
-        scatter_field(s.contacts, block.contacts, "load", load)
+        block, optional = s.work.contact_blocks[index], s.work.optional_rows[index]
+        impulses.normal[0], impulses.normal[1] = (
+            block.points[0].row.impulse,
+            block.points[1].row.impulse,
+        )
+        impulses.tangent = block.tangent.impulse
+        impulses.rolling = optional.rolling_impulse if block.rolls else wide(0.0)
+        impulses.total, impulses.total_tangent = block.total, block.total_tangent
+        impulses.approach = max(block.approach, 0.0)
+        impulses.deferred_bounce_speed = (
+            select(block.total > 0.0, optional.deferred_bounce_speed, 0.0)
+            if block.bounces
+            else wide(0.0)
+        )
+        scatter_field(s.contacts, block.contacts, "impulses", impulses)

@@ -1,8 +1,8 @@
 """Undoing a solve that blew up."""
 
-from ecsphys.collision.broadphase.pairs import clear_load
-from ecsphys.collision.narrowphase.recycling import retrace
-from ecsphys.dynamics.graph import clear_joint_load
+from ecsphys.collision.broadphase.pairs import clear_impulses
+from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
+from ecsphys.dynamics.graph import clear_joint_impulses
 from ecsphys.jit import Vec, kernel, rotate, rotation_of
 from ecsphys.storage.active import revisit_contact
 from ecsphys.storage.bodies import CONTACTS, JOINTS, NONE
@@ -13,23 +13,23 @@ from ecsphys.storage.state import State
 @kernel
 def undo_island(s: State, index: int) -> None:
     """Bad numbers spread through an island in one solve, so all of it goes back, and stops."""
-    row, s.islands[index].broken = s.islands[index].first, False
+    row, s.islands[index].diverged = s.islands[index].first, False
     for _ in range(s.islands[index].size):
         body = s.bodies[row]
         body.center, body.angle = body.previous_center, body.previous_angle
         body.rotation = rotation_of(body.angle)
         body.position = body.center - rotate(body.rotation, body.local_center)
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
-        body.fast = s.awake[body.slot].fast = False
-        body.slack = 0.0
-        retrace(s, row, 0.0)
+        body.fast = s.awake[body.solver_index].fast = False
+        body.fat_box_margin = 0.0
+        update_wrapped_pose(s, row, 0.0)
         edge = body.first_edge[CONTACTS]
         while edge != NONE:
-            clear_load(s.contacts[edge >> 1].load)
+            clear_impulses(s.contacts[edge >> 1].impulses)
             revisit_contact(s, edge >> 1)
             edge = next_edge(s.contacts, edge)
         edge = body.first_edge[JOINTS]
         while edge != NONE:
-            clear_joint_load(s, edge >> 1)
+            clear_joint_impulses(s, edge >> 1)
             edge = next_edge(s.joints, edge)
         row = body.island_next

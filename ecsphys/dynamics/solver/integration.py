@@ -1,6 +1,6 @@
 """Bodies into the solver's lanes, through the sub-steps, and back out."""
 
-from ecsphys.collision.narrowphase.recycling import retrace
+from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
 from ecsphys.jit import (
     LANES,
     Row,
@@ -19,9 +19,9 @@ from ecsphys.jit import (
     sqrt,
     view,
 )
-from ecsphys.storage.bodies import FIRST_SLOT, NONE, Awake, Body
+from ecsphys.storage.bodies import FIRST_AWAKE, NONE, Awake, Body
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import Shift, Velocity
+from ecsphys.storage.workspace import DeltaPose, Velocity
 
 AHEAD = 6
 # Far beyond any speed limit, yet its square fits a float32.
@@ -39,45 +39,49 @@ class _Damping(Row):
 @inner
 def is_fast(body: Body, motion: float) -> bool:
     """Whether a step's motion could carry a body through something."""
-    return motion > 0.5 * body.thickness
+    return motion > 0.5 * body.min_extent
 
 
 @inner
-def _tamed(v: Vec) -> Vec:
+def _clamped(v: Vec) -> Vec:
     return v * min(1.0, HUGE / max(abs(v.x), abs(v.y), 1.0))
 
 
 @inner
-def load_bodies(s: State, begin: int, end: int) -> None:
+def gather_bodies(s: State, begin: int, end: int) -> None:
     work = s.work
-    for slot in range(begin * LANES, end * LANES):
-        block, lane = work.body_blocks[slot >> 3], slot & 7
-        velocity, shift, pull = work.velocities[slot], work.shifts[slot], work.pulls[slot]
-        block.slots[lane] = slot
-        shift.offset, shift.turn = Vec(0.0, 0.0), 0.0
+    for solver_index in range(begin * LANES, end * LANES):
+        block, lane = work.body_blocks[solver_index >> 3], solver_index & 7
+        velocity, delta, pull = (
+            work.velocities[solver_index],
+            work.delta_poses[solver_index],
+            work.accelerations[solver_index],
+        )
+        block.indices[lane] = solver_index
+        delta.offset, delta.turn = Vec(0.0, 0.0), 0.0
         pull.linear, pull.spin = Vec(0.0, 0.0), 0.0
         block.linear_damping[lane] = block.angular_damping[lane] = 0.0
-        if slot < FIRST_SLOT or slot >= s.awake.count:
+        if solver_index < FIRST_AWAKE or solver_index >= s.awake.count:
             velocity.linear, velocity.spin = Vec(0.0, 0.0), 0.0
-            velocity.inverse_mass = shift.inverse_inertia = 0.0
+            velocity.inverse_mass = delta.inverse_inertia = 0.0
             continue
-        coming = s.bodies[s.awake[min(slot + AHEAD, s.awake.count - 1)].body]
+        coming = s.bodies[s.awake[min(solver_index + AHEAD, s.awake.count - 1)].body]
         prefetch(coming)
         prefetch(coming.options)
-        row = s.awake[slot].body
+        row = s.awake[solver_index].body
         body = s.bodies[row]
         # An unchanged line stays in every thread's cache.
-        if work.places[row] != slot:
-            work.places[row] = slot
+        if work.solver_indices[row] != solver_index:
+            work.solver_indices[row] = solver_index
         velocity.linear, velocity.spin = body.velocity, body.spin
-        velocity.inverse_mass, shift.inverse_inertia = body.inverse_mass, body.inverse_inertia
-        if s.awake[slot].kinematic:
+        velocity.inverse_mass, delta.inverse_inertia = body.inverse_mass, body.inverse_inertia
+        if s.awake[solver_index].kinematic:
             continue
         block.linear_damping[lane] = body.options.linear_damping
         block.angular_damping[lane] = body.options.angular_damping
         acceleration = s.gravity * select(body.inverse_mass > 0.0, body.options.gravity_scale, 0.0)
-        if body.loaded:
-            acceleration = _tamed(acceleration + body.force * body.inverse_mass)
+        if body.has_force:
+            acceleration = _clamped(acceleration + body.force * body.inverse_mass)
             pull.spin = clamp(body.torque * body.inverse_inertia, -HUGE, HUGE)
         pull.linear = acceleration
 
@@ -94,89 +98,98 @@ def integrate_velocities(s: State, begin: int, end: int) -> None:
     for index in range(begin, end):
         block = work.body_blocks[index]
         damping = view(_Damping, block)
-        body, pull = gather(work.velocities, block.slots), gather(work.pulls, block.slots)
-        linear = body.linear / (1.0 + h * damping.linear) + h * pull.linear
-        spin = body.spin / (1.0 + h * damping.angular) + h * pull.spin
-        linear *= min(s.tuning.max_speed / sqrt(dot(linear, linear)), 1.0)
-        spin = clamp(spin, -s.tuning.max_spin, s.tuning.max_spin)
+        body, acceleration = (
+            gather(work.velocities, block.indices),
+            gather(work.accelerations, block.indices),
+        )
+        linear = body.linear / (1.0 + h * damping.linear) + h * acceleration.linear
+        spin = body.spin / (1.0 + h * damping.angular) + h * acceleration.spin
+        linear *= min(s.settings.max_speed / sqrt(dot(linear, linear)), 1.0)
+        spin = clamp(spin, -s.settings.max_spin, s.settings.max_spin)
         if work.substep == 0:
             body.linear, body.spin = linear, spin
         else:
             body.linear = linear + (body.linear - block.free_velocity)
             body.spin = spin + (body.spin - block.free_spin)
         block.free_velocity, block.free_spin = linear, spin
-        scatter(work.velocities, block.slots, body)
+        scatter(work.velocities, block.indices, body)
 
 
 @inner
 def integrate_positions(s: State, begin: int, end: int) -> None:
     work = s.work
     for index in range(begin, end):
-        slots = work.body_blocks[index].slots
-        body, shift = gather(work.velocities, slots), gather(work.shifts, slots)
-        shift.offset += work.h * body.linear
-        shift.turn += work.h * body.spin
-        scatter(work.shifts, slots, shift)
+        slots = work.body_blocks[index].indices
+        body, delta = gather(work.velocities, slots), gather(work.delta_poses, slots)
+        delta.offset += work.h * body.linear
+        delta.turn += work.h * body.spin
+        scatter(work.delta_poses, slots, delta)
 
 
 @inner
-def advance(s: State, entry: Awake, body: Body, offset: Vec, turn: float) -> None:
+def finalize_body(s: State, entry: Awake, body: Body, offset: Vec, turn: float) -> None:
     """Move a body by a step's motion, and note what the later stages will ask about it."""
-    tuning = s.tuning
+    settings = s.settings
     body.previous_center, body.previous_angle = body.center, body.angle
     body.center += offset
     body.angle += turn
     body.rotation = rotation_of(body.angle)
     body.position = body.center - rotate(body.rotation, body.local_center)
-    if body.loaded:
+    if body.has_force:
         body.last_force, body.last_torque = body.force, body.torque
-        body.loaded = dot(body.force, body.force) > 0.0 or body.torque != 0.0
+        body.has_force = dot(body.force, body.force) > 0.0 or body.torque != 0.0
         body.force, body.torque = Vec(0.0, 0.0), 0.0
-    motion = length(offset) + abs(turn) * body.reach
+    motion = length(offset) + abs(turn) * body.max_extent
     speed = length(body.velocity)
-    if speed > 0.9999 * tuning.max_speed or abs(body.spin) > 0.9999 * tuning.max_spin:
-        s.speeding = body.entity
+    if speed > 0.9999 * settings.max_speed or abs(body.spin) > 0.9999 * settings.max_spin:
+        s.speed_limited_entity = body.entity
     # Being pushed out of an overlap moves a body without giving it speed.
-    liveliness = max(speed, abs(body.spin) * max(body.reach, 0.1), 0.5 * motion / tuning.dt)
-    still = liveliness < tuning.sleep_speed and body.options.can_sleep
-    body.still_time = select(still, body.still_time + tuning.dt, 0.0)
-    entry.drowsy = (
-        still & (body.still_time >= tuning.sleep_time) & tuning.sleep & (not entry.kinematic)
+    sleep_velocity = max(
+        speed, abs(body.spin) * max(body.max_extent, 0.1), 0.5 * motion / settings.dt
+    )
+    still = sleep_velocity < settings.sleep_speed and body.options.can_sleep
+    body.still_time = select(still, body.still_time + settings.dt, 0.0)
+    entry.ready_to_sleep = (
+        still & (body.still_time >= settings.sleep_time) & settings.sleep & (not entry.kinematic)
     )
     entry.fast = body.fast = is_fast(body, motion)
-    retrace(s, entry.body, motion)
-    body.slack -= motion
-    entry.strayed |= body.slack < 0.0
+    update_wrapped_pose(s, entry.body, motion)
+    body.fat_box_margin -= motion
+    entry.left_fat_box |= body.fat_box_margin < 0.0
 
 
 @inner
-def _is_sane(s: State, velocity: Velocity, shift: Shift) -> bool:
+def _is_finite_and_bounded(s: State, velocity: Velocity, delta: DeltaPose) -> bool:
     """An impact can beat the speed limit for a moment, but not by this much. NaN fails too."""
-    limit = 1e5 + 64.0 * s.tuning.max_speed
+    limit = 1e5 + 64.0 * s.settings.max_speed
     linear = abs(velocity.linear.x) + abs(velocity.linear.y)
-    travel = abs(shift.offset.x) + abs(shift.offset.y)
+    travel = abs(delta.offset.x) + abs(delta.offset.y)
     # The same speed at the rim of something a centimetre across.
-    spin_limit = 200.0 * limit + s.tuning.max_spin
-    turns = (abs(velocity.spin) < spin_limit) & (abs(shift.turn) < spin_limit * s.tuning.dt)
-    return (linear < limit) & (travel < limit * s.tuning.dt) & turns
+    spin_limit = 200.0 * limit + s.settings.max_spin
+    turns = (abs(velocity.spin) < spin_limit) & (abs(delta.turn) < spin_limit * s.settings.dt)
+    return (linear < limit) & (travel < limit * s.settings.dt) & turns
 
 
 @inner
 def store_bodies(s: State, begin: int, end: int) -> None:
     work = s.work
-    for slot in range(max(begin * LANES, FIRST_SLOT), min(end * LANES, s.awake.count)):
-        entry = s.awake[slot]
-        body, velocity, shift = s.bodies[entry.body], work.velocities[slot], work.shifts[slot]
-        offset, turn = shift.offset, shift.turn
+    for solver_index in range(max(begin * LANES, FIRST_AWAKE), min(end * LANES, s.awake.count)):
+        entry = s.awake[solver_index]
+        body, velocity, delta = (
+            s.bodies[entry.body],
+            work.velocities[solver_index],
+            work.delta_poses[solver_index],
+        )
+        offset, turn = delta.offset, delta.turn
         if entry.kinematic:
             # Nothing pushed it, so it need not suffer the lanes' rounding.
-            offset, turn = body.velocity * s.tuning.dt, body.spin * s.tuning.dt
-        elif _is_sane(s, velocity, shift):
+            offset, turn = body.velocity * s.settings.dt, body.spin * s.settings.dt
+        elif _is_finite_and_bounded(s, velocity, delta):
             body.velocity, body.spin = velocity.linear, velocity.spin
         else:
             body.velocity = offset = Vec(0.0, 0.0)
             body.spin = turn = 0.0
             # A solve that a plugin has borrowed has no islands.
             if body.island != NONE:
-                s.islands[body.island].broken = s.broken = True
-        advance(s, entry, body, offset, turn)
+                s.islands[body.island].diverged = s.diverged = True
+        finalize_body(s, entry, body, offset, turn)

@@ -5,7 +5,7 @@ from ecsphys.storage.workspace import Softness
 
 
 @inner
-def soften(softness: Softness, hertz: float, damping_ratio: float, h: float) -> None:
+def make_soft(softness: Softness, hertz: float, damping_ratio: float, h: float) -> None:
     omega = TAU * hertz
     stiffness = 2.0 * damping_ratio + h * omega
     softness.bias_rate = omega / stiffness

@@ -1,23 +1,23 @@
 """One step of the soft solver: lay the constraints out in blocks, then run the sub-steps."""
 
-from ecsphys.dynamics.islands.awake import tend_kinematics
+from ecsphys.dynamics.islands.awake import update_kinematic_activity
 from ecsphys.dynamics.joints import solve as joints
 from ecsphys.dynamics.joints.blocks import lay_out_joints
 from ecsphys.dynamics.solver import contacts, integration
 from ecsphys.dynamics.solver.blocks import lay_out_contacts
-from ecsphys.dynamics.solver.restitution import bounce
-from ecsphys.dynamics.solver.softness import soften
+from ecsphys.dynamics.solver.restitution import solve_restitution
+from ecsphys.dynamics.solver.softness import make_soft
 from ecsphys.jit import LANES, Table, inner, kernel, pointer_to
-from ecsphys.storage.bodies import FIRST_SLOT
-from ecsphys.storage.parallel import share
+from ecsphys.storage.bodies import FIRST_AWAKE
+from ecsphys.storage.parallel import parallel_for
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import Group
+from ecsphys.storage.workspace import ColourRange
 
 GRAIN = 16
 """Fewer blocks than this are not worth handing to another thread."""
 
 # Tasks, each over a range of blocks.
-LOAD_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
+GATHER_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
 PREPARE_CONTACTS, WARM_START_CONTACTS, SOLVE_CONTACTS, RELAX_CONTACTS, STORE_CONTACTS = range(4, 9)
 PREPARE_JOINTS, WARM_START_JOINTS, SOLVE_JOINTS, RELAX_JOINTS, STORE_JOINTS = range(9, 14)
 
@@ -34,8 +34,8 @@ def perform(s: State, task: int, begin: int, end: int) -> None:
         contacts.prepare_contacts(s, begin, end)
     elif task == STORE_CONTACTS:
         contacts.store_contacts(s, begin, end)
-    elif task == LOAD_BODIES:
-        integration.load_bodies(s, begin, end)
+    elif task == GATHER_BODIES:
+        integration.gather_bodies(s, begin, end)
     elif task == INTEGRATE_VELOCITIES:
         integration.integrate_velocities(s, begin, end)
     elif task == INTEGRATE_POSITIONS:
@@ -56,70 +56,72 @@ def perform(s: State, task: int, begin: int, end: int) -> None:
 
 @inner
 def _run(s: State, task: int, begin: int, end: int) -> None:
-    share(s, pointer_to(perform, s), task, begin, end, GRAIN)
+    parallel_for(s, pointer_to(perform, s), task, begin, end, GRAIN)
 
 
 @inner
-def _by_colour(s: State, task: int, groups: Table[Group]) -> None:
-    for index in range(groups.count):
-        _run(s, task, groups[index].begin, groups[index].end)
+def _by_colour(s: State, task: int, colours: Table[ColourRange]) -> None:
+    for index in range(colours.count):
+        _run(s, task, colours[index].begin, colours[index].end)
 
 
 @inner
 def _relax_contacts(s: State, substep: int) -> None:
     """Every other pass runs backwards. In one order throughout, a pyramid leans as it settles."""
-    groups = s.work.contact_groups
-    for index in range(groups.count):
-        group = groups[groups.count - 1 - index if substep & 1 == 0 else index]
-        _run(s, RELAX_CONTACTS, group.begin, group.end)
+    colours = s.work.contact_colours
+    for index in range(colours.count):
+        colour = colours[colours.count - 1 - index if substep & 1 == 0 else index]
+        _run(s, RELAX_CONTACTS, colour.begin, colour.end)
 
 
 @kernel
-def tend(s: State) -> None:
+def wake_for_solve(s: State) -> None:
     """Wake whatever the coming solve will move, so that `pre_solve` sees all its contacts."""
-    tend_kinematics(s)
+    update_kinematic_activity(s)
 
 
 @kernel
 def solve(s: State) -> bool:
     """Returns False, having moved nothing, if the workspace needs the room that it now counts."""
-    work, tuning = s.work, s.tuning
-    tend_kinematics(s)
+    work, settings = s.work, s.settings
+    update_kinematic_activity(s)
     s.fast_count = 0
     if not (lay_out_contacts(s) and lay_out_joints(s)):
         return False
-    if s.awake.count == FIRST_SLOT:
+    if s.awake.count == FIRST_AWAKE:
         return True
-    work.h = tuning.dt / tuning.substeps
+    work.h = settings.dt / settings.substeps
     hertz = 0.125 / work.h
-    soften(work.soft, hertz, tuning.contact_damping_ratio, work.h)
-    soften(work.stiff, 2.0 * hertz, tuning.contact_damping_ratio, work.h)
-    soften(work.joint, min(tuning.joint_hertz, 2.0 * hertz), tuning.joint_damping_ratio, work.h)
+    make_soft(work.soft, hertz, settings.contact_damping_ratio, work.h)
+    make_soft(work.stiff, 2.0 * hertz, settings.contact_damping_ratio, work.h)
+    make_soft(
+        work.joint, min(settings.joint_hertz, 2.0 * hertz), settings.joint_damping_ratio, work.h
+    )
     bodies = (s.awake.count + LANES - 1) // LANES
 
     work.bounces = False
-    _run(s, LOAD_BODIES, 0, bodies)
+    _run(s, GATHER_BODIES, 0, bodies)
     # By colour here too, so that each thread prepares the blocks that it will solve.
-    _by_colour(s, PREPARE_JOINTS, work.joint_groups)
-    _by_colour(s, PREPARE_CONTACTS, work.contact_groups)
+    _by_colour(s, PREPARE_JOINTS, work.joint_colours)
+    _by_colour(s, PREPARE_CONTACTS, work.contact_colours)
     if work.bounces:
-        bounce(s)
-    for substep in range(tuning.substeps):
+        solve_restitution(s)
+    for substep in range(settings.substeps):
         work.substep = substep
         _run(s, INTEGRATE_VELOCITIES, 1, bodies)
         if substep == 0:
-            _by_colour(s, WARM_START_JOINTS, work.joint_groups)
-            _by_colour(s, WARM_START_CONTACTS, work.contact_groups)
-        _by_colour(s, SOLVE_JOINTS, work.joint_groups)
-        _by_colour(s, SOLVE_CONTACTS, work.contact_groups)
+            _by_colour(s, WARM_START_JOINTS, work.joint_colours)
+            _by_colour(s, WARM_START_CONTACTS, work.contact_colours)
+        _by_colour(s, SOLVE_JOINTS, work.joint_colours)
+        _by_colour(s, SOLVE_CONTACTS, work.contact_colours)
         _run(s, INTEGRATE_POSITIONS, 1, bodies)
-        _by_colour(s, RELAX_JOINTS, work.joint_groups)
+        _by_colour(s, RELAX_JOINTS, work.joint_colours)
         _relax_contacts(s, substep)
-    _by_colour(s, STORE_JOINTS, work.joint_groups)
-    _by_colour(s, STORE_CONTACTS, work.contact_groups)
+    _by_colour(s, STORE_JOINTS, work.joint_colours)
+    _by_colour(s, STORE_CONTACTS, work.contact_colours)
     _run(s, STORE_BODIES, 0, bodies)
-    joints.review_joints(s)
-    s.straying = True
-    for slot in range(FIRST_SLOT, s.awake.count):
-        s.fast_count += int(s.awake[slot].fast)
+    joints.find_broken_joints(s)
+    s.boxes_stale = True
+    for solver_index in range(FIRST_AWAKE, s.awake.count):
+        s.fast_count += int(s.awake[solver_index].fast)
     return True

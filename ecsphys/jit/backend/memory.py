@@ -192,7 +192,7 @@ def _atomic_swap_if(*args: Any) -> Any:
     return types.boolean, emit
 
 
-@define(primitives.spin)
+@define(primitives.pause)
 def _spin() -> Any:
     def emit(context: Any, builder: Any, called: Any, values: Any) -> None:
         if builder.module.triple.startswith("x86"):

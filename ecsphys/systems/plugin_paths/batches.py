@@ -20,14 +20,14 @@ from ecsphys.bridge.contact_arrays import (
     SOLVED_APPROACH,
     TANGENT_IMPULSE,
     TANGENT_SPEED,
-    Meeting,
+    WorldManifold,
     is_within,
     list_contacts,
     override_column,
     read_column,
-    read_meetings,
+    read_manifolds,
     read_normals,
-    replace_meetings,
+    replace_manifolds,
 )
 from ecsphys.bridge.contact_events import skip_contact
 from ecsphys.checks import LARGEST
@@ -38,7 +38,7 @@ from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.state import State
-from ecsphys.systems.context import Pipeline
+from ecsphys.systems.context import StepContext
 
 Columns = dict[str, NDArray[Any]]
 
@@ -56,7 +56,7 @@ _NUMBERS = {
     "approach_speeds": APPROACH,
     "touching": GAP,
 }
-_MEETING = {"normals": "normal", "points": "points", "separations": "separations"}
+_MANIFOLD_COLUMNS = {"normals": "normal", "points": "points", "separations": "separations"}
 _BEFORE_SOLVING = (*_OVERRIDES, "enabled")
 
 
@@ -67,13 +67,13 @@ def list_rows(state: State, sort: int) -> Table[int]:
 
 
 def world_manifolds(state: State, rows: Table[int]) -> NDArray[Any]:
-    meetings = np.empty(rows.count, dtype_of(Meeting))
-    read_meetings(state, rows, Table.wrap(Meeting, meetings))
-    return meetings
+    manifolds = np.empty(rows.count, dtype_of(WorldManifold))
+    read_manifolds(state, rows, Table.wrap(WorldManifold, manifolds))
+    return manifolds
 
 
-def pre_solve(pipeline: Pipeline, rows: Table[int]) -> None:
-    state, source = pipeline.state, _Source(pipeline, rows)
+def pre_solve(context: StepContext, rows: Table[int]) -> None:
+    state, source = context.state, _Source(context, rows)
 
     def apply(fetched: Columns) -> None:
         # What the listener has are views, so the tables behind them have kept their shape.
@@ -88,37 +88,39 @@ def pre_solve(pipeline: Pipeline, rows: Table[int]) -> None:
         for row in vetoed:
             skip_contact(state, int(row))
 
-    _call(pipeline, "pre_solve_batch", rows.count, source.read, _BEFORE_SOLVING, apply)
+    _call(context, "pre_solve_batch", rows.count, source.read, _BEFORE_SOLVING, apply)
 
 
-def post_solve(pipeline: Pipeline, rows: Table[int]) -> None:
-    read = _Source(pipeline, rows, solved=True).read
-    _call(pipeline, "post_solve_batch", rows.count, read, (), lambda fetched: None)
+def post_solve(context: StepContext, rows: Table[int]) -> None:
+    read = _Source(context, rows, solved=True).read
+    _call(context, "post_solve_batch", rows.count, read, (), lambda fetched: None)
 
 
-def adjust_manifolds(pipeline: Pipeline) -> None:
-    state = pipeline.state
+def adjust_manifolds(context: StepContext) -> None:
+    state = context.state
     rows = list_rows(state, FRESH)
-    read = _Source(pipeline, rows).read
+    read = _Source(context, rows).read
 
     def apply(fetched: Columns) -> None:
-        if not fetched.keys() & _MEETING:
+        if not fetched.keys() & _MANIFOLD_COLUMNS:
             return
-        old = {name: read(name) for name in _MEETING}
-        normals, points, gaps = new = [fetched.get(name, old[name]) for name in _MEETING]
-        meetings = np.empty(rows.count, dtype_of(Meeting))
-        meetings["normal"] = outputs.normals(normals, rows.count)
-        meetings["points"], meetings["separations"] = outputs.manifolds((points, gaps), rows.count)
+        old = {name: read(name) for name in _MANIFOLD_COLUMNS}
+        normals, points, gaps = new = [fetched.get(name, old[name]) for name in _MANIFOLD_COLUMNS]
+        manifolds = np.empty(rows.count, dtype_of(WorldManifold))
+        manifolds["normal"] = outputs.normals(normals, rows.count)
+        manifolds["points"], manifolds["separations"] = outputs.manifolds(
+            (points, gaps), rows.count
+        )
         changed = np.zeros(rows.count, bool)
         for before, after in zip(old.values(), new, strict=True):
             changed |= (before != after).reshape(rows.count, -1).any(axis=1)
-        given: Table[Any] = Table.wrap(Meeting, meetings[changed])
-        replace_meetings(state, Table.wrap(i32, rows.used[changed]), given)
+        given: Table[Any] = Table.wrap(WorldManifold, manifolds[changed])
+        replace_manifolds(state, Table.wrap(i32, rows.used[changed]), given)
 
-    _call(pipeline, "adjust_manifolds", rows.count, read, tuple(_MEETING), apply)
+    _call(context, "adjust_manifolds", rows.count, read, tuple(_MANIFOLD_COLUMNS), apply)
 
 
-def may_stop(pipeline: Pipeline, contact: Contact) -> bool:
+def may_stop(context: StepContext, contact: Contact) -> bool:
     """Put a contact that CCD has foreseen to `pre_solve_batch`, as a batch of one."""
     values: dict[str, Any] = {
         "a": int(contact.a),
@@ -141,7 +143,7 @@ def may_stop(pipeline: Pipeline, contact: Contact) -> bool:
     def apply(fetched: Columns) -> None:
         answers.append("enabled" not in fetched or _flags(fetched["enabled"], 1)[0])
 
-    _call(pipeline, "pre_solve_batch", 1, read, _BEFORE_SOLVING, apply)
+    _call(context, "pre_solve_batch", 1, read, _BEFORE_SOLVING, apply)
     return all(answers)
 
 
@@ -154,20 +156,20 @@ def _flags(values: NDArray[Any], count: int) -> NDArray[np.bool_]:
 class _Source:
     """Fetches the columns of some contacts from the tables."""
 
-    def __init__(self, pipeline: Pipeline, rows: Table[int], solved: bool = False) -> None:
-        self.pipeline, self.rows, self.solved = pipeline, rows, solved
+    def __init__(self, context: StepContext, rows: Table[int], solved: bool = False) -> None:
+        self.context, self.rows, self.solved = context, rows, solved
         self.lent: dict[str, Table[float]] = {}
 
     def read(self, name: str) -> NDArray[Any]:
-        state, rows = self.pipeline.state, self.rows
+        state, rows = self.context.state, self.rows
         if name == "enabled":
             return np.ones(rows.count, bool)
         if name == "normals":
             values: NDArray[Any] = np.empty((rows.count, 2))
             read_normals(state, rows, Table.wrap(Vec, values))
             return values
-        if name in _MEETING:
-            values = world_manifolds(state, rows)[_MEETING[name]].copy()
+        if name in _MANIFOLD_COLUMNS:
+            values = world_manifolds(state, rows)[_MANIFOLD_COLUMNS[name]].copy()
             if name == "separations":
                 values[values > 0.5 * NO_POINT] = np.inf
             return values
@@ -177,7 +179,7 @@ class _Source:
         self.lent[name] = Table.wrap(float, values)
         read_column(state, rows, column, self.lent[name])
         if name == "touching":
-            close: NDArray[Any] = values <= state.tuning.slop
+            close: NDArray[Any] = values <= state.settings.slop
             return close | (self.read("normal_impulses") > 0.0) if self.solved else close
         if name in ("a", "b"):
             return self._ids(values.astype(np.int64), "ab".index(name))
@@ -187,31 +189,31 @@ class _Source:
         """The tables forget an entity as soon as it is despawned, but its row's owner does not."""
         if not ids.all():
             for index in np.flatnonzero(ids == 0):
-                body = self.pipeline.state.contacts.rows[self.rows.used[index]].bodies[side]
-                ids[index] = self.pipeline.store.bodies.owners[body]
+                body = self.context.state.contacts.rows[self.rows.used[index]].bodies[side]
+                ids[index] = self.context.store.bodies.owners[body]
         return ids
 
 
 def _call(
-    pipeline: Pipeline,
+    context: StepContext,
     hook: str,
     count: int,
     read: Callable[[str], NDArray[Any]],
     writable: Collection[str],
     apply: Callable[[Columns], None],
 ) -> None:
-    for each in pipeline.hooks.get(hook, ()) if count else ():
-        if each not in pipeline.hooks.get(hook, ()):
+    for each in context.hooks.get(hook, ()) if count else ():
+        if each not in context.hooks.get(hook, ()):
             continue
-        batch = ContactBatch(pipeline.physics.database, count, read, writable)
+        batch = ContactBatch(context.binding.database, count, read, writable)
         try:
-            each.function(*[(pipeline.world, batch)[index] for index in each.wanted])
+            each.function(*[(context.world, batch)[index] for index in each.wanted])
             apply(batch._columns)
         except outputs.BadOutputError as error:
             message = f"{each.plugin_name}.{hook} made an unusable edit, and none was kept. {error}"
-            pipeline.errors.append(PluginError(message))
+            context.errors.append(PluginError(message))
         except BaseException as error:
-            pipeline.errors.append(error)
+            context.errors.append(error)
         # Only a batch that somebody has kept needs the columns that nobody read.
         kept = weakref.ref(batch)
         del batch

@@ -12,8 +12,8 @@ from ecsphys.systems.plugin_paths.delegate import Delegate
 
 
 def search(delegate: Delegate) -> int:
-    """Fill `keyed` with the new pairs, and return how many there are."""
-    state, store = delegate.state, delegate.pipeline.store
+    """Fill `sort_buffer` with the new pairs, and return how many there are."""
+    state, store = delegate.state, delegate.context.store
     edited, moved, state.edited = state.edited, state.moved.count, False
     incremental = hasattr(delegate.algorithm, "update")
     pairs = delegate.attempt(_update if incremental else _all_pairs, delegate)
@@ -24,13 +24,13 @@ def search(delegate: Delegate) -> int:
         # Nobody knows what it has seen, so next time every box will have changed.
         delegate.boxes.used.view(np.float64)[:] = -FAR
     if pairs is None or stale:
-        return store.fill_keyed(search_trees)
-    return store.fill_keyed(take_pairs, Table.wrap(int, pairs))
+        return store.fill_sort_buffer(search_trees)
+    return store.fill_sort_buffer(take_pairs, Table.wrap(int, pairs))
 
 
 def _all_pairs(delegate: Delegate) -> Integers:
     state = delegate.state
-    boxes = state.boxes.array.view(np.float64).reshape(-1, 4)[: state.fixtures.count]
+    boxes = state.fat_boxes.array.view(np.float64).reshape(-1, 4)[: state.fixtures.count]
     rows = np.flatnonzero(boxes[:, 0] <= boxes[:, 2])
     found = delegate.algorithm.pairs(boxes[rows]) if len(rows) else ()
     pairs: Integers = rows[outputs.pairs(found, len(rows))]

@@ -13,15 +13,15 @@ from ecsphys.geometry.shapes import Segment
 from ecsphys.jit import Table
 
 if TYPE_CHECKING:
-    from ecsphys.systems.context import Pipeline
+    from ecsphys.systems.context import StepContext
 
 T = TypeVar("T")
 
 
 class Delegate:
-    def __init__(self, pipeline: Pipeline, algorithm: Any, label: str) -> None:
-        self.pipeline, self.algorithm, self.label = pipeline, algorithm, label
-        self.state = pipeline.state
+    def __init__(self, context: StepContext, algorithm: Any, label: str) -> None:
+        self.context, self.algorithm, self.label = context, algorithm, label
+        self.state = context.state
         # The boxes as an incremental broadphase last saw them, and those that have changed.
         self.boxes: Table[Aabb] = Table(Aabb)
         self.changed: Table[int] = Table(int)
@@ -31,7 +31,7 @@ class Delegate:
         try:
             return work(*arguments)
         except BadOutputError as error:
-            self.pipeline.errors.append(
+            self.context.errors.append(
                 PluginError(
                     f"{self.label} returned something unusable. {error}"
                     " The built-in algorithm stood in for it."
@@ -41,12 +41,12 @@ class Delegate:
             note = f"{self.label} raised this. The built-in algorithm stood in for it."
             if note not in getattr(error, "__notes__", ()):
                 error.add_note(note)
-            self.pipeline.errors.append(error)
+            self.context.errors.append(error)
         return None
 
     def shape_of(self, row: int) -> ConvexShape:
         """The shape in a fixture row: for a chain, one link."""
-        fixture = self.pipeline.store.fixtures.owners[row][0]
+        fixture = self.context.store.fixtures.owners[row][0]
         if isinstance(fixture.shape, ConvexShape):
             return fixture.shape
         # A chain's rows got their serials one after another.

@@ -7,66 +7,66 @@ from numpy.typing import NDArray
 
 from ecsphys.algorithms import outputs
 from ecsphys.algorithms.protocols import Floats, ShapePairs
-from ecsphys.bridge.contact_arrays import FRESH, UNMIXED, Meeting, replace_meetings
-from ecsphys.bridge.plugin_algorithms import Question, copy_vertices, pose_questions
+from ecsphys.bridge.contact_arrays import FRESH, NEEDS_MIX, WorldManifold, replace_manifolds
+from ecsphys.bridge.plugin_algorithms import ShapePair, copy_vertices, read_shape_pairs
 from ecsphys.collision.convex import SAT
-from ecsphys.collision.narrowphase.update import take_normals, update_contacts
+from ecsphys.collision.narrowphase.update import accept_plugin_normals, update_contacts
 from ecsphys.geometry.vector import Vec2
 from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.state import State
-from ecsphys.systems.context import Pipeline
+from ecsphys.systems.context import StepContext
 from ecsphys.systems.plugin_paths.batches import adjust_manifolds, list_rows, world_manifolds
 from ecsphys.systems.plugin_paths.delegate import Delegate
 
 Rows = NDArray[np.int32]
 
 
-def after_manifolds(pipeline: Pipeline, finder: Delegate | None) -> None:
+def after_manifolds(context: StepContext, finder: Delegate | None) -> None:
     """`finder` is the narrowphase for which the kernels have left contacts, if they have."""
     if finder:
         _find_normals(finder)
-    if builder := pipeline.delegates.get("manifold"):
-        rows = _by_age(pipeline.state, list_rows(pipeline.state, FRESH).used)
-        if len(rows) and (meetings := builder.attempt(_build, builder, rows)) is not None:
-            given: Table[Any] = Table.wrap(Meeting, meetings)
-            replace_meetings(pipeline.state, Table.wrap(i32, rows), given)
-    if "adjust_manifolds" in pipeline.hooks:
-        adjust_manifolds(pipeline)
+    if builder := context.delegates.get("manifold"):
+        rows = _by_age(context.state, list_rows(context.state, FRESH).used)
+        if len(rows) and (manifolds := builder.attempt(_build, builder, rows)) is not None:
+            given: Table[Any] = Table.wrap(WorldManifold, manifolds)
+            replace_manifolds(context.state, Table.wrap(i32, rows), given)
+    if "adjust_manifolds" in context.hooks:
+        adjust_manifolds(context)
 
 
 def _by_age(state: State, rows: Rows) -> Rows:
     return rows[np.argsort(state.contacts.array["key"][rows])]
 
 
-def mix_new_pairs(pipeline: Pipeline) -> None:
-    state, owners = pipeline.state, pipeline.store.fixtures.owners
-    state.unmixed = False
-    if not (delegate := pipeline.delegates.get("mixer")):
+def mix_new_pairs(context: StepContext) -> None:
+    state, owners = context.state, context.store.fixtures.owners
+    state.needs_mix = False
+    if not (delegate := context.delegates.get("mixer")):
         return
 
     def ask(a: int, b: int) -> tuple[float, float]:
         return outputs.mixture(delegate.algorithm.mix(owners[a][0], owners[b][0]))
 
-    for row in _by_age(state, list_rows(state, UNMIXED).used).tolist():
+    for row in _by_age(state, list_rows(state, NEEDS_MIX).used).tolist():
         contact = state.contacts.rows[row]
-        contact.unmixed = False
+        contact.needs_mix = False
         if contact.key and (
             mixed := delegate.attempt(ask, contact.fixtures[0], contact.fixtures[1])
         ):
             contact.friction, contact.restitution = mixed
-            contact.patch.friction, contact.patch.restitution = mixed
+            contact.manifold.friction, contact.manifold.restitution = mixed
 
 
-class _Questions:
+class _Pairs:
     """The pairs of some contacts, all copied before any plugin code can change them."""
 
     def __init__(self, delegate: Delegate, rows: Rows, batch_method: str) -> None:
         state = delegate.state
-        table = np.empty(len(rows), dtype_of(Question))
-        lent: Table[Any] = Table.wrap(Question, table)
-        total = pose_questions(state, Table.wrap(i32, rows), lent)
+        table = np.empty(len(rows), dtype_of(ShapePair))
+        lent: Table[Any] = Table.wrap(ShapePair, table)
+        total = read_shape_pairs(state, Table.wrap(i32, rows), lent)
         sides = table["sides"]
         self.origins, self.margins = sides["position"][:, 0], table["margin"]
         batched = ~table["curved"] & hasattr(delegate.algorithm, batch_method)
@@ -97,7 +97,7 @@ def _find_normals(delegate: Delegate) -> None:
         intact = contacts["key"][rows] != 0
         intact[intact] = ~active["edited"][contacts["entry"][rows[intact]]]
         taken: Table[int] = Table.wrap(int, rows[intact].astype(np.int64))
-        take_normals(state, taken, Table.wrap(Vec, normals[intact]))
+        accept_plugin_normals(state, taken, Table.wrap(Vec, normals[intact]))
     if active["wanted"].any():
         seen = active["seen"].copy()
         active["edited"] |= active["wanted"]
@@ -110,32 +110,32 @@ def _find_normals(delegate: Delegate) -> None:
 
 
 def _collide(delegate: Delegate, rows: Rows) -> Floats:
-    questions, algorithm = _Questions(delegate, rows, "collide_batch"), delegate.algorithm
+    pairs, algorithm = _Pairs(delegate, rows, "collide_batch"), delegate.algorithm
     normals = np.zeros((len(rows), 2))
-    if count := len(questions.batched):
-        found = algorithm.collide_batch(questions.batch)
-        normals[questions.batched] = outputs.penetrations(found, count)[1]
-    for index, pair in questions.singles:
+    if count := len(pairs.batched):
+        found = algorithm.collide_batch(pairs.batch)
+        normals[pairs.batched] = outputs.penetrations(found, count)[1]
+    for index, pair in pairs.singles:
         if penetration := outputs.penetration(algorithm.collide(*pair)):
             normals[index] = penetration.normal
     return normals
 
 
 def _build(delegate: Delegate, rows: Rows) -> NDArray[Any]:
-    questions, algorithm = _Questions(delegate, rows, "manifold_batch"), delegate.algorithm
-    meetings = world_manifolds(delegate.state, Table.wrap(i32, rows))
-    normals, points, gaps = meetings["normal"], meetings["points"], meetings["separations"]
+    pairs, algorithm = _Pairs(delegate, rows, "manifold_batch"), delegate.algorithm
+    manifolds = world_manifolds(delegate.state, Table.wrap(i32, rows))
+    normals, points, gaps = manifolds["normal"], manifolds["points"], manifolds["separations"]
     # The tables hold float32, which is not quite a unit long.
     normals /= np.hypot(normals[:, :1], normals[:, 1:])
     gaps[:] = NO_POINT
-    if len(batched := questions.batched):
-        found = algorithm.manifold_batch(questions.batch, normals[batched])
+    if len(batched := pairs.batched):
+        found = algorithm.manifold_batch(pairs.batch, normals[batched])
         offsets, gaps[batched] = outputs.manifolds(found, len(batched))
-        points[batched] = offsets + questions.origins[batched, None]
-    for index, pair in questions.singles:
-        normal, margin = Vec2(*normals[index].tolist()), float(questions.margins[index])
+        points[batched] = offsets + pairs.origins[batched, None]
+    for index, pair in pairs.singles:
+        normal, margin = Vec2(*normals[index].tolist()), float(pairs.margins[index])
         if manifold := outputs.manifold(algorithm.manifold(*pair, normal, margin)):
             normals[index] = manifold.normal
             for k, point in enumerate(manifold.points):
                 points[index, k], gaps[index, k] = point.point, point.separation
-    return meetings
+    return manifolds

@@ -13,32 +13,32 @@ from numpy.typing import NDArray
 
 from ecsphys.algorithms import outputs
 from ecsphys.algorithms.protocols import Floats, Integers, Solution, SolverBodies, SolverContacts
-from ecsphys.bridge.plugin_algorithms import Motion, remember_bodies, take_motions
-from ecsphys.dynamics.solver.step import tend
+from ecsphys.bridge.plugin_algorithms import PluginMotion, remember_bodies, take_motions
+from ecsphys.dynamics.solver.step import wake_for_solve
 from ecsphys.jit import Table
 from ecsphys.jit.rows import dtype_of
 from ecsphys.settings import Settings
-from ecsphys.storage.bodies import AT_REST, FIRST_SLOT, NONE
+from ecsphys.storage.bodies import AT_REST, FIRST_AWAKE, NONE
 from ecsphys.storage.state import State
 from ecsphys.systems.plugin_paths.delegate import Delegate
 
 
 def delegate_solve(delegate: Delegate, settings: Settings, built_in: Callable[[], None]) -> None:
     state = delegate.state
-    tend(state)
+    wake_for_solve(state)
     problem = _Problem(state)
     solution = delegate.attempt(problem.put_to, delegate, settings) if problem.owned.any() else None
     if solution is None:
         built_in()
         return
-    tend(state)
+    wake_for_solve(state)
     # An island that the plugin edited meanwhile goes to the built-in solver.
     motions, own = problem.intact(solution)
     rows = problem.contact_rows[own]
     contacts, active = state.contacts.array, state.active.array
     buckets = active["bucket"][contacts["entry"][rows]]
     active["bucket"][contacts["entry"][rows]] = NONE
-    lent: Table[Any] = Table.wrap(Motion, motions)
+    lent: Table[Any] = Table.wrap(PluginMotion, motions)
     remember_bodies(state, lent)
     try:
         built_in()
@@ -47,12 +47,12 @@ def delegate_solve(delegate: Delegate, settings: Settings, built_in: Callable[[]
         state.active.array["bucket"][entries] = buckets
         state.active.array["solved"][entries] = True
     take_motions(state, lent)
-    load, substeps = state.contacts.array["load"], state.tuning.substeps
+    impulses, substeps = state.contacts.array["impulses"], state.settings.substeps
     normal = solution.normal_impulses[own] * problem.present[own]
-    load["normal"][rows], load["total"][rows] = normal / substeps, normal.sum(axis=1)
-    load["total_tangent"][rows] = solution.tangent_impulses[own]
-    load["tangent"][rows] = solution.tangent_impulses[own] / substeps
-    load["approach"][rows], load["owed"][rows] = problem.approach[own], 0.0
+    impulses["normal"][rows], impulses["total"][rows] = normal / substeps, normal.sum(axis=1)
+    impulses["total_tangent"][rows] = solution.tangent_impulses[own]
+    impulses["tangent"][rows] = solution.tangent_impulses[own] / substeps
+    impulses["approach"][rows], impulses["deferred_bounce_speed"][rows] = problem.approach[own], 0.0
 
 
 def _jointed_islands(state: State) -> Any:
@@ -67,7 +67,7 @@ class _Problem:
     def __init__(self, state: State) -> None:
         self.state = state
         table, active = state.bodies.array, state.active.used
-        awake = state.awake.used["body"][FIRST_SLOT:]
+        awake = state.awake.used["body"][FIRST_AWAKE:]
         self.body_rows = rows = awake[~np.isin(table["island"][awake], _jointed_islands(state))]
         self.before = table.take(rows)
         self.owned = self.before["island"] != NONE
@@ -91,7 +91,7 @@ class _Problem:
         """The motions of the islands that are as they were, and which contacts are theirs."""
         state, before = self.state, self.before
         now, contacts = state.bodies.array.take(self.body_rows), state.contacts.array
-        changed = (now["slot"] == AT_REST) | (now["island"] != before["island"])
+        changed = (now["solver_index"] == AT_REST) | (now["island"] != before["island"])
         for name in ("center", "angle", "velocity", "spin", "force", "torque", "mass", "inertia"):
             changed |= (now[name] != before[name]).reshape(len(now), -1).any(axis=1)
         rows = self.contact_rows
@@ -100,7 +100,7 @@ class _Problem:
         changed[self.ends[lost][self.ends[lost] > 0] - 1] = True
         spoiled = np.append(before["island"][changed], _jointed_islands(state))
         kept = self.owned & ~np.isin(before["island"], spoiled)
-        motions = np.empty(int(kept.sum()), dtype_of(Motion))
+        motions = np.empty(int(kept.sum()), dtype_of(PluginMotion))
         motions["row"] = self.body_rows[kept]
         for name, values in zip(("velocity", "spin", "offset", "turn"), solution, strict=False):
             motions[name] = values[1:][kept]
@@ -123,21 +123,25 @@ class _Problem:
         return SolverBodies._make(np.insert(_wide(each), 0, 0.0, axis=0) for each in columns)
 
     def _contacts(self) -> SolverContacts:
-        patch, load, present = self.contacts["patch"], self.contacts["load"], self.present
-        substeps = self.state.tuning.substeps
+        manifold, impulses, present = (
+            self.contacts["manifold"],
+            self.contacts["impulses"],
+            self.present,
+        )
+        substeps = self.state.settings.substeps
         return SolverContacts(
             bodies=self.ends.copy(),
-            normals=_wide(patch["normal"]),
+            normals=_wide(manifold["normal"]),
             counts=self.contacts["count"].astype(np.int64),
-            anchors_a=_wide(patch["anchor_a"]) * present[..., None],
-            anchors_b=_wide(patch["anchor_b"]) * present[..., None],
-            separations=_wide(patch["separation"]) * present,
-            friction=_wide(patch["friction"]),
-            restitution=_wide(patch["restitution"]),
-            tangent_speeds=_wide(patch["tangent_speed"]),
-            rolling_resistance=_wide(patch["rolling_resistance"]),
-            normal_impulses=_wide(load["normal"]) * substeps,
-            tangent_impulses=_wide(load["tangent"]) * substeps,
+            anchors_a=_wide(manifold["anchor_a"]) * present[..., None],
+            anchors_b=_wide(manifold["anchor_b"]) * present[..., None],
+            separations=_wide(manifold["separation"]) * present,
+            friction=_wide(manifold["friction"]),
+            restitution=_wide(manifold["restitution"]),
+            tangent_speeds=_wide(manifold["tangent_speed"]),
+            rolling_resistance=_wide(manifold["rolling_resistance"]),
+            normal_impulses=_wide(impulses["normal"]) * substeps,
+            tangent_impulses=_wide(impulses["tangent"]) * substeps,
         )
 
 

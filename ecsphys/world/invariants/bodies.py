@@ -5,9 +5,9 @@ import numpy as np
 from ecsphys.checks import LARGEST
 from ecsphys.jit.rows import dtype_of
 from ecsphys.settings import CCD_MODES, Settings
-from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_SLOT, KINEMATIC, NONE
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE
 from ecsphys.storage.serials import RENUMBER_AT
-from ecsphys.storage.state import State, Tuning
+from ecsphys.storage.state import State, StepSettings
 from ecsphys.world.invariants.rules import (
     finite,
     free_list,
@@ -23,9 +23,9 @@ FARTHEST = 1e29
 
 
 def check_scalars(state: State) -> None:
-    within(state.tuning.ccd, 0, len(CCD_MODES) - 1, "the CCD mode")
-    values = {name: getattr(state.tuning, name) for name in Tuning.FIELDS}
-    values["ccd"] = CCD_MODES[state.tuning.ccd]
+    within(state.settings.ccd, 0, len(CCD_MODES) - 1, "the CCD mode")
+    values = {name: getattr(state.settings, name) for name in StepSettings.FIELDS}
+    values["ccd"] = CCD_MODES[state.settings.ccd]
     Settings(**values)
     whole = np.frombuffer(state, dtype_of(State))  # type: ignore[call-overload]
     for name in ("gravity", "bounds", "origin"):
@@ -42,35 +42,38 @@ def check_bodies(state: State) -> None:
     finite(bodies, "bodies")
     for name in ("center", "position", "previous_center", "local_center", "velocity", "spin"):
         finite(bodies[name], f"bodies.{name}", FARTHEST)
-    finite(bodies["reach"], "bodies.reach", FARTHEST)
+    finite(bodies["max_extent"], "bodies.reach", FARTHEST)
     for name in ("angle", "previous_angle"):
         finite(bodies[name], f"bodies.{name}", 2 * LARGEST)
     within(np.hypot(*bodies["rotation"].T), 0.999, 1.001, "a body's rotation")
-    for name in ("mass", "inertia", "inverse_mass", "inverse_inertia", "reach", "thickness"):
+    for name in ("mass", "inertia", "inverse_mass", "inverse_inertia", "max_extent", "min_extent"):
         within(bodies[name], 0, np.inf, f"a body's {name}")
     kind, enabled = bodies["options"]["kind"], bodies["options"]["enabled"]
     for name in ("mass", "inertia"):
         free = bodies[f"inverse_{name}"] > 0
         require(~free | ((kind == DYNAMIC) & (bodies[name] > 0)), f"a body's {name} is wrong")
 
-    finite(state.traces.array[rows], "traces")
-    require(state.awake.count >= FIRST_SLOT, "the awake list is too short")
-    require(~state.awake.used["kinematic"][:FIRST_SLOT], "a reserved slot is in use")
-    awake, entries = bodies["slot"] != AT_REST, state.awake.used[FIRST_SLOT:]
-    lists_exactly(entries["body"], live & (table["slot"] != AT_REST), "the awake list")
-    within(bodies["slot"][awake], FIRST_SLOT, state.awake.count - 1, "a body's slot")
-    own = state.awake.used[bodies["slot"][awake]]
+    finite(state.wrapped_poses.array[rows], "traces")
+    require(state.awake.count >= FIRST_AWAKE, "the awake list is too short")
+    require(~state.awake.used["kinematic"][:FIRST_AWAKE], "a reserved slot is in use")
+    awake, entries = bodies["solver_index"] != AT_REST, state.awake.used[FIRST_AWAKE:]
+    lists_exactly(entries["body"], live & (table["solver_index"] != AT_REST), "the awake list")
+    within(bodies["solver_index"][awake], FIRST_AWAKE, state.awake.count - 1, "a body's slot")
+    own = state.awake.used[bodies["solver_index"][awake]]
     require(own["body"] == rows[awake], "a body has another's slot")
     require(enabled[awake] & (kind[awake] >= KINEMATIC), "a static or disabled body is awake")
     require(own["kinematic"] == (kind[awake] == KINEMATIC), "a slot has the wrong kind")
     require(state.awake_kinematics == own["kinematic"].sum(), "a count of awake bodies is wrong")
-    require(~(own["kinematic"] & own["drowsy"]), "a kinematic body is drowsy")
+    require(~(own["kinematic"] & own["ready_to_sleep"]), "a kinematic body is drowsy")
     require((bodies["island"] != NONE) == (enabled & (kind == DYNAMIC)), "a body's island is wrong")
-    lists_exactly(state.stirred.used, table["stirred"], "the list of stirred bodies")
+    lists_exactly(state.sleep_changed.used, table["sleep_changed"], "the list of stirred bodies")
 
 
-def check_errands(state: State) -> None:
-    for name, errands in (("pushes", state.pushes.used), ("moves", state.moves.used)):
+def check_targets(state: State) -> None:
+    for name, errands in (
+        ("pushes", state.timed_forces.used),
+        ("moves", state.kinematic_targets.used),
+    ):
         finite(errands, name, FARTHEST)
         within(errands["body"], 0, state.bodies.count - 1, f"the body of one of the {name}")
         require(errands["entity"] != 0, f"one of the {name} is for a free row")
@@ -84,8 +87,8 @@ def check_islands(state: State) -> None:
     points_at(island, live, "a body's island")
     require(np.bincount(island, minlength=len(islands)) == islands["size"], "an island's size")
     require(state.island_count == live.sum(), "the count of islands is wrong")
-    require(~islands["broken"], "an island that blew up has been left so")
-    require(islands["drowsy"] == 0, "an island is being counted")
+    require(~islands["diverged"], "an island that blew up has been left so")
+    require(islands["scratch_count"] == 0, "an island is being counted")
     free_list(state.free_island, islands["first"], ~live, "the free islands")
     following = bodies["island_next"]
     points_at(following[rows], member, "an island's ring")
@@ -94,7 +97,7 @@ def check_islands(state: State) -> None:
     opened = following.copy()
     opened[rows[following[rows] == islands["first"][island]]] = NONE
     linked(np.where(live, islands["first"], NONE), opened, member, bodies["island"], "islands")
-    asleep = bodies["slot"] == AT_REST
+    asleep = bodies["solver_index"] == AT_REST
     require(asleep[rows] == asleep[following[rows]], "an island is half asleep")
 
 
@@ -103,7 +106,7 @@ def check_fixtures(state: State) -> None:
     alive, live = bodies["entity"] != 0, table["body"] != NONE
     fixtures = table[live]
     finite(fixtures, "fixtures")
-    within(fixtures["reach"], 0, FARTHEST, "a fixture's reach")
+    within(fixtures["max_extent"], 0, FARTHEST, "a fixture's reach")
     points_at(fixtures["body"], alive, "a fixture's body")
     heads = np.where(alive, bodies["first_fixture"], NONE)
     linked(heads, table["next"], live, table["body"], "the lists of fixtures")
@@ -123,9 +126,9 @@ def check_fixtures(state: State) -> None:
     require(state.dynamic_sensors == sensors.sum(), "the count of sensors is wrong")
     lists_exactly(state.moved.used, table["moved"], "the list of moved fixtures")
     planted = table["tree"] != NONE
-    boxes = state.boxes.array[: len(table)][planted]
+    boxes = state.fat_boxes.array[: len(table)][planted]
     finite(boxes, "boxes", FARTHEST)
     require(boxes["low"] <= boxes["high"], "a box is inside out")
-    unused = state.boxes.array[: len(table)][~planted]
+    unused = state.fat_boxes.array[: len(table)][~planted]
     require((unused["low"] >= FARTHEST) & (unused["high"] <= -FARTHEST), "a spare box is not empty")
-    finite(state.old_boxes.array[: len(table)], "old_boxes")
+    finite(state.old_fat_boxes.array[: len(table)], "old_boxes")

@@ -28,7 +28,9 @@ def check_contacts(state: State) -> None:
     contacts = table[live]
     finite(contacts, "contacts")
     require(state.contact_count == len(contacts), "the count of pairs is wrong")
-    require(state.touching_count == contacts["touching"].sum(), "the count of contacts is wrong")
+    require(
+        state.touching_count == contacts["was_touching"].sum(), "the count of contacts is wrong"
+    )
     free = ~live
     free[0] = False
     following = np.where(table["next"][:, 0] == 0, NONE, table["next"][:, 0])
@@ -42,15 +44,18 @@ def check_contacts(state: State) -> None:
     require((older < newer) & (contacts["key"] == (older << 32) + newer), "a contact's key")
     require(len(np.unique(contacts["key"])) == len(contacts), "a pair has two contacts")
     within(contacts["count"], 0, 2, "a contact's count of points")
-    within(contacts["hidden"], 0, np.inf, "a contact's hidden overlap")
+    within(contacts["withheld_depth"], 0, np.inf, "a contact's hidden overlap")
     within(contacts["frame"], 0, 1, "a contact's frame")
     _check_graph(state, table, live, CONTACTS, "contacts")
 
     entries = state.active.used
     _check_entries(table, live, entries["contact"], "contacts")
-    resting = (state.bodies.used["slot"][contacts["bodies"]] == AT_REST).all(axis=1)
+    resting = (state.bodies.used["solver_index"][contacts["bodies"]] == AT_REST).all(axis=1)
     require(resting | (contacts["entry"] != NONE), "an awake contact is not listed")
-    require(entries["jammed"] == (table["hidden"][entries["contact"]] > 0), "a jam is not listed")
+    require(
+        entries["deep_overlap"] == (table["withheld_depth"][entries["contact"]] > 0),
+        "a jam is not listed",
+    )
     require(~entries["wanted"], "a contact is still waiting for a narrowphase")
     solved = entries[entries["bucket"] != NONE]
     own = table[solved["contact"]]
@@ -62,7 +67,7 @@ def _check_blank(blank: Array) -> None:
     """Each new contact starts as a copy of it."""
     wanted = _BLANK.copy()
     # Empty lanes store their impulses here.
-    wanted["load"] = blank["load"]
+    wanted["impulses"] = blank["impulses"]
     require(blank == wanted, "the blank contact has been written to")
     finite(blank, "the blank contact")
 
@@ -76,9 +81,9 @@ def check_joints(state: State) -> None:
     joints = table[live]
     finite(joints, "joints")
     finite(joints["notch"], "a ratchet's notch", LARGEST**2)
-    finite(joints["guides"], "a joint's guides", 2 * LARGEST)
+    finite(joints["axis_or_ground_points"], "a joint's guides", 2 * LARGEST)
     for name in ("anchors", "reference", "ratio", "tooth"):
-        finite(joints["mounting"][name], f"a joint's {name}", 2 * LARGEST)
+        finite(joints["frames"][name], f"a joint's {name}", 2 * LARGEST)
     within(joints["serial"], 1, state.serial, "a joint's serial")
     within(joints["kind"], 0, KINDS - 1, "a joint's kind")
     within(joints["parts"], 0, 2 * BREAKS - 1, "a joint's parts")
@@ -92,7 +97,7 @@ def check_joints(state: State) -> None:
     in_island = ends["island"] != NONE
     usable = ends["options"]["enabled"].all(axis=1) & in_island.any(axis=1)
     require((joints["colour"] != NONE) == usable, "a joint is wrongly at work or idle")
-    awake = (in_island & (ends["slot"] != AT_REST)).any(axis=1)
+    awake = (in_island & (ends["solver_index"] != AT_REST)).any(axis=1)
     require((joints["entry"] != NONE) == (usable & awake), "a joint is wrongly listed")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.joints import JOINT_TYPES, Joint
@@ -13,8 +13,8 @@ from ecsphys.storage.contacts import BEGIN, END, REASONS
 from ecsphys.world.invariants.rules import lists_exactly, points_at, require, within
 
 
-def check_rows(physics: Physics) -> None:
-    state, store = physics.state, physics.store
+def check_rows(binding: TableBinding) -> None:
+    state, store = binding.state, binding.store
     for rows, live in (
         (store.bodies, state.bodies.used["entity"] != 0),
         (store.fixtures, state.fixtures.used["body"] != NONE),
@@ -28,12 +28,12 @@ def check_rows(physics: Physics) -> None:
     require(state.islands.count <= state.bodies.count + 1, "there are more islands than bodies")
 
 
-def check_components(physics: Physics) -> None:
-    store, state = physics.store, physics.state
+def check_components(binding: TableBinding) -> None:
+    store, state = binding.store, binding.state
     ids = state.bodies.used["entity"].tolist()
     holders, firsts = (state.fixtures.used[name].tolist() for name in ("body", "owner"))
     bodies = parts = 0
-    for components in physics.database.entities.values():
+    for components in binding.database.entities.values():
         entity, row = components.entity, components.entity._row
         require((row != NONE) == (Transform in components), "an entity and its body disagree")
         if row == NONE:
@@ -52,11 +52,11 @@ def check_components(physics: Physics) -> None:
     require(parts == len(store.fixtures), "a fixture has no collider")
 
 
-def check_joints(physics: Physics) -> None:
-    table, index = physics.state.joints.used, physics.database.index
+def check_joints(binding: TableBinding) -> None:
+    table, index = binding.state.joints.used, binding.database.index
     described = zip(table["bodies"].tolist(), table["kind"].tolist(), strict=True)
     for row, (joint, (ends, kind)) in enumerate(
-        zip(physics.store.joints.owners, described, strict=True)
+        zip(binding.store.joints.owners, described, strict=True)
     ):
         if joint is not None:
             require(isinstance(joint, Joint) and joint._row == row, "a joint has no component")
@@ -65,18 +65,18 @@ def check_joints(physics: Physics) -> None:
             require(type(joint._a) is type(joint._b) is Entity, "a joint's end is no entity")
             require(ends == [joint._a._row, joint._b._row], "a joint and its row disagree")
     components = sum(len(index.get(kind, ())) for kind in JOINT_TYPES)
-    require(components == len(physics.store.joints), "a joint has no row")
+    require(components == len(binding.store.joints), "a joint has no row")
 
 
-def check_events(physics: Physics) -> None:
-    events, owners = physics.state.events.used, physics.store.fixtures.owners
-    require(np.isin(events["topic"], (BEGIN, END)), "an event has no topic")
+def check_events(binding: TableBinding) -> None:
+    events, owners = binding.state.events.used, binding.store.fixtures.owners
+    require(np.isin(events["event_type"], (BEGIN, END)), "an event has no topic")
     within(events["reason"], 0, len(REASONS) - 1, "an event's reason")
     within(events["count"], 0, 2, "an event's count of points")
     if len(events):
         named = np.array([_is_side(owner) for owner in owners], bool)
         points_at(np.stack([events["a"], events["b"]]), named, "an event's fixture")
-    for row in physics.store.fixtures.retired:
+    for row in binding.store.fixtures.retired:
         require(_is_side(owners[row]), "a removed fixture has no owner")
 
 

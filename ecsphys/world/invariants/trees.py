@@ -17,7 +17,7 @@ def check_tree(state: State, kind: int, tree: Tree) -> None:
     require(~hung | belongs, "a tree holds a stranger")
     require(~belongs | hung | queued, "a fixture is missing from its tree")
     require(tree.size == hung.sum(), "a tree's size is wrong")
-    require(tree.seeds.capacity >= belongs.sum(), "a tree has no room to be rebuilt")
+    require(tree.build_items.capacity >= belongs.sum(), "a tree has no room to be rebuilt")
     if not tree.size:
         return
 
@@ -38,5 +38,5 @@ def check_tree(state: State, kind: int, tree: Tree) -> None:
     require((low[parents] <= low[lanes]) & (high[parents] >= high[lanes]), "a box sticks out")
     settled = np.flatnonzero(hung & ~queued)
     for side, name in ((low, "low"), (high, "high")):
-        wanted = state.boxes.array[name][settled].astype(np.float32)
+        wanted = state.fat_boxes.array[name][settled].astype(np.float32)
         require(side[places[settled]] == wanted, "a tree holds a stale box")

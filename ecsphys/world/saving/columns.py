@@ -17,7 +17,66 @@ from ecsphys.storage.state import State
 from ecsphys.world.invariants.rules import require
 from ecsphys.world.saving.tables import SCRATCH
 
-STORED_AS: dict[str, str] = {}
+STORED_AS = {
+    "world.settings": "tuning",
+    "world.boxes_stale": "straying",
+    "world.needs_filter": "unasked",
+    "world.needs_mix": "unmixed",
+    "world.speed_limited_entity": "speeding",
+    "world.deep_overlap": "jammed",
+    "world.diverged": "broken",
+    "bodies.solver_index": "slot",
+    "bodies.has_force": "loaded",
+    "bodies.sleep_changed": "stirred",
+    "bodies.max_extent": "reach",
+    "bodies.min_extent": "thickness",
+    "bodies.fat_box_margin": "slack",
+    "bodies.spawned_asleep_pass": "arrival",
+    "wrapped_poses": "traces",
+    "fixtures.max_extent": "reach",
+    "fixtures.box_replaced": "renewed",
+    "fat_boxes": "boxes",
+    "old_fat_boxes": "old_boxes",
+    "contacts.cache": "memory",
+    "contacts.cache.wrapped_offset": "trace",
+    "contacts.cache.signed_extent": "reach",
+    "contacts.manifold": "patch",
+    "contacts.impulses": "load",
+    "contacts.impulses.deferred_bounce_speed": "owed",
+    "contacts.was_touching": "touching",
+    "contacts.is_touching": "touches",
+    "contacts.in_graph": "links",
+    "contacts.solvable": "solid",
+    "contacts.detect_only": "unresolved",
+    "contacts.passing_one_way": "passing",
+    "contacts.swept_sensor": "crossed",
+    "contacts.pair_rejected": "rejected",
+    "contacts.manifold_rejected": "vetoed",
+    "contacts.needs_filter": "unasked",
+    "contacts.needs_mix": "unmixed",
+    "contacts.boxes_disjoint": "apart",
+    "contacts.withheld_depth": "hidden",
+    "joints.frames": "mounting",
+    "joints.reaction": "load",
+    "joints.reaction.point_impulse": "tie",
+    "joints.axis_or_ground_points": "guides",
+    "joints.point": "tie",
+    "joints.settings": "drives",
+    "joints.settings.rows": "lines",
+    "joints.impulses": "efforts",
+    "joints.impulses.rows": "lines",
+    "islands.needs_split": "cut",
+    "islands.diverged": "broken",
+    "islands.scratch_count": "drowsy",
+    "awake.ready_to_sleep": "drowsy",
+    "awake.left_fat_box": "strayed",
+    "active.stable": "steady",
+    "active.deep_overlap": "jammed",
+    "timed_forces": "pushes",
+    "kinematic_targets": "moves",
+    "sleep_changed": "stirred",
+    "events.event_type": "topic",
+}
 """For a field's dotted name, the last part of its stored name. What is nested in it follows."""
 
 ADDED_IN: dict[str, int] = {}
@@ -25,13 +84,14 @@ ADDED_IN: dict[str, int] = {}
 
 REBUILT = frozenset({
     "buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree",
-    "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.marks", "fixtures.queued",
-    "active.watched", "joints.frame", "joints.bearings", "joints.padding", "joints.load.padding",
+    "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.listener_bits", "fixtures.queued",
+    "active.watched", "joints.pose", "joints.axes", "joints.padding",
+    "joints.reaction.padding",
 })  # fmt: skip
 """What a new world works out from its components and listeners, so no file is trusted for it."""
 
 # These tables run on to the spare rows of the table that they follow.
-_LEADERS = {"boxes": "fixtures", "old_boxes": "fixtures", "traces": "bodies"}
+_LEADERS = {"fat_boxes": "fixtures", "old_fat_boxes": "fixtures", "wrapped_poses": "bodies"}
 
 Columns = dict[str, NDArray[Any]]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ecsphys import checks
 from ecsphys.components.base import PhysicsComponent
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.rigid_body import RigidBody
@@ -29,8 +29,8 @@ from ecsphys.world.saving.columns import Columns, columns_of, fill_columns, stor
 from ecsphys.world.saving.names import name_of_class
 from ecsphys.world.saving.records import enter
 from ecsphys.world.saving.snapshot import (
-    audience_of,
     follow_listeners,
+    listener_flags,
     load_state,
     plugin_states,
     row_keepers,
@@ -52,24 +52,24 @@ class Image(NamedTuple):
 
 def take_image(world: Saving) -> Image:
     """It shares the world's objects and memory, so use it before the world changes."""
-    database, physics, pipeline = world._database, world._physics, world._pipeline
-    states = {id(plugin): state for plugin, state in plugin_states(pipeline)}
+    database, binding, context = world._database, world._binding, world._context
+    states = {id(plugin): state for plugin, state in plugin_states(context)}
     objects = {
         "settings": asdict(world._settings),
-        "algorithms": dict(pipeline.algorithm_names),
-        "audience": audience_of(pipeline),
+        "algorithms": dict(context.algorithm_names),
+        "audience": listener_flags(context),
         "time": world._time,
         "accumulator": world._accumulator,
-        "alpha": physics.alpha,
+        "alpha": binding.alpha,
         "last_id": database.last_id,
         "entities": [_listed(each.entity, each) for each in database.entities.values()],
-        "departed": [_listed(each, each._remains or {}) for each in database.departed],
-        "doomed": [world.entity(each) for each in database.doomed],
-        "destroyed": physics.destroyed,
-        "joint_news": physics.joint_news,
+        "departed": [_listed(each, each._last_components or {}) for each in database.despawned],
+        "doomed": [world.entity(each) for each in database.deferred_deletes],
+        "destroyed": binding.destroyed,
+        "joint_news": binding.pending_joint_events,
         "rows": {
             name: {"owners": rows.owners, "free": rows.free, "retired": rows.retired}
-            for name, rows in row_keepers(physics.store).items()
+            for name, rows in row_keepers(binding.store).items()
         },
         "plugins": {
             name: states[id(plugin)]
@@ -90,7 +90,7 @@ def _listed(entity: Entity, components: dict[Key, Any]) -> list[Any]:
 
 def _named_plugins(world: Saving) -> dict[str, Any]:
     named, seen = {}, Counter[str]()
-    for plugin in world._pipeline.plugins:
+    for plugin in world._context.plugins:
         name = getattr(plugin, "__name__", None) or name_of_class(type(plugin))
         seen[name] += 1
         named[name if seen[name] == 1 else f"{name} #{seen[name]}"] = plugin
@@ -99,35 +99,35 @@ def _named_plugins(world: Saving) -> dict[str, Any]:
 
 def build(world: Saving, image: Image) -> None:
     """Fill a new world. No kernel reads the tables until they have passed every check."""
-    objects, database, physics = image.objects, world._database, world._physics
+    objects, database, binding = image.objects, world._database, world._binding
     # Whatever plugins spawned on joining is in the image too.
     world._empty()
     world.settings = Settings(**objects["settings"])
     for slot, name in objects["algorithms"].items():
-        world._pipeline.choose(slot, name)
+        world._context.choose(slot, name)
     world._time = checks.non_negative(objects["time"], "time")
     world._accumulator = checks.non_negative(objects["accumulator"], "accumulator")
     world.alpha = min(objects["alpha"], 1.0)
     database.last_id = checks.integer(objects["last_id"], "the last id", 0, 2**62)
-    _fill_tables(physics.store, image)
-    _fill_rows(physics.store, objects["rows"])
-    _fill_entities(physics, objects)
-    _bind_bodies(physics)
-    _bind_fixtures(physics)
-    for row, joint in _in_use(physics.store, "joints"):
+    _fill_tables(binding.store, image)
+    _fill_rows(binding.store, objects["rows"])
+    _fill_entities(binding, objects)
+    _bind_bodies(binding)
+    _bind_fixtures(binding)
+    for row, joint in _in_use(binding.store, "joints"):
         joint._row = row
-    _plant_trees(physics.store)
-    check_tables(physics)
-    for components in database.entities.values() if physics.marks else ():
-        physics.remark(components.entity)
-    follow_listeners(world._pipeline, objects["audience"])
+    _rebuild_trees(binding.store)
+    check_tables(binding)
+    for components in database.entities.values() if binding.listener_bits else ():
+        binding.update_listener_bits(components.entity)
+    follow_listeners(world._context, objects["audience"])
 
 
 def load_plugin_states(world: Saving, image: Image) -> None:
     plugins = _named_plugins(world)
     for name, state in image.objects["plugins"].items():
         if name in plugins:
-            load_state(world._pipeline, plugins[name], state)
+            load_state(world._context, plugins[name], state)
 
 
 def check_plugins(world: Saving, image: Image) -> None:
@@ -152,7 +152,7 @@ def _fill_tables(store: Store, image: Image) -> None:
     store.fit_contacts()
     fill_columns(state, columns, image.version)
     # Each new contact starts as a copy of the first row, in which only zeros are ever stored.
-    state.contacts.used["load"][:1] = 0
+    state.contacts.used["impulses"][:1] = 0
 
 
 def _fill_rows(store: Store, described: dict[str, Any]) -> None:
@@ -164,8 +164,8 @@ def _fill_rows(store: Store, described: dict[str, Any]) -> None:
         require(len(rows.owners) == rows.table.count, f"some {name} have no owner")
 
 
-def _fill_entities(physics: Physics, objects: dict[str, Any]) -> None:
-    database, last = physics.database, 0
+def _fill_entities(binding: TableBinding, objects: dict[str, Any]) -> None:
+    database, last = binding.database, 0
     for entity, *listed in objects["entities"]:
         require(type(entity) is Entity and last < entity <= database.last_id, "ids are unordered")
         last = entity
@@ -173,23 +173,23 @@ def _fill_entities(physics: Physics, objects: dict[str, Any]) -> None:
         for key, component in components.items():
             if isinstance(component, PhysicsComponent):
                 require(component._entity is None and key is type(component), "a part is shared")
-                component._entity, component._physics = entity, physics
+                component._entity, component._binding = entity, binding
         enter(entity, components, -1)
     for entity, *listed in objects["departed"]:
         require(type(entity) is Entity and not entity.alive, "a despawned entity is alive")
-        entity._remains = _components(listed)
-        database.departed.append(entity)
-        for component in entity._remains.values():
+        entity._last_components = _components(listed)
+        database.despawned.append(entity)
+        for component in entity._last_components.values():
             if isinstance(component, PhysicsComponent) and component._entity is None:
-                component._entity, component._physics = entity, physics
+                component._entity, component._binding = entity, binding
     for entity in objects["doomed"]:
-        database.doomed.add(entity)
-    physics.destroyed[:] = objects["destroyed"]
-    require(all(type(each) is Entity for each in physics.destroyed), "an event has no entity")
+        database.deferred_deletes.add(entity)
+    binding.destroyed[:] = objects["destroyed"]
+    require(all(type(each) is Entity for each in binding.destroyed), "an event has no entity")
     for hook, entity in objects["joint_news"]:
         require(hook in ("joint_broken", "joint_destroyed"), "a joint's event has no hook")
         require(type(entity) is Entity, "an event has no entity")
-        physics.joint_news.append((hook, entity))
+        binding.pending_joint_events.append((hook, entity))
     database.forget_queries()
 
 
@@ -208,9 +208,9 @@ def _in_use(store: Store, name: str) -> list[tuple[int, Any]]:
     return [(row, owner) for row, owner in enumerate(rows.owners) if row not in unused]
 
 
-def _bind_bodies(physics: Physics) -> None:
+def _bind_bodies(binding: TableBinding) -> None:
     rows, options = [], []
-    for row, entity in _in_use(physics.store, "bodies"):
+    for row, entity in _in_use(binding.store, "bodies"):
         require(type(entity) is Entity and entity._row < 0, "a body has no entity of its own")
         components = entity._components
         entity._row = components[Transform]._row = row
@@ -219,11 +219,11 @@ def _bind_bodies(physics: Physics) -> None:
                 part._row = row
         rows.append(row)
         options.append(getattr(components.get(RigidBody), "_options", _STATIC).packed)
-    physics.table.array["options"][rows] = np.frombuffer(b"".join(options), dtype_of(BodyOptions))
+    binding.table.array["options"][rows] = np.frombuffer(b"".join(options), dtype_of(BodyOptions))
 
 
-def _bind_fixtures(physics: Physics) -> None:
-    store, table = physics.store, physics.state.fixtures.used
+def _bind_fixtures(binding: TableBinding) -> None:
+    store, table = binding.store, binding.state.fixtures.used
     found: dict[Fixture, list[int]] = {}
     for row, (fixture, _) in _in_use(store, "fixtures"):
         found.setdefault(fixture, []).append(row)
@@ -240,10 +240,10 @@ def _bind_fixtures(physics: Physics) -> None:
         materials += [fixture._options.packed] * len(own)
     table["geometry"][rows] = cells
     table["material"][rows] = np.frombuffer(b"".join(materials), dtype_of(Material))
-    table["marks"] = 0
+    table["listener_bits"] = 0
 
 
-def _plant_trees(store: Store) -> None:
+def _rebuild_trees(store: Store) -> None:
     """Leave every fixture pending, for its tree to take in when it is first asked."""
     fixtures = store.state.fixtures.used
     for kind, tree in enumerate(store.trees):

@@ -68,7 +68,7 @@ class Saving(Stepping):
                 "This snapshot is of another world; copy a world with copy.deepcopy(world)."
             )
         snapshot._restore()
-        errors, self._pipeline.errors = self._pipeline.errors, []
+        errors, self._context.errors = self._context.errors, []
         if errors:
             raise _first_of(errors)
 
@@ -108,14 +108,14 @@ class Saving(Stepping):
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._check_idle("copy or pickle")
-        members = self._pipeline.plugins._members
+        members = self._context.plugins._members
         plugins = [(each.name, _portable(each.plugin)) for each in members]
         return type(self), (), (plugins, take_image(self))
 
     def __setstate__(self, state: tuple[list[tuple[str, Any]], Image]) -> None:
         """Like `load`, this brings plugins along, but not listeners or systems of the game's."""
         named, image = state
-        plugins = self._pipeline.plugins
+        plugins = self._context.plugins
         given = {id(plugin) for _, plugin in named}
         for name, plugin in named:
             # One plugin may have added another.
@@ -135,8 +135,8 @@ class Saving(Stepping):
         """Make the tables those of a world that has never held anything."""
         if self._database.last_id:
             self._database.clear()
-            self._physics.drop_news()
-            fresh, pool = Store(), self._physics.store.shapes
+            self._binding.drop_pending_events()
+            fresh, pool = Store(), self._binding.store.shapes
             self._tables.write(Tables(fresh.state).read())
             pool.free.clear()
 

@@ -7,7 +7,7 @@ or restoring one costs Python time only for the entities that differ.
 from typing import Any, NamedTuple
 
 from ecsphys.components.base import PhysicsComponent
-from ecsphys.components.binding import Physics
+from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.context import Components
@@ -62,9 +62,9 @@ def take_records(database: Database) -> Records:
 class Rewind:
     """The change from a world's entities to those of a snapshot."""
 
-    def __init__(self, physics: Physics, wanted: Records, departed: Records) -> None:
-        self.physics, self.wanted, self.departed = physics, wanted, departed
-        self.database = database = physics.database
+    def __init__(self, binding: TableBinding, wanted: Records, departed: Records) -> None:
+        self.binding, self.wanted, self.despawned = binding, wanted, departed
+        self.database = database = binding.database
         current = database.records.get
         self.coming = [entity for entity, record in wanted.items() if current(entity) is not record]
         self.going: list[Any] = []
@@ -84,7 +84,7 @@ class Rewind:
 
     def let_go(self) -> None:
         """Detach what will change. Components keep their last values, so the tables must be old."""
-        self.database.bury()
+        self.database.release_despawned()
         self.before = {entity: entity._components for entity in self.going + self.coming}
         self.shapes = {
             collider: _shapes(collider)
@@ -94,7 +94,7 @@ class Rewind:
         for entity, components in self.before.items():
             stays = entity in self.wanted
             for key, component in components.items():
-                self.database.context.unindex(entity, (key,))
+                self.database.esper_context.unindex(entity, (key,))
                 if isinstance(component, PhysicsComponent):
                     _release(component)
                     component._entity = None if stays else entity
@@ -106,11 +106,11 @@ class Rewind:
 
     def take_on(self) -> list[News]:
         """Give the entities their old components. The tables must be those of the snapshot."""
-        database, physics = self.database, self.physics
-        for entity, record in self.departed.items():
+        database, binding = self.database, self.binding
+        for entity, record in self.despawned.items():
             _put_parts(record)
-            entity._remains = dict(record.components)
-            database.departed.append(entity)
+            entity._last_components = dict(record.components)
+            database.despawned.append(entity)
         if not self.before:
             return []
         revived = any(self.before[entity] is NOTHING for entity in self.coming)
@@ -123,12 +123,12 @@ class Rewind:
         for collider, shapes in self.shapes.items():
             changed = shapes != _shapes(collider)
             collider._revision += changed
-            physics.shape_revision += changed
+            binding.shape_revision += changed
         database.records = self.wanted.copy()
-        if physics.marks or any(entity._subscriptions for entity in self.coming):
+        if binding.listener_bits or any(entity._subscriptions for entity in self.coming):
             for entity in self.coming:
-                physics.remark(entity)
-        physics.body_revision += 1
+                binding.update_listener_bits(entity)
+        binding.body_revision += 1
         database.forget_queries()
         return self._news() if database.observers else []
 
@@ -158,7 +158,7 @@ def enter(entity: Entity, components: dict[Key, Any], row: int) -> None:
     dict.__setitem__(database.entities, entity, filed)
     for key in components:
         if key not in database.index:
-            database.introduce(key)
+            database.on_new_type(key)
         database.index.setdefault(key, set()).add(entity)
 
 

@@ -9,7 +9,7 @@ from ecsphys.bridge.contact_events import rewatch
 from ecsphys.errors import SaveError
 from ecsphys.storage.bodies import AT_REST
 from ecsphys.storage.store import Rows, Store
-from ecsphys.systems.context import Pipeline
+from ecsphys.systems.context import StepContext
 from ecsphys.world.saving.contents import find_parts, note_contents, put_back
 from ecsphys.world.saving.records import Rewind, record_of, take_records
 
@@ -23,13 +23,15 @@ class Snapshot:
     """What `world.snapshot()` returns. It can be restored any number of times, in any order."""
 
     def __init__(self, world: Saving) -> None:
-        database, physics, pipeline = world._database, world._physics, world._pipeline
+        database, binding, context = world._database, world._binding, world._context
         self._world = world
-        states = plugin_states(pipeline)
+        states = plugin_states(context)
         self._records = take_records(database)
-        self._departed = {each: record_of(each, each._remains or {}) for each in database.departed}
+        self._despawned = {
+            each: record_of(each, each._last_components or {}) for each in database.despawned
+        }
         loose = [record for record in self._records.values() if record.own or record.data]
-        loose += self._departed.values()
+        loose += self._despawned.values()
         own = [each for record in loose for each in record.own]
         self._contents = note_contents(own, [each for record in loose for each in record.data])
         # A plugin's state is copied, but what it refers to in the world is not.
@@ -39,17 +41,20 @@ class Snapshot:
         self._memory = world._tables.read()
         self._rows = [
             (rows, rows.owners.copy(), rows.free.copy(), rows.retired.copy())
-            for rows in row_keepers(physics.store).values()
+            for rows in row_keepers(binding.store).values()
         ]
-        pool = physics.store.shapes
+        pool = binding.store.shapes
         self._pool = pool.cells.copy(), pool.users.copy(), _copied_lists(pool.free)
-        self._last_id, self._doomed = database.last_id, set.copy(database.doomed)
-        self._news = physics.destroyed.copy(), physics.joint_news.copy()
+        self._last_id, self._deferred_deletes = (
+            database.last_id,
+            set.copy(database.deferred_deletes),
+        )
+        self._news = binding.destroyed.copy(), binding.pending_joint_events.copy()
         self._settings = vars(world._settings).copy()
-        self._clock = world._time, world._accumulator, physics.alpha
+        self._clock = world._time, world._accumulator, binding.alpha
         self._step_count = world._state.step
-        self._algorithms = pipeline.algorithm_names.copy()
-        self._audience = audience_of(pipeline)
+        self._algorithms = context.algorithm_names.copy()
+        self._audience = listener_flags(context)
 
     @property
     def step_count(self) -> int:
@@ -77,36 +82,36 @@ class Snapshot:
             raise SaveError(f"The state of {plugin!r} is not plain data: {error}.") from error
 
     def _restore(self) -> None:
-        """Errors from game code are left in the pipeline."""
+        """Errors from game code are left in the context."""
         world = self._world
-        database, physics, pipeline = world._database, world._physics, world._pipeline
-        rewind = Rewind(physics, self._records, self._departed)
+        database, binding, context = world._database, world._binding, world._context
+        rewind = Rewind(binding, self._records, self._despawned)
         for slot, name in self._algorithms.items():
-            if pipeline.algorithm_names[slot] != name:
-                pipeline.choose(slot, name)
+            if context.algorithm_names[slot] != name:
+                context.choose(slot, name)
         rewind.let_go()
-        self._put_tables(physics.store)
+        self._put_tables(binding.store)
         news = rewind.take_on()
         database.last_id = self._last_id
-        database.doomed.clear()
-        database.doomed.update(self._doomed)
-        physics.destroyed[:], physics.joint_news[:] = self._news
+        database.deferred_deletes.clear()
+        database.deferred_deletes.update(self._deferred_deletes)
+        binding.destroyed[:], binding.pending_joint_events[:] = self._news
         put_back(self._contents)
         vars(world._settings).update(self._settings, _edited=True)
-        world._time, world._accumulator, physics.alpha = self._clock
-        follow_listeners(pipeline, self._audience)
+        world._time, world._accumulator, binding.alpha = self._clock
+        follow_listeners(context, self._audience)
 
         for plugin, state in self._plugins:
-            if any(plugin is each for each in pipeline.plugins):
-                pipeline.guarded(load_state, pipeline, plugin, self._copied(plugin, state))
+            if any(plugin is each for each in context.plugins):
+                context.guarded(load_state, context, plugin, self._copied(plugin, state))
         for each in news:
-            pipeline.guarded(database._tell, *each)
+            context.guarded(database._tell, *each)
 
     def _put_tables(self, store: Store) -> None:
         self._world._tables.write(self._memory)
-        if store.state.boxes.count != store.state.fixtures.capacity:
+        if store.state.fat_boxes.count != store.state.fixtures.capacity:
             store.fit_fixtures()
-        store.state.traces.count = store.state.bodies.capacity
+        store.state.wrapped_poses.count = store.state.bodies.capacity
         for rows, owners, free, retired in self._rows:
             rows.owners[:], rows.free[:], rows.retired[:] = owners, free, retired
         pool, (cells, users, spare) = store.shapes, self._pool
@@ -121,34 +126,34 @@ def row_keepers(store: Store) -> dict[str, Rows]:
     return {name: rows for name, rows in vars(store).items() if isinstance(rows, Rows)}
 
 
-def plugin_states(pipeline: Pipeline) -> list[tuple[Any, Any]]:
-    if "save_state" not in pipeline.hooks:
+def plugin_states(context: StepContext) -> list[tuple[Any, Any]]:
+    if "save_state" not in context.hooks:
         return []
-    plugins = pipeline.plugins
+    plugins = context.plugins
     return [
-        (plugin, plugins._call_one(plugin, "save_state", world=pipeline.world))
+        (plugin, plugins._call_one(plugin, "save_state", world=context.world))
         for plugin in plugins
         if plugins._implements(plugin, "save_state")
     ]
 
 
-def load_state(pipeline: Pipeline, plugin: Any, state: Any) -> None:
-    pipeline.plugins._call_one(plugin, "load_state", world=pipeline.world, state=state)
+def load_state(context: StepContext, plugin: Any, state: Any) -> None:
+    context.plugins._call_one(plugin, "load_state", world=context.world, state=state)
 
 
-def audience_of(pipeline: Pipeline) -> dict[str, bool]:
+def listener_flags(context: StepContext) -> dict[str, bool]:
     """The facts about the listeners on which the tables depend."""
-    audience = pipeline.state.audience
-    return {name: getattr(audience, name) for name in ("asks_pairs", "mixes", "tracks_sleep")}
+    masks = context.state.listener_masks
+    return {name: getattr(masks, name) for name in ("asks_pairs", "mixes", "tracks_sleep")}
 
 
-def follow_listeners(pipeline: Pipeline, before: dict[str, bool]) -> None:
+def follow_listeners(context: StepContext, before: dict[str, bool]) -> None:
     """Fit tables that were written under other listeners to those that there are now."""
-    state, now = pipeline.state, audience_of(pipeline)
-    pipeline.physics.may_sleep = state.tuning.sleep
+    state, now = context.state, listener_flags(context)
+    context.binding.may_sleep = state.settings.sleep
     rewatch(state)
     if now["tracks_sleep"] and not before["tracks_sleep"]:
         bodies = state.bodies.used
-        bodies["announced_asleep"] = bodies["slot"] == AT_REST
+        bodies["announced_asleep"] = bodies["solver_index"] == AT_REST
     if now["asks_pairs"] != before["asks_pairs"] or now["mixes"] != before["mixes"]:
-        pipeline.physics.refresh_all(refilter=True)
+        context.binding.refresh_all(refilter=True)

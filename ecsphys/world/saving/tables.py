@@ -10,12 +10,22 @@ from ecsphys.jit.rows import is_pointer, offset_of, size_of
 from ecsphys.storage.state import State
 
 SCRATCH = frozenset(
-    {"found", "keyed", "strikes", "reports", "work", "team", "seeds", "audience", "watched_runs"}
+    {
+        "index_buffer",
+        "sort_buffer",
+        "toi_pairs",
+        "event_buffer",
+        "work",
+        "queue",
+        "build_items",
+        "listener_masks",
+        "watched_runs",
+    }
 )
 """Fields that mean nothing between calls, or that follow the listeners."""
 
 
-class Memory(NamedTuple):
+class RawTables(NamedTuple):
     tables: list[tuple[int, bytes]]
     scalars: list[bytes]
 
@@ -39,13 +49,13 @@ class Tables:
                 else:
                     self._walk(inside)
 
-    def read(self) -> Memory:
-        return Memory(
+    def read(self) -> RawTables:
+        return RawTables(
             [(t.count, t.buffer[: t.count * size].tobytes()) for t, size in self._tables],
             [span.tobytes() for span in self._spans],
         )
 
-    def write(self, memory: Memory) -> None:
+    def write(self, memory: RawTables) -> None:
         for (table, size), (count, data) in zip(self._tables, memory.tables, strict=True):
             table.buffer[: len(data)] = data
             if table.count > count:

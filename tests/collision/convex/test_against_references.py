@@ -117,7 +117,7 @@ def shifted(pose, offset):
 
 
 def question(pose, direction=(0, 0)):
-    q = entries.Question()
+    q = entries.PairQuery()
     q.pose.position, q.pose.rotation = pose[:2], (math.cos(pose[2]), math.sin(pose[2]))
     q.direction = direction
     return q

@@ -73,7 +73,7 @@ def test_path_does_not_depend_on_the_joints_that_share_its_lanes(make_bench, kin
     crowded.step(90)
     assert pose(joints[0]) == pose(joints[1])
     assert joints[0].reaction_force == joints[1].reaction_force
-    check_tables(crowded.world._physics)
+    check_tables(crowded.world._binding)
 
 
 @every_kind
@@ -194,7 +194,7 @@ class TestEnding:
         assert log.lines == ends
         assert (upper.alive, lower.alive, world.stats.joints) == (False, False, 0)
         assert last[RigidBody].velocity.y < -0.1
-        check_tables(world._physics)
+        check_tables(world._binding)
 
     def test_removing_it_yourself_is_no_event_and_it_can_be_spawned_again(self, make_bench):
         log = Log()
@@ -216,7 +216,7 @@ class TestEnding:
         weight.add(ep.PinJoint(weight, (0, 0)))
         weight.despawn()
         assert earth.world.entities == [earth.frame]
-        check_tables(earth.world._physics)
+        check_tables(earth.world._binding)
 
     def test_an_observer_may_despawn_the_body_again(self, earth):
         joint = machine(earth, "weld")

@@ -48,7 +48,7 @@ def check_pairs(world):
 
 
 def check_world(world):
-    check_tables(world._physics)
+    check_tables(world._binding)
     check_pairs(world)
     database, scanned = world._database, {}
     for entity in world.entities:
@@ -59,7 +59,7 @@ def check_world(world):
     assert list(world.bodies) == [entity for entity in moving if ep.Transform in entity]
     for entity, record in database.records.items():
         assert record == record_of(entity, entity._components)
-    if not world._physics.has_news():
+    if not world._binding.has_pending_events():
         contacts = [contact for entity in world.entities for contact in world.contacts(entity)]
         (ledger,) = (plugin for plugin in world.plugins if isinstance(plugin, Ledger))
         assert ledger.open == {frozenset((each.fixture_a, each.fixture_b)) for each in contacts}

@@ -120,7 +120,7 @@ def try_out(r, path):
     world.step(2)
     for move in [*r.choices(EDITS, k=4), step]:
         play(world, move, r.getrandbits(32))
-    check_tables(world._physics)
+    check_tables(world._binding)
     world.close()
 
 

@@ -80,7 +80,7 @@ def test_a_file_of_every_version_opens_whole(version):
     reasons = set()
     world.on_end()(lambda first, second, contact: reasons.add(contact.reason))
     world.step(600)
-    check_tables(world._physics)
+    check_tables(world._binding)
     assert "despawned" in reasons
     heights = [place.position.y for _, place in world.query(ep.Transform, "crate")]
     assert min(heights) > 0.4 and max(heights) < 6

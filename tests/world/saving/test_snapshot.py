@@ -26,7 +26,7 @@ def world():
     world = ep.World()
     world.spawn(ep.Transform((0, -1)), ep.Collider(ep.Box(200, 2)), "ground")
     yield world
-    check_tables(world._physics)
+    check_tables(world._binding)
 
 
 def hashes(world, steps):
