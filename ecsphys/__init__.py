@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ecsphys import algorithms, checks, errors, tiled, units, wait
+from ecsphys import moved as moved
 from ecsphys.collision.pairwise import (
     Distance,
     Impact,

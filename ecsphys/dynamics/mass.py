@@ -41,7 +41,7 @@ def update_mass(s: State, body: Body) -> None:
     is_dynamic = options.kind == DYNAMIC
     # Other bodies turn about their origin, which is where their users put the pivot.
     natural = moment / mass if mass > 0.0 and is_dynamic else Vec(0.0, 0.0)
-    center = options.center if options.has_center else natural
+    center = options.center_of_mass if options.has_center_of_mass else natural
 
     inertia, reach, thickness = 0.0, 0.0, 1e9
     row = body.first_fixture

@@ -47,6 +47,9 @@ class ContactData(NamedTuple):
     key: int
 
 
+Record = ContactData  # as release 1's pickles name it
+
+
 class Contact:
     """Two fixtures that touch, or are about to.
 
@@ -163,6 +166,11 @@ class Contact:
 
     def __repr__(self) -> str:
         return f"<Contact of {self.a!r} and {self.b!r}>"
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        for name, value in state[1].items():
+            # Release 1's pickles say `_topic`.
+            setattr(self, "_event_type" if name == "_topic" else name, value)
 
     def _read(self, name: str) -> Any:
         edits = self._edits

@@ -38,8 +38,8 @@ class BodyOptions(Row):
     angular_damping: f32
     enabled: bool
     all_contacts: bool
-    has_center: bool
-    center: Vec
+    has_center_of_mass: bool
+    center_of_mass: Vec
     mass: float  # 0 to take it from the fixtures, like the inertia
     inertia: float
 

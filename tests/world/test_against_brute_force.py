@@ -293,7 +293,7 @@ def test_the_pair_table_follows_every_edit(history):
         table = [tuple(sorted(pair)) for pair in contacts["fixtures"][contacts["key"] != 0]]
         owners = {row: fixture for fixture in muddle.fixtures() for row in fixture._rows}
         rows = sorted(owners)
-        boxes = state.boxes.array.view(np.float64).reshape(-1, 4)[rows]
+        boxes = state.fat_boxes.array.view(np.float64).reshape(-1, 4)[rows]
         near = ((rows[i], rows[j]) for i, j in overlapping(boxes))
         assert len(set(table)) == len(table)
         assert all(may_meet(owners[i], owners[j]) for i, j in table)

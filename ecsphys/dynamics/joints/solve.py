@@ -119,7 +119,7 @@ def prepare_joints(s: State, begin: int, end: int) -> None:
             block.impulses = gather_field(s.joints, block.joints, "impulses")
             for k in range(ROWS):
                 if parts_of(block, k) != 0:
-                    prepare_row(block.rows[k], block.settings.lines[k], work.h)
+                    prepare_row(block.rows[k], block.settings.rows[k], work.h)
             _add_rows(block.warm_start_correction, block, 1.0)
 
 

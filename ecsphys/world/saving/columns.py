@@ -84,8 +84,8 @@ ADDED_IN: dict[str, int] = {}
 
 REBUILT = frozenset({
     "buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree",
-    "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.listener_bits", "fixtures.queued",
-    "active.watched", "joints.pose", "joints.axes", "joints.padding",
+    "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.listener_bits",
+    "fixtures.queued", "active.watched", "joints.pose", "joints.axes", "joints.padding",
     "joints.reaction.padding",
 })  # fmt: skip
 """What a new world works out from its components and listeners, so no file is trusted for it."""
