@@ -5,7 +5,8 @@ import importlib
 from pathlib import Path
 
 from ecsphys import checks
-from ecsphys.cli.algorithms import add_algorithm_arguments, world_options
+from ecsphys.cli.options import add_algorithm_arguments, world_options
+from ecsphys.settings import Settings
 
 SUITES = {
     "quality": "the quality table",
@@ -32,15 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ecsphys.bench.suites.speed import run_quality, run_speed
-    from ecsphys.settings import Settings
-
     options = {**world_options(arguments), "settings": Settings(threads=arguments.threads)}
-    if arguments.suite == "quality":
-        run_quality(arguments.scenes, options)
-    elif arguments.suite:
-        importlib.import_module(f"ecsphys.bench.suites.{arguments.suite}").run()
-    else:
+    suite = importlib.import_module(f"ecsphys.bench.suites.{arguments.suite or 'speed'}")
+    if arguments.suite is None:
         repeats = checks.integer(arguments.repeats, "--repeats", 1)
-        run_speed(arguments.scenes, options, repeats, arguments.chart)
+        suite.run(arguments.scenes, options, repeats, arguments.chart)
+    elif arguments.suite == "quality":
+        suite.run(arguments.scenes, options)
+    else:
+        suite.run()
     return 0

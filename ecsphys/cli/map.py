@@ -1,19 +1,7 @@
 """Summarise a Tiled map: its layers, tiles, objects and colliders."""
 
-from __future__ import annotations
-
 import argparse
-import os
-import sys
-import warnings
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-
-from ecsphys import tiled
-from ecsphys.errors import EcsphysWarning
-from ecsphys.geometry.chain import Chain
-from ecsphys.tiled.terrain import Terrain, build_terrain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,82 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", EcsphysWarning)
-        level = tiled.load_map(arguments.file)
-    terrain = build_terrain(level, arguments.solid)
-    summary = "\n".join(_summary(level, terrain))
-    encoding = sys.stdout.encoding or "utf-8"
-    print(summary.encode(encoding, "backslashreplace").decode(encoding))
-    for warning in caught:
-        print(f"ecsphys: {warning.message}", file=sys.stderr)
+    from ecsphys.tiled.summary import load_and_report
+
+    level, terrain = load_and_report(arguments.file, arguments.solid)
     if arguments.view:
         from ecsphys.app.map_viewer import viewer
 
         viewer(level, terrain).run()
     return 0
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _summary(level: tiled.Map, terrain: list[Terrain]) -> Iterator[str]:
-    low, high = level.bounds
-    grid = "infinite, with tiles" if level.infinite else f"{level.columns} x {level.rows} tiles"
-    yield "{}: {} of {:g} x {:g} pixels, {:g} x {:g} m".format(
-        level.path.name, grid, *level.tile_size * level.pixels_per_metre, *high - low
-    )
-    tiles = sum(len(x.gids) for x in level.layers if isinstance(x, tiled.TileLayer))
-    yield f"\nLayers: {len(level.layers)}, with {_count(tiles, 'tile')}"
-    yield from (f"  {_layer(layer)}" for layer in level.layers)
-    yield f"\nTilesets: {len(level.tilesets)}"
-    yield from (f"  {_tileset(tileset)}" for tileset in level.tilesets.values())
-    yield f"\nObjects: {len(level.objects)}"
-    for kind, number in Counter(item.kind for item in level.objects).most_common():
-        yield f"  {kind or '(no class)'}: {number}"
-    yield f"\nColliders: {sum(len(part.shapes) for part in terrain)}"
-    yield from (f"  {_terrain(part)}" for part in terrain)
-    if not terrain:
-        yield "  Give a layer or a tile the property solid = true, or pass --solid LAYER."
-
-
-def _missing(images: list[tiled.Image | None]) -> str:
-    paths = {image.path for image in images if image and image.path}
-    absent = sorted(path.name for path in paths if not os.path.exists(path))
-    more = f" and {len(absent) - 3} more" if len(absent) > 3 else ""
-    return f", missing {', '.join(absent[:3])}{more}" if absent else ""
-
-
-def _layer(layer: tiled.Layer) -> str:
-    name, group = layer.name or "(no name)", layer.group
-    while group:
-        name, group = f"{group.name}/{name}", group.group
-    content = "image"
-    if isinstance(layer, tiled.TileLayer):
-        content = _count(len(layer.gids), "tile")
-    elif isinstance(layer, tiled.ObjectLayer):
-        content = _count(len(layer.objects), "object")
-    elif isinstance(layer, tiled.ImageLayer):
-        content += _missing([layer.image])
-    hidden = "" if layer.visible else ", hidden"
-    parallax = "" if layer.parallax == (1, 1) else ", parallax {:g} x {:g}".format(*layer.parallax)
-    return f"{name}: {content}{hidden}{parallax}"
-
-
-def _tileset(tileset: tiled.Tileset) -> str:
-    tiles = "tiles" if tileset.count is None else _count(tileset.count, "tile")
-    images = [tileset.image, *(tile.image for tile in tileset._tiles.values())]
-    source = "one image" if tileset.image else "separate images"
-    return f"{tileset.name or '(no name)'}: {tiles} from {source}{_missing(images)}"
-
-
-def _terrain(terrain: Terrain) -> str:
-    surface, shapes = terrain.surface, terrain.shapes
-    role = "sensor" if surface.sensor else "one-way" if surface.one_way else "solid"
-    points = sum(len(shape.outline()) for shape in shapes)
-    noun = "chain" if all(isinstance(shape, Chain) for shape in shapes) else "shape"
-    return (
-        f"{role} {surface.kind}".rstrip()
-        + f": {_count(len(shapes), noun)} of {points} points, friction {surface.friction:g}"
-    )

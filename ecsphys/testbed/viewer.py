@@ -13,12 +13,12 @@ from ecsphys.errors import StateError
 from ecsphys.gameplay.events import Listener
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.overlay import OVERLAYS
+from ecsphys.testbed import DEFAULT_SCENE
 from ecsphys.testbed.dials import KEYS, Dials
 from ecsphys.testbed.panel import PANEL_WIDTH, STAGE_TOP, Button, Panel, choose_scene
 from ecsphys.testbed.scenes import caption, catalog
 from ecsphys.world.world import World
 
-DEFAULT_SCENE = "mixed"
 SLOWEST = 32
 GRIP = "testbed grip"
 GRIP_REACH = 8  # HUD units

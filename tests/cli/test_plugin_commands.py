@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from ecsphys.bench.suites import plugins as bench_plugins
 from ecsphys.cli import main
 from ecsphys.hooks import discovery
 
@@ -76,9 +75,3 @@ def test_list_shows_games_plugins_and_algorithms_even_if_one_plugin_is_broken(ca
     assert "buoyancy Water that floats bodies" in text
     assert "broadphase tree (default), sap, brute, spatial-hash (plugin)" in text
     assert "solver soft (default), sequential-impulses (plugin)" in text
-
-
-def test_benchmark_gives_its_three_figures():
-    figures = [*bench_plugins.listeners(base=12, turns=1), bench_plugins.spatial_hash(6, 10)]
-    assert [figure.target for figure in figures] == [1.03, 1.15, 1.2]
-    assert all(figure.plain > 0 and figure.ratio > 0 for figure in figures)

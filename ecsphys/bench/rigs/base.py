@@ -37,7 +37,7 @@ class Traits(NamedTuple):
     listened: bool = False  # its begins go to `on_begin`
 
 
-class Motion(NamedTuple):
+class BodyState(NamedTuple):
     position: Vec2
     angle: float
     velocity: Vec2
@@ -72,7 +72,7 @@ class Rig:
     def step(self, count: int = 1) -> None:
         raise NotImplementedError
 
-    def motion(self, body: Any) -> Motion:
+    def motion(self, body: Any) -> BodyState:
         raise NotImplementedError
 
     def poses(self, bodies: list[Any]) -> Any:
@@ -82,6 +82,9 @@ class Rig:
     def asleep(self, body: Any) -> bool:
         raise NotImplementedError
 
-    def load(self, body: Any) -> float:
+    def normal_impulse(self, body: Any) -> float:
         """The normal impulse on a body over the last step."""
         raise NotImplementedError
+
+
+MakeRig = Callable[[Options], Rig]

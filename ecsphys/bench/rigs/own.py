@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ecsphys.bench.rigs.base import DEFAULTS, Motion, Options, Point, Rig, Traits
+from ecsphys.bench.rigs.base import DEFAULTS, BodyState, Options, Point, Rig, Traits
 from ecsphys.components.collider import Collider
 from ecsphys.components.joints import DistanceJoint, RevoluteJoint
 from ecsphys.components.rigid_body import RigidBody
@@ -54,9 +54,9 @@ class EcsphysRig(Rig):
     def step(self, count: int = 1) -> None:
         self.world.step(count)
 
-    def motion(self, body: Any) -> Motion:
+    def motion(self, body: Any) -> BodyState:
         place, moving = body[Transform], body[RigidBody]
-        return Motion(place.position, place.angle, moving.velocity, moving.angular_velocity)
+        return BodyState(place.position, place.angle, moving.velocity, moving.angular_velocity)
 
     def poses(self, bodies: list[Any]) -> Any:
         return self.world.bodies.poses
@@ -64,5 +64,5 @@ class EcsphysRig(Rig):
     def asleep(self, body: Any) -> bool:
         return bool(body[RigidBody].asleep)
 
-    def load(self, body: Any) -> float:
+    def normal_impulse(self, body: Any) -> float:
         return sum(contact.normal_impulse for contact in self.world.contacts(body))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from ecsphys.bench.rigs.base import DEFAULTS, Options, Rig
+from ecsphys.bench.rigs.base import DEFAULTS, MakeRig, Options
 from ecsphys.bench.scenes.quality_contacts import (
     Figures,
     Run,
@@ -41,7 +41,7 @@ class Quality(NamedTuple):
     """Run once with each of these as the second argument."""
     combine: Callable[[list[float]], float] = sum
 
-    def measure(self, make_rig: Callable[[Options], Rig]) -> Figures:
+    def measure(self, make_rig: MakeRig) -> Figures:
         if not self.trials:
             return self.build(make_rig(self.options))()
         runs = [self.build(make_rig(self.options), trial)() for trial in self.trials]

@@ -236,7 +236,7 @@ def resting_impulse(rig: Rig) -> Run:
 
     def run() -> Figures:
         rig.step(STEPS)
-        return (100 * (rig.load(box) / (10 * DT) - 1),)
+        return (100 * (rig.normal_impulse(box) / (10 * DT) - 1),)
 
     return run
 

@@ -1,1 +1,1 @@
-"""A module for each table that `ecsphys bench` prints."""
+"""A module for each report that `ecsphys bench` prints. Its `run` measures and prints."""

@@ -14,10 +14,11 @@ from rich.console import Console
 from rich.table import Table
 
 from ecsphys.bench.memory import resident
+from ecsphys.bench.rigs.base import MakeRig
+from ecsphys.bench.rigs.box2d import Box2dRig
 from ecsphys.bench.rigs.own import EcsphysRig
-from ecsphys.bench.rigs.peers import Box2dRig
 from ecsphys.bench.scenes.speed import BENCHMARKS, Benchmark, pile, prepare, sleepers
-from ecsphys.bench.suites.speed import MakeRig, best_of
+from ecsphys.bench.timing import best_of
 from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform

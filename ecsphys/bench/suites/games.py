@@ -7,13 +7,9 @@ from collections.abc import Callable
 from statistics import fmean, median, quantiles
 from typing import TYPE_CHECKING
 
-from ecsphys.bench import against
-
 if TYPE_CHECKING:
     from ecsphys.app.scene import Scene
 
-FRAME_BUDGET = 4.0
-SPRITE_SPEEDUP = 20.0
 SPRITES = 10_000
 MOST_FRAMES = 7200
 
@@ -27,26 +23,24 @@ def run() -> None:
     from ecsphys.render.context import DisplayError
 
     console = Console()
-    games = Table("Game", "Frames", "Tick", "Drawing", "Frame", "99th percentile", "Target")
+    games = Table("Game", "Frames", "Tick", "Drawing", "Frame", "99th percentile")
     games.title = "CPU ms a frame outside OpenGL, while the autoplay plays"
     for name in installed_games():
         ticks, drawings = frame_costs(name)
         frames = [tick + drawing for tick, drawing in zip(ticks, drawings, strict=True)]
         figures = fmean(ticks), fmean(drawings), fmean(frames), quantiles(frames, n=100)[-1]
-        verdict = against(fmean(frames) < FRAME_BUDGET, f"under {FRAME_BUDGET:g}")
-        games.add_row(name, str(len(frames)), *(f"{ms:.2f}" for ms in figures), verdict)
+        games.add_row(name, str(len(frames)), *(f"{ms:.2f}" for ms in figures))
     console.print(games)
 
-    sprites = Table("ecsphys", "pyglet Sprite", "Speed-up", "Target")
+    sprites = Table("ecsphys", "pyglet Sprite", "Speed-up")
     sprites.title = f"CPU ms to prepare {SPRITES:,} moving sprites"
     ours = sprite_cost()
     try:
         theirs = pyglet_sprite_cost()
     except DisplayError:
-        sprites.add_row(f"{ours:.2f}", "needs OpenGL", "", "")
+        sprites.add_row(f"{ours:.2f}", "needs OpenGL")
     else:
-        verdict = against(theirs / ours >= SPRITE_SPEEDUP, f"{SPRITE_SPEEDUP:g}x")
-        sprites.add_row(f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x", verdict)
+        sprites.add_row(f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x")
     console.print(sprites)
 
 

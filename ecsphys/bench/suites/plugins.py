@@ -20,7 +20,6 @@ class Figure(NamedTuple):
     plain: float
     """Seconds a step."""
     ratio: float
-    target: float
 
 
 class _Slippery:
@@ -66,8 +65,8 @@ def listeners(base: int = 100, turns: int = 60) -> list[Figure]:
         return lambda: world.plugins.remove(batch)
 
     return [
-        Figure(f"pyramid: on_pre_solve, 10 of {count:,}", *_toggled(world, filtered, turns), 1.03),
-        Figure("pyramid: pre_solve_batch, all friction", *_toggled(world, batched, turns), 1.15),
+        Figure(f"pyramid: on_pre_solve, 10 of {count:,}", *_toggled(world, filtered, turns)),
+        Figure("pyramid: pre_solve_batch, all friction", *_toggled(world, batched, turns)),
     ]
 
 
@@ -79,16 +78,15 @@ def spatial_hash(columns: int = 100, steps: int = BENCHMARKS["pile"].timed) -> F
         rig.step(BENCHMARKS["pile"].warm_up)
     times = [[_timed(rig.world) for rig in rigs] for _ in range(steps // BLOCK)]
     tree, hashed = (sum(side) / len(times) for side in zip(*times, strict=True))
-    return Figure("pile: spatial hash against the tree", tree, hashed / tree, 1.2)
+    return Figure("pile: spatial hash against the tree", tree, hashed / tree)
 
 
 def run() -> None:
     from rich.console import Console
     from rich.table import Table
 
-    table = Table("", "plain, ms", "with it, ms", "ratio", "target", title="Plugins")
-    for name, plain, ratio, target in (*listeners(), spatial_hash()):
+    table = Table("", "plain, ms", "with it, ms", "ratio", title="Plugins")
+    for name, plain, ratio in (*listeners(), spatial_hash()):
         times = (f"{1000 * plain:.3f}", f"{1000 * plain * ratio:.3f}")
-        style = "green" if ratio <= target else "red"
-        table.add_row(name, *times, f"[{style}]{ratio:.3f}", f"{target:.2f}")
+        table.add_row(name, *times, f"{ratio:.3f}")
     Console().print(table)

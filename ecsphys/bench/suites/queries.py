@@ -9,16 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecsphys.bench import against
 from ecsphys.bench.rigs.base import Rig
+from ecsphys.bench.rigs.box2d import Box2dRig
 from ecsphys.bench.rigs.own import EcsphysRig
-from ecsphys.bench.rigs.peers import Box2dRig
 from ecsphys.bench.scenes.speed import BENCHMARKS, pile
 from ecsphys.geometry.shapes import Circle
 
 RAYS = 10_000
-BATCH_SPEEDUP = 5.0
-MOST_SLOWDOWN = 2.0
 SETTLING_STEPS = 300
 ALGORITHMS: dict[str, dict[str, str]] = {
     "default": {},
@@ -45,11 +42,10 @@ def run() -> None:
     # The ways take turns, so that they share whatever else the machine is doing.
     rounds = [[_best(way, 3) for way in ways] for _ in range(4)]
     batch, single, *peers = map(min, zip(*rounds, strict=True))
-    rays = Table("Way", "ms", "Against pyb2d3", "Target", title=f"{RAYS:,} rays into the pile")
+    rays = Table("Way", "ms", "Against pyb2d3", title=f"{RAYS:,} rays into the pile")
     if peers:
         (peer,) = peers
-        verdict = against(peer / batch >= BATCH_SPEEDUP, f"{BATCH_SPEEDUP:g}x")
-        rays.add_row("raycast_batch", f"{batch:.2f}", f"{peer / batch:.1f}x", verdict)
+        rays.add_row("raycast_batch", f"{batch:.2f}", f"{peer / batch:.1f}x")
         rays.add_row("raycast, one by one", f"{single:.2f}", f"{peer / single:.1f}x")
         rays.add_row("pyb2d3, one by one", f"{peer:.2f}")
     else:
@@ -62,12 +58,10 @@ def run() -> None:
         calls.add_row(name, f"{cost:.1f}")
     console.print(calls)
 
-    steps = Table("Algorithm", "ms a step", "Ratio", "Target", title="A pile of 500 bodies")
+    steps = Table("Algorithm", "ms a step", "Ratio", title="A pile of 500 bodies")
     costs = algorithm_costs()
     for name, cost in costs.items():
-        ratio, judged = cost / costs["default"], "sap" in name or "gjk" in name
-        verdict = against(ratio <= MOST_SLOWDOWN, f"at most {MOST_SLOWDOWN:g}") if judged else ""
-        steps.add_row(name, f"{cost:.3f}", f"{ratio:.2f}", verdict)
+        steps.add_row(name, f"{cost:.3f}", f"{cost / costs['default']:.2f}")
     console.print(steps)
 
 

@@ -1,4 +1,3 @@
-import re
 from functools import partial
 from xml.etree import ElementTree
 
@@ -50,13 +49,3 @@ def test_bench_prints_each_engine_and_stage_and_draws_a_chart(monkeypatch, capsy
     assert all(word in printed for word in ("narrowphase", "solver", *installed_peers()))
     bars = [part for part in ElementTree.parse(chart).iter() if "rx" in part.attrib]
     assert len(bars) == 1 + len(installed_peers())
-
-
-def test_quality_table_gives_the_cradles_speed(capsys):
-    assert main(["bench", "--quality", "cradle"]) == 0
-    assert re.search(r"cradle.*│ 5 ", capsys.readouterr().out)
-
-
-def test_unknown_scene_names_the_nearest(capsys):
-    assert main(["bench", "pyramd"]) == 2
-    assert "Did you mean 'pyramid'" in capsys.readouterr().err

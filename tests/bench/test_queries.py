@@ -1,7 +1,7 @@
 import pytest
 
+from ecsphys.bench.rigs.box2d import Box2dRig
 from ecsphys.bench.rigs.own import EcsphysRig
-from ecsphys.bench.rigs.peers import Box2dRig
 from ecsphys.bench.scenes.speed import pile
 from ecsphys.bench.suites import queries as bench_queries
 
@@ -23,3 +23,4 @@ def test_the_report_has_a_row_for_each_measurement(monkeypatch, capsys):
     report = capsys.readouterr().out
     for row in ("raycast_batch", "overlap_shape", '"sap"', '"gjk"'):
         assert row in report
+    assert "Target" not in report

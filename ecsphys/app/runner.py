@@ -1,0 +1,74 @@
+"""`ecsphys play`: runs a game in a window or headless, and says how it ended."""
+
+import sys
+from pathlib import Path
+
+from ecsphys.app.game import Game
+from ecsphys.app.session import Session
+from ecsphys.app.window import play_in_window
+from ecsphys.gameplay.recording import Recording
+from ecsphys.render.context import has_display
+
+# An autoplay that is stuck must not hang a build. In seconds of game time.
+AUTOPLAY_LIMIT = 900.0
+
+
+def play(
+    game: Game,
+    *,
+    headless: bool,
+    autoplay: bool,
+    frames: int | None,
+    replay: Recording | None,
+    record: Path | None,
+    screenshot: Path | None,
+) -> bool:
+    """Returns False if the autoplay did not win, or the replay differs from its recording."""
+    no_display = not headless and not has_display()
+    headless = headless or no_display
+    # With nobody at the controls and no end in sight, the game has to play itself.
+    unattended = headless and replay is None and (no_display or frames is None)
+    plays_itself = autoplay or (unattended and (frames is None or game.autoplay is not None))
+    if no_display:
+        action = "playing itself" if plays_itself else "running"
+        print(f"There is no display, so {game.title} is {action} headless.", flush=True)
+
+    with Session(game, isolated=plays_itself or bool(record), replay=replay) as session:
+
+        def finish() -> None:
+            if screenshot:
+                session.screenshot(screenshot)
+
+        if plays_itself:
+            session.start_autoplay()
+        try:
+            if headless:
+                _play_headless(session, frames, plays_itself)
+                finish()
+            else:
+                play_in_window(session, frames, finish)
+        finally:
+            # A recording is most wanted when the game has crashed.
+            if record:
+                session.recording.save(record)
+
+        if replay is not None and game.input.tick >= replay.ticks:
+            if session.state_hash() != replay.state_hash:
+                print("The replay ended in another state than its recording.", file=sys.stderr)
+                return False
+            print(f"Replayed {replay.ticks} ticks of {game.title} exactly.")
+        elif plays_itself and game.won:
+            print(f"The autoplay won {game.title} in {game.time:.1f} s of game time.")
+        elif autoplay or (plays_itself and (frames is None or session.over)):
+            print(f"The autoplay did not win {game.title} in {game.time:.1f} s.", file=sys.stderr)
+            return False
+    return True
+
+
+def _play_headless(session: Session, frames: int | None, plays_itself: bool) -> None:
+    """With no clock to keep up with, a frame is a tick."""
+    game = session.game
+    if frames is None and plays_itself:
+        frames = round(AUTOPLAY_LIMIT / game.dt)
+    while not session.over and (frames is None or game.input.tick < frames):
+        session.tick()
