@@ -7,55 +7,81 @@ from ecsphys.bench.scenes import quality_contacts
 from ecsphys.bench.scenes.quality import QUALITY
 from ecsphys.geometry.shapes import Box, Circle
 
-LARGEST = {
-    "column": (20, 320),
-    "column-8": (20, 80),
-    "pyramid": (5, 35),
-    "heavy": (50,),
-    "heavier-16": (35,),
-    "bin": (4.5,),
-    "wall": (0,),
-    "plank": (0,),
-    "plate": (0,),
-    "plate-all": (0,),
-    "corner-30": (0,),
-    "corner-10": (0,),
-    "corner-1": (0,),
-    "seams": (0,),
-    "chain": (0,),
-    "bounce": (0.5,),
-    "bounce-20": (1,),
-    "creep": (0.1,),
-    "slide": (1,),
-    "roll": (1,),
-    "rest": (0.1,),
-    "momentum": (1e-5,),
+
+def within(limit, of=0):
+    return of - limit, of + limit
+
+
+NONE = within(0)
+# The least and the most that each figure of each row may be.
+LIMITS = {
+    "column": [within(20), within(320)],
+    "column-8": [within(20), within(80)],
+    "pyramid": [within(5), within(35)],
+    "heavy": [within(50)],
+    # The light box is crushed, but the heavy one sinks no further than the ground, a metre down.
+    "heavier": [(0, 1005)],
+    "heavier-16": [within(35)],
+    "bin": [(0, 4.5)],
+    "wall": [NONE],
+    "plank": [NONE],
+    "plate": [NONE],
+    "plate-all": [NONE],
+    "sensor": [(100, 100)],
+    "corner-30": [NONE],
+    "corner-10": [NONE],
+    "corner-1": [NONE],
+    "closed-box": [NONE, (90, 100.1)],
+    "seams": [NONE],
+    "chain": [NONE],
+    "bounce": [within(0.5)],
+    "bounce-20": [within(1)],
+    "creep": [within(0.1)],
+    "slide": [within(1)],
+    "roll": [within(1)],
+    "rest": [within(0.1)],
+    "momentum": [within(1e-5)],
+    "cradle": [within(0.01, of=5)],
+    "cradle-touching": [within(0.01, of=5)],
+    "pendulum": [within(0.5), within(1)],
+    "spring": [within(1), (95, 100.1)],
+    "links": [(0, 80)],
 }
+
+
+def test_every_row_has_its_limits():
+    assert LIMITS.keys() == QUALITY.keys()
 
 
 # A plank that strikes end-on at 1,000 m/s is spun up to the limit.
 @pytest.mark.filterwarnings("ignore:.*speed limit")
-@pytest.mark.parametrize("name", LARGEST)
-def test_figure_is_within_its_limit(name):
+@pytest.mark.parametrize("name", LIMITS)
+def test_figures_are_within_their_limits(name):
     figures = QUALITY[name].measure(EcsphysRig)
-    assert all(abs(got) <= limit for got, limit in zip(figures, LARGEST[name], strict=True)), (
-        figures
-    )
+    for figure, (least, most) in zip(figures, LIMITS[name], strict=True):
+        assert least <= figure <= most
 
 
-def test_sensor_sees_every_ball_that_crosses_it():
-    assert QUALITY["sensor"].measure(EcsphysRig) == (100,)
+def test_crushed_box_stays_above_ground_and_nothing_gains_energy():
+    row = QUALITY["heavier"]
+    rig = EcsphysRig(row.options)
+    row.build(rig)
+    boxes = rig.world.bodies
 
+    def energy():
+        # A unit square's moment of inertia is a sixth of its mass.
+        kinetic = (boxes.velocities**2).sum(axis=1) / 2 + boxes.angular_velocities**2 / 12
+        return boxes.masses @ (kinetic + 10 * boxes.positions[:, 1])
 
-def test_elastic_balls_stay_in_their_box_and_keep_their_energy():
-    escaped, energy = QUALITY["closed-box"].measure(EcsphysRig)
-    assert escaped == 0
-    assert 90 <= energy <= 100.1
-
-
-@pytest.mark.parametrize("name", ["cradle", "cradle-touching"])
-def test_cradle_passes_on_all_its_speed(name):
-    assert QUALITY[name].measure(EcsphysRig) == pytest.approx((5,), abs=0.01)
+    least = energy()
+    for _ in range(quality_contacts.STEPS):
+        rig.step()
+        # Contacts are springs, and may give back what lifts the load by the slop.
+        assert energy() <= least + 10 * boxes.masses.sum() * rig.world.settings.slop
+        least = min(least, energy())
+        # Neither is pressed a sixth of its height into the ground.
+        assert boxes.positions[:, 1].min() > 0.5 - 1 / 6
+    assert abs(boxes.velocities).max() < 0.01
 
 
 @pytest.mark.parametrize("narrowphase", ["sat", "gjk"])
