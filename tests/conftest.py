@@ -1,8 +1,44 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+
+# Names a folder of other people's maps and polygons, which the repository does not carry.
+CORPUS = "ECSPHYS_TEST_DATA"
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", f"corpus(*patterns): run for each `corpus_file` that matches under ${CORPUS}"
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("corpus"):
+        folder = os.environ.get(CORPUS)
+        patterns = marker.args if folder else ()
+        files = sorted(file for pattern in patterns for file in Path(folder).glob(pattern))
+        names = [f"{file.parent.name}/{file.name}" for file in files]
+        metafunc.parametrize("corpus_file", files or [None], ids=names or ["none"], indirect=True)
+
+
+@pytest.fixture
+def corpus_file(request):
+    """A file of the outside corpus. Naming no folder skips the test, and a wrong one fails it."""
+    folder, patterns = os.environ.get(CORPUS), request.node.get_closest_marker("corpus").args
+    if not folder:
+        pytest.skip(f"Set {CORPUS} to a folder that holds {' or '.join(patterns)}.")
+    if request.param is None:
+        pytest.fail(f"{CORPUS} is {folder!r}, which holds no {' or '.join(patterns)}.")
+    return request.param
+
+
+@pytest.fixture(params=["meadow.tmx", "heights.tmx"])
+def platformer_map(request):
+    """The path of each of the platformer's maps."""
+    return Path(__file__).parents[1] / "games/ecsphys_games/platformer/assets" / request.param
 
 
 def _missing(reason):

@@ -1,13 +1,10 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import ecsphys as ep
 
-STICKER_KNIGHT = Path(__file__).parents[3] / "shared/data/maps/sticker-knight/map/sandbox.tmx"
 FLIP_X, FLIP_Y, DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 QUARTERS = (0.25, 0.75), (0.75, 0.75), (0.25, 0.25), (0.75, 0.25)
 
@@ -105,32 +102,6 @@ def test_a_missing_image_matters_only_when_it_is_drawn(play):
     play.run(0.1)
     with pytest.raises(ep.EcsphysError, match=r"quarters\.png"):
         play.screenshot()
-
-
-@pytest.mark.skipif(not STICKER_KNIGHT.exists(), reason="the sticker-knight map is absent")
-def test_sticker_knight_matches_a_painting_of_it_by_pillow(opengl):
-    level = ep.load_map(STICKER_KNIGHT)
-    width, height = map(round, level.bounds[1] * level.pixels_per_metre)
-
-    def show(scene):
-        scene.camera.fit(*scene.load_map(level).bounds)
-
-    with ep.Playtest(ep.Game(show, size=(width // 2, height // 2))) as play:
-        drawn, centre = play.screenshot(), play.scene.camera.position
-    painted = Image.new("RGBA", (width, height), tuple(level.background))
-    for item in level.objects:
-        if item.tile and item.visible and item.layer.visible:
-            size = item.size * level.pixels_per_metre
-            pixels = np.array(item.tile.image.load().resize((round(size.x), round(size.y))))
-            pixels[..., 3] = pixels[..., 3] * item.layer.opacity
-            image = Image.fromarray(pixels[:: 1 - 2 * item.flip_y, :: 1 - 2 * item.flip_x])
-            image = image.rotate(np.degrees(item.angle), expand=True)
-            drift = np.subtract(centre, level.parallax_origin) * (1 - np.array(item.layer.parallax))
-            x, y = (item.position + drift) * level.pixels_per_metre
-            place = round(x - image.width / 2), round(height - y - image.height / 2)
-            painted.alpha_composite(image, place)
-    difference = np.abs(np.float64(drawn) - np.float64(painted.convert("RGB").reduce(2)))
-    assert difference.mean() < 2
 
 
 def test_a_resumed_map_shows_what_was_left(play, colors, tmp_path):

@@ -1,5 +1,4 @@
 import math
-from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -17,7 +16,6 @@ seeds = st.integers(0, 2**32)
 METHODS = ["douglas-peucker", "visvalingam", "cluster"]
 SQUARE = [(0, 0), (4, 0), (4, 4), (0, 4)]
 ELL = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
-FILES = sorted((Path(__file__).parents[4] / "shared/data/polygons").glob("*.dat"))
 
 
 def star(seed, count=40):
@@ -28,6 +26,35 @@ def star(seed, count=40):
 
 def circle(count):
     return [ep.Vec2(10, 0).rotated(math.tau * i / count) for i in range(count)]
+
+
+def spiral(random):
+    """A band wound several times, so that no point sees much of it."""
+    angles = np.linspace(0, random.uniform(2, 5) * math.tau, 120)
+    rays = np.column_stack((np.cos(angles), np.sin(angles)))
+    inner = 2 + angles[:, None]
+    return np.vstack((rays * (inner + random.uniform(0.5, 4, (120, 1))), (rays * inner)[::-1]))
+
+
+def comb(random):
+    """Teeth down to a thousandth as wide as they are long, with their roots on one line."""
+    points = [(30, -1), (0, -1)]
+    for x in range(30):
+        width, height = 10 ** random.uniform(-2, -0.1), random.uniform(1, 10)
+        points += [(x, 0), (x, height), (x + width, height), (x + width, 0)]
+    return np.array(points)
+
+
+def coast(random):
+    """The rim of a random walk over a grid: bays within bays, and many corners in line."""
+    cells = np.cumsum(np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[random.integers(0, 4, 300)], 0)
+    return np.array(shapely.union_all(shapely.box(*cells.T, *(cells + 1).T)).exterior.coords)
+
+
+def tangle(random):
+    """A tight outline through scattered points, full of slivers and narrow necks."""
+    points = shapely.multipoints(random.uniform(-5, 5, (150, 2)))
+    return np.array(shapely.concave_hull(points).exterior.coords)
 
 
 def assert_tiles(pieces, area):
@@ -133,10 +160,17 @@ def test_pieces_tile_the_outline_and_are_at_most_two_a_dent(seed, offset):
     assert len(pieces) <= 2 * dents + 1
 
 
-@pytest.mark.skipif(not FILES, reason="the public polygons are not here")
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_public_polygon_keeps_its_area(path):
-    points = np.loadtxt(path, skiprows=1)
+@pytest.mark.parametrize("outline", [spiral, comb, coast, tangle])
+@pytest.mark.parametrize(("seed", "scale"), [(0, 1), (1, 1), (2, 0.05), (3, 200)])
+@pytest.mark.parametrize("angle", [0, 0.7])
+def test_intricate_outline_keeps_its_area(outline, seed, scale, angle):
+    points = [ep.Vec2(*p).rotated(angle) * scale for p in outline(np.random.default_rng(seed))]
+    assert_tiles(ep.decompose(points), shapely.Polygon(points))
+
+
+@pytest.mark.corpus("polygons/*.dat")
+def test_public_polygon_keeps_its_area(corpus_file):
+    points = np.loadtxt(corpus_file, skiprows=1)
     assert_tiles(ep.decompose(points), shapely.make_valid(shapely.Polygon(points)))
 
 
