@@ -49,6 +49,7 @@ def refresh_body(s: State, row: int) -> None:
 
 @inner
 def disturb(s: State, row: int) -> None:
+    """After an edit: wake a body, or its neighbours if it is not dynamic, and refresh it."""
     wake_and_reset_timer(s, row)
     if s.bodies[row].island == NONE:
         wake_neighbours(s, s.bodies[row])
@@ -57,6 +58,7 @@ def disturb(s: State, row: int) -> None:
 
 @inner
 def constrain_velocity(body: Body) -> None:
+    """Zero the motion that a body's options forbid."""
     if body.options.kind == STATIC or body.options.fixed_translation:
         body.velocity = Vec(0.0, 0.0)
     if body.options.kind == STATIC or body.options.fixed_rotation:
@@ -65,6 +67,7 @@ def constrain_velocity(body: Body) -> None:
 
 @inner
 def _join_world(s: State, row: int, asleep: bool) -> None:
+    """Give an enabled body its place in the trees, an island and the graph."""
     body = s.bodies[row]
     if not body.options.enabled:
         return
@@ -87,6 +90,7 @@ def _join_world(s: State, row: int, asleep: bool) -> None:
 
 @inner
 def _leave_world(s: State, row: int, reason: int, waking: bool) -> None:
+    """Undo `_join_world`, and end the body's contacts."""
     body = s.bodies[row]
     while body.first_edge[CONTACTS] != NONE:
         destroy_contact(s, body.first_edge[CONTACTS] >> 1, reason, waking)
@@ -104,6 +108,7 @@ def _leave_world(s: State, row: int, reason: int, waking: bool) -> None:
 
 @inner
 def _place(body: Body, position: Vec, angle: float) -> None:
+    """Set a pose, with no motion leading to it."""
     body.position, body.angle, body.rotation = position, angle, rotation_of(angle)
     body.center = position + rotate(body.rotation, body.local_center)
     body.previous_center, body.previous_angle = body.center, angle
@@ -117,11 +122,8 @@ def create_body(s: State, row: int, definition: BodyDef) -> None:
     body.local_center = body.force = body.last_force = Vec(0.0, 0.0)
     body.torque = body.last_torque = body.still_time = body.fat_box_margin = 0.0
     body.fast = body.has_force = False
-    body.solver_index, body.spawned_asleep_pass, body.announced_asleep = (
-        AT_REST,
-        -1,
-        definition.asleep,
-    )
+    body.solver_index, body.spawned_asleep_pass = AT_REST, -1
+    body.announced_asleep = definition.asleep
     body.first_fixture = body.island = NONE
     for which in range(2):
         body.first_edge[which], body.edge_count[which], body.colours[which] = NONE, 0, 0
@@ -135,7 +137,7 @@ def create_body(s: State, row: int, definition: BodyDef) -> None:
 def destroy_body(s: State, row: int, reason: int, waking: bool) -> bool:
     """Frees its fixtures too. Its joints must be gone already.
 
-    Returns False, having done nothing, if its ends might not fit in `events`.
+    Returns False, having done nothing, if its end events might not fit in `events`.
     """
     body = s.bodies[row]
     if s.events.count + body.edge_count[CONTACTS] > s.events.capacity:
@@ -151,14 +153,15 @@ def destroy_body(s: State, row: int, reason: int, waking: bool) -> bool:
 
 @kernel
 def set_options(s: State, row: int, options: BodyOptions, reason: int) -> None:
+    """A body whose kind changes, or that is enabled or disabled, loses its contacts."""
     body = s.bodies[row]
-    reborn = options.kind != body.options.kind or options.enabled != body.options.enabled
-    if reborn:
+    rejoins = options.kind != body.options.kind or options.enabled != body.options.enabled
+    if rejoins:
         _leave_world(s, row, reason, True)
     body.options = options
     constrain_velocity(body)
     update_mass(s, body)
-    if reborn:
+    if rejoins:
         _join_world(s, row, False)
     disturb(s, row)
 
@@ -191,6 +194,7 @@ def predict_fast(s: State, body: Body) -> bool:
 
 @kernel
 def add_force(s: State, row: int, x: float, y: float, torque: float) -> None:
+    """Add to the force and torque of the next step. Only a dynamic body takes them."""
     body = s.bodies[row]
     if body.island != NONE and (x != 0.0 or y != 0.0 or torque != 0.0):
         body.force += Vec(x, y)

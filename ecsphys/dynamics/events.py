@@ -12,24 +12,23 @@ from ecsphys.storage.state import State, geometry_of
 
 @inner
 def write_event(s: State, row: int, event_type: int, reason: int, out: Table[ContactEvent]) -> None:
+    """Append a copy of a contact to `out`, which must have room."""
     contact = s.contacts[row]
     manifold, impulses = contact.manifold, contact.impulses
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     event = out[out.count]
     out.count += 1
     event.event_type, event.reason, event.contact, event.key = event_type, reason, row, contact.key
-    event.a, event.b = (
-        s.fixtures[contact.fixtures[0]].owner,
-        s.fixtures[contact.fixtures[1]].owner,
-    )
-    pushed = impulses.total > 0.0 and event_type != PRE_SOLVE
+    event.a = s.fixtures[contact.fixtures[0]].owner
+    event.b = s.fixtures[contact.fixtures[1]].owner
+    has_impulse = impulses.total > 0.0 and event_type != PRE_SOLVE
     close = min(manifold.separation[0], manifold.separation[1]) <= s.settings.slop
-    event.touching = pushed or (close if event_type == PRE_SOLVE else contact.is_touching)
+    event.touching = has_impulse or (close if event_type == PRE_SOLVE else contact.is_touching)
     event.sensor = contact.sensor
     event.recycled = contact.entry != NONE and s.active[contact.entry].recycled
     event.normal = manifold.normal
     # After a bounce there may be no points left, but the anchors still say where it happened.
-    event.count = max(contact.count, int(pushed))
+    event.count = max(contact.count, int(has_impulse))
     approach = 0.0
     for index in range(event.count):
         from_a, from_b = a.center + manifold.anchor_a[index], b.center + manifold.anchor_b[index]
@@ -38,9 +37,8 @@ def write_event(s: State, row: int, event_type: int, reason: int, out: Table[Con
         if contact.count == 0 or event_type == HIT or event_type == POST_SOLVE:
             event.points[index] = from_a if contact.frame == 0 else from_b
         approach = max(approach, approach_speed(contact, a, b, index))
-    event.approach_speed = (
-        max(impulses.approach, 0.0) if pushed or event_type == POST_SOLVE else approach
-    )
+    solved = has_impulse or event_type == POST_SOLVE
+    event.approach_speed = max(impulses.approach, 0.0) if solved else approach
     event.normal_impulse, event.tangent_impulse = impulses.total, impulses.total_tangent
     event.friction, event.restitution = manifold.friction, manifold.restitution
     event.tangent_speed = manifold.tangent_speed

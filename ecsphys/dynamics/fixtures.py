@@ -12,12 +12,7 @@ from ecsphys.dynamics.islands.awake import wake_neighbours
 from ecsphys.dynamics.mass import update_mass
 from ecsphys.jit import Vec, inner, kernel, left
 from ecsphys.storage.active import revisit_contact, this_pass
-from ecsphys.storage.bodies import (
-    CONTACTS,
-    DYNAMIC,
-    NONE,
-    Material,
-)
+from ecsphys.storage.bodies import CONTACTS, DYNAMIC, NONE, Material
 from ecsphys.storage.contacts import CHANGED
 from ecsphys.storage.edges import next_edge
 from ecsphys.storage.state import CCD_SPECULATIVE, State
@@ -85,6 +80,7 @@ def finish_fixtures(s: State, row: int, is_new: bool) -> int:
     if s.settings.ccd == CCD_SPECULATIVE:
         predict_fast(s, body)
     if not is_new:
+        # The centre of mass has moved, and every point of the body keeps its velocity.
         body.velocity += body.spin * left(body.center - before)
         constrain_velocity(body)
     if is_new and body.spawned_asleep_pass == this_pass(s):
@@ -95,12 +91,13 @@ def finish_fixtures(s: State, row: int, is_new: bool) -> int:
 
 
 @inner
-def _remix(s: State, row: int, owner: int, ends: bool) -> None:
+def _refresh_contacts(s: State, row: int, owner: int, destroy: bool) -> None:
+    """Mix again, or destroy, the contacts of one fixture of a body, or of all for NONE."""
     edge = s.bodies[row].first_edge[CONTACTS]
     while edge != NONE:
         contact, following = s.contacts[edge >> 1], next_edge(s.contacts, edge)
         if owner == NONE or s.fixtures[contact.fixtures[edge & 1]].owner == owner:
-            if ends:
+            if destroy:
                 destroy_contact(s, edge >> 1, CHANGED, True)
             else:
                 mix(s, contact)
@@ -115,7 +112,7 @@ def set_material(s: State, owner: int, material: Material) -> None:
     # A begin and its end must be of one kind, so a contact cannot turn into an overlap.
     toggled = old.sensor != material.sensor
     if toggled:
-        _remix(s, body_row, owner, True)
+        _refresh_contacts(s, body_row, owner, True)
     row = owner
     while row != NONE and s.fixtures[row].owner == owner:
         fixture = s.fixtures[row]
@@ -123,15 +120,16 @@ def set_material(s: State, owner: int, material: Material) -> None:
             s.dynamic_sensors += 1 if material.sensor else -1
         fixture.material = material
         row = fixture.next
-    _remix(s, body_row, owner, False)
+    _refresh_contacts(s, body_row, owner, False)
     finish_fixtures(s, body_row, False)
 
 
 @kernel
 def set_one_way(s: State, row: int, x: float, y: float) -> None:
+    """Give all a body's fixtures a one-way direction, in its frame. Zero makes them solid."""
     fixture = s.bodies[row].first_fixture
     while fixture != NONE:
         s.fixtures[fixture].one_way = Vec(x, y)
         fixture = s.fixtures[fixture].next
-    _remix(s, row, NONE, False)
+    _refresh_contacts(s, row, NONE, False)
     wake_neighbours(s, s.bodies[row])

@@ -1,8 +1,12 @@
 """Keep the constraint graph in line with the contacts: colours, islands, events and eviction.
 
-No two constraints of a colour share a dynamic body, so a colour can be solved eight at a time. A
-constraint keeps its colour for life. Changes are applied in the order of their fixtures' creation,
-so a body's colours depend only on the bodies that it meets.
+The graph's nodes are bodies, and its edges are contacts and joints. The edges are coloured so that
+no two of a colour share a dynamic body, and a colour can be solved eight at a time, as in Box2D.
+Colouring is greedy: each body has a bit for every colour that it uses, and a new edge takes one
+that is free on both its bodies, or else `OVERFLOW`. Contacts and joints are coloured separately.
+
+A constraint keeps its colour for life. Changes are applied in the order of their fixtures'
+creation, so a body's colours depend only on the bodies that it meets.
 """
 
 from ecsphys.collision.broadphase.aabb import empty_box
@@ -27,6 +31,9 @@ from ecsphys.storage.sorting import sort_by_key
 from ecsphys.storage.state import State
 from ecsphys.storage.work_queue import COUNTER, SECOND_COUNTER
 
+GRAIN = 1024
+"""Fewer entries than this are not worth handing to another thread."""
+
 
 @inner
 def _take_colour(a: Body, b: Body, which: int) -> int:
@@ -45,7 +52,8 @@ def _take_colour(a: Body, b: Body, which: int) -> int:
 
 
 @inner
-def _give_back_colour(s: State, a: Body, b: Body, which: int, colour: int) -> None:
+def _release_colour(s: State, a: Body, b: Body, which: int, colour: int) -> None:
+    """Free an edge's colour, and note that its island may have come apart."""
     a.colours[which] &= ~(1 << colour)
     b.colours[which] &= ~(1 << colour)
     if a.island != NONE and b.island != NONE:
@@ -53,15 +61,17 @@ def _give_back_colour(s: State, a: Body, b: Body, which: int, colour: int) -> No
 
 
 @inner
-def _either_arrives(s: State, a: Body, b: Body) -> bool:
+def _either_spawned_asleep(s: State, a: Body, b: Body) -> bool:
+    """Whether either body was spawned asleep since the last detection."""
     return a.spawned_asleep_pass == this_pass(s) or b.spawned_asleep_pass == this_pass(s)
 
 
 @inner
-def _link(s: State, contact: Contact) -> None:
+def _link_contact(s: State, contact: Contact) -> None:
+    """Make a contact an edge: wake its bodies, colour it, and merge their islands."""
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     # A body that was spawned asleep settles in without waking anything.
-    quiet = is_resting(s, contact) and _either_arrives(s, a, b)
+    quiet = is_resting(s, contact) and _either_spawned_asleep(s, a, b)
     if not quiet:
         wake(s, contact.bodies[0])
         wake(s, contact.bodies[1])
@@ -70,15 +80,16 @@ def _link(s: State, contact: Contact) -> None:
 
 
 @inner
-def _unlink(s: State, contact: Contact) -> None:
+def _unlink_contact(s: State, contact: Contact) -> None:
     if contact.colour != NONE:
         a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-        _give_back_colour(s, a, b, CONTACTS, contact.colour)
+        _release_colour(s, a, b, CONTACTS, contact.colour)
         contact.colour = NONE
 
 
 @inner
-def _end(s: State, row: int, reason: int) -> None:
+def _end_touch(s: State, row: int, reason: int) -> None:
+    """Queue the end of a contact that was touching."""
     contact = s.contacts[row]
     if contact.was_touching:
         contact.is_touching = contact.was_touching = False
@@ -88,13 +99,13 @@ def _end(s: State, row: int, reason: int) -> None:
 
 @inner
 def destroy_contact(s: State, row: int, reason: int, waking: bool) -> None:
-    """Needs room for one event."""
+    """End a contact and free its row. Needs room for one event."""
     contact = s.contacts[row]
     if waking and contact.colour != NONE:
         wake_and_reset_timer(s, contact.bodies[0])
         wake_and_reset_timer(s, contact.bodies[1])
-    _end(s, row, reason)
-    _unlink(s, contact)
+    _end_touch(s, row, reason)
+    _unlink_contact(s, contact)
     deactivate_contact(s, contact)
     detach(s.bodies, s.contacts, CONTACTS, row)
     remove_pair(s, row)
@@ -105,12 +116,13 @@ def destroy_contact(s: State, row: int, reason: int, waking: bool) -> None:
 
 @inner
 def link_joint(s: State, row: int) -> None:
-    """Put a joint to work, if its bodies allow."""
+    """Make a joint an edge, if both its bodies are enabled and one is dynamic."""
     joint = s.joints[row]
     a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
     usable = a.options.enabled and b.options.enabled and max(a.island, b.island) != NONE
     if joint.colour == NONE and usable:
-        if a.solver_index != AT_REST or b.solver_index != AT_REST or not _either_arrives(s, a, b):
+        any_awake = a.solver_index != AT_REST or b.solver_index != AT_REST
+        if any_awake or not _either_spawned_asleep(s, a, b):
             wake_and_reset_timer(s, joint.bodies[0])
             wake_and_reset_timer(s, joint.bodies[1])
         joint.colour = _take_colour(a, b, JOINTS)
@@ -120,13 +132,14 @@ def link_joint(s: State, row: int) -> None:
 
 @inner
 def unlink_joint(s: State, row: int, waking: bool) -> None:
+    """Take a joint out of the graph, and forget its impulses."""
     joint = s.joints[row]
     if joint.colour != NONE:
         if waking:
             wake_and_reset_timer(s, joint.bodies[0])
             wake_and_reset_timer(s, joint.bodies[1])
         a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
-        _give_back_colour(s, a, b, JOINTS, joint.colour)
+        _release_colour(s, a, b, JOINTS, joint.colour)
         joint.colour = NONE
         sync_joint(s, row)
         clear_joint_impulses(s, row)
@@ -144,7 +157,7 @@ def clear_joint_impulses(s: State, row: int) -> None:
 
 @inner
 def _list_range(s: State, unused: int, begin: int, end: int) -> None:
-    """Threads may note changes in any order, since they are sorted afterwards."""
+    """List a range's changed contacts, in any order since they are sorted afterwards."""
     recycled = changes = 0
     for index in range(begin, end):
         entry = s.active[index]
@@ -155,10 +168,8 @@ def _list_range(s: State, unused: int, begin: int, end: int) -> None:
     for index in range(begin, end if 0 < changes <= s.sort_buffer.capacity - place else begin):
         entry = s.active[index]
         if entry.changed:
-            s.sort_buffer[place].key, s.sort_buffer[place].first = (
-                s.contacts[entry.contact].key,
-                entry.contact,
-            )
+            item = s.sort_buffer[place]
+            item.key, item.first = s.contacts[entry.contact].key, entry.contact
             place += 1
 
 
@@ -166,14 +177,14 @@ def _list_range(s: State, unused: int, begin: int, end: int) -> None:
 def list_changes(s: State) -> int:
     """Fill `sort_buffer` with the changed contacts. Returns how many there are or would be."""
     s.queue.cells[COUNTER] = s.queue.cells[SECOND_COUNTER] = 0
-    parallel_for(s, pointer_to(_list_range, s), 0, 0, s.active.count, 1024)
+    parallel_for(s, pointer_to(_list_range, s), 0, 0, s.active.count, GRAIN)
     s.sort_buffer.count, s.recycled_count = s.queue.cells[COUNTER], s.queue.cells[SECOND_COUNTER]
     return s.sort_buffer.count
 
 
 @kernel
 def apply_changes(s: State) -> None:
-    """Needs room for an event for each change."""
+    """Have the graph follow the listed contacts. Needs room for an event for each."""
     sort_by_key(s.sort_buffer)
     # Begins come first, so that a body handed from one link of a chain to the next never lets go.
     for index in range(s.sort_buffer.count):
@@ -184,7 +195,7 @@ def apply_changes(s: State) -> None:
                 # What a sleeper rested on has been taken away.
                 wake(s, contact.bodies[0])
                 wake(s, contact.bodies[1])
-            _unlink(s, contact)
+            _unlink_contact(s, contact)
         if contact.is_touching and not contact.was_touching:
             contact.was_touching, contact.began = True, s.step
             s.touching_count += 1
@@ -193,12 +204,13 @@ def apply_changes(s: State) -> None:
         row = s.sort_buffer[index].first
         contact = s.contacts[row]
         if contact.in_graph and contact.colour == NONE:
-            _link(s, contact)
+            _link_contact(s, contact)
         if not contact.is_touching:
-            _end(s, row, FILTERED if contact.pair_rejected or contact.manifold_rejected else PARTED)
+            rejected = contact.pair_rejected or contact.manifold_rejected
+            _end_touch(s, row, FILTERED if rejected else PARTED)
         activate_contact(s, row).changed = False
         gap = min(contact.manifold.separation[0], contact.manifold.separation[1])
-        # A contact that touches only by having been pushed needs another step, to end.
+        # A contact that touches only by having had an impulse needs another step, to end.
         lingers = contact.was_touching and gap > s.settings.slop
         if contact.boxes_disjoint and not lingers:
             if s.moved.count > 0:

@@ -1,4 +1,4 @@
-"""Forces that last, and kinematic bodies on their way. None of this runs unless there are some."""
+"""Timed forces, and kinematic bodies on their way to a pose. Neither costs anything unused."""
 
 from ecsphys.dynamics.bodies import add_force, set_velocity
 from ecsphys.jit import Vec, cross, inner, kernel, rotate, rotation_of
@@ -6,13 +6,13 @@ from ecsphys.storage.bodies import AT_REST, KINEMATIC, NONE, Body
 from ecsphys.storage.state import State
 from ecsphys.storage.targets import KinematicTarget
 
-# The share of a step below which what is left of a duration is only rounding.
 ROUNDING = 1e-6
+"""The share of a step below which what is left of a duration is only rounding."""
 
 
 @kernel
 def apply_timed_forces(s: State) -> None:
-    """A push that ends within the step is weakened to match, so its impulse is exact."""
+    """A force that ends within the step is weakened to match, so its impulse is exact."""
     kept, dt = 0, s.settings.dt
     for index in range(s.timed_forces.count):
         timed = s.timed_forces[index]
@@ -37,6 +37,7 @@ def apply_timed_forces(s: State) -> None:
 
 @kernel
 def clear_forces(s: State, row: int) -> None:
+    """Drop a body's force and torque, and its timed forces."""
     s.bodies[row].force, s.bodies[row].torque = Vec(0.0, 0.0), 0.0
     for index in range(s.timed_forces.count):
         if s.timed_forces[index].body == row:
@@ -49,6 +50,7 @@ def _steer(s: State, target: KinematicTarget) -> None:
     body, dt = s.bodies[target.body], s.settings.dt
     time = max(target.remaining, dt)
     spin = (target.angle - body.angle) / time if target.turns else body.spin
+    # The target is for the origin, but a velocity is that of the centre of mass.
     swing = rotate(rotation_of(body.angle + spin * dt) - body.rotation, body.local_center)
     velocity = (target.position - body.position) / time + swing / dt
     set_velocity(s, target.body, velocity.x, velocity.y, spin)
@@ -57,6 +59,7 @@ def _steer(s: State, target: KinematicTarget) -> None:
 
 @inner
 def _is_followed(target: KinematicTarget, body: Body) -> bool:
+    """Whether the body is still there, still kinematic, and moving as the target last set it."""
     same = body.velocity.x == target.velocity.x and body.velocity.y == target.velocity.y
     same = same and (body.spin == target.spin or not target.turns)
     return same and body.entity == target.entity and body.options.kind == KINEMATIC
@@ -66,7 +69,7 @@ def _is_followed(target: KinematicTarget, body: Body) -> bool:
 def set_target(
     s: State, row: int, x: float, y: float, angle: float, turns: bool, time: float
 ) -> None:
-    """Replaces the body's earlier move. Needs room for one more."""
+    """Replaces the body's earlier target. Needs room for one more."""
     index = 0
     while index < s.kinematic_targets.count and s.kinematic_targets[index].body != row:
         index += 1

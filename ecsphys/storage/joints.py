@@ -1,8 +1,9 @@
 """The joint table.
 
-Every joint is made of the same few parts. Its tie holds two anchors together. Each of its lines is
-one way of moving (turning, sliding along an axis, or across it) with a spring, a motor and limits.
-A kind of joint says what its lines measure; its component says which parts are in use.
+Every joint is made of the same few parts. Its point constraint holds two anchors together. Each of
+its constraint rows is one way of moving (turning, sliding along an axis, or across it) with a
+spring, a motor and limits. A kind of joint says what its rows measure; its component says which
+parts are in use. `dynamics/joints` has the equations.
 """
 
 from typing import Annotated, ClassVar
@@ -13,10 +14,12 @@ from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
 HINGE, PIN, PRISMATIC, WHEEL, DISTANCE, PULLEY, GEAR = range(7)
 KINDS = 7
 
+# A joint's constraint rows.
 ANGULAR, AXIAL, PERPENDICULAR = range(3)
 ROWS = 3
 
-# Bits of `Joint.parts`. The first four repeat for each line. Equal limits are a STOP but no RANGE.
+# Bits of `Joint.parts`. The first four repeat for each constraint row. Equal limits lock a row, and
+# set LOWER_LIMIT alone. SOFT_POINT marks a point constraint that is a spring or friction.
 SPRING, MOTOR, LOWER_LIMIT, UPPER_LIMIT = 1, 2, 4, 8
 ROW_BITS = 4
 WHOLE_ROW = 0xF
@@ -29,14 +32,14 @@ UNLIMITED = 1e25
 
 
 class RowSettings(Row):
-    """What acts on a line. A spring is off at 0 hertz, and a motor with no strength."""
+    """What acts on a constraint row. A spring is off at 0 hertz, and a motor with no strength."""
 
     low: f32
     high: f32
-    target: f32
+    target: f32  # the position at which the spring is at rest
     hertz: f32
     damping_ratio: f32
-    spring_strength: f32
+    spring_strength: f32  # a strength is the greatest force, or torque
     motor_speed: f32
     motor_strength: f32
 
@@ -46,7 +49,7 @@ class JointSettings(Row):
 
 
 class RowImpulses(Row):
-    """The impulses on a line in one sub-step."""
+    """The impulses on a constraint row in one sub-step."""
 
     spring: f32
     motor: f32
@@ -68,6 +71,8 @@ class PointConstraint(Row):
 
 
 class LocalFrames(Row):
+    """How a joint is fixed to its bodies, and what breaks it."""
+
     anchors: Annotated[Array[Vec], 2]  # from each body's origin, so its centre of mass may move
     reference: float  # what `b.angle - ratio * a.angle` is when the joint's angle is zero
     ratio: float
@@ -94,7 +99,7 @@ class JointPose(Row):
     arm_a: Vec32  # from the centre of mass to the anchor
     arm_b: Vec32
     gap: Vec32  # from a's anchor to b's
-    angle: f32
+    angle: f32  # 0 at the reference
     ratio: f32
 
 
@@ -106,6 +111,8 @@ class WorldAxes(Row):
 
 
 class Reaction(Row):
+    """What a joint did to its bodies."""
+
     point_impulse: Vec32  # the impulse in one sub-step
     force: Vec32  # the mean over the last step, on b
     torque: f32  # about b's anchor
@@ -115,9 +122,9 @@ class Reaction(Row):
 class Joint(Row):
     # A plain hinge reads only the first three cache lines.
     bodies: Annotated[Array[i32], 2]  # a pin has the same body twice
-    next: Annotated[Array[i32], 2]  # an edge is twice the row, plus the side
+    next: Annotated[Array[i32], 2]  # an edge is twice the joint's index, plus the side
     previous: Annotated[Array[i32], 2]
-    serial: int  # the order of creation; 0 in a free row
+    serial: int  # the order of creation; 0 if this entry of the table is free
     kind: i32
     colour: i32  # NONE while a body is disabled, or neither is dynamic
     entry: i32  # in the active list
@@ -125,7 +132,7 @@ class Joint(Row):
     parts: int
     notch: float  # the angle at which the ratchet last caught
     frames: LocalFrames
-    pose: JointPose  # scratch, like `bearings`
+    pose: JointPose  # scratch, like `axes`
     reaction: Reaction
 
     axis_or_ground_points: Annotated[Array[Vec], 2]  # an axis in a's frame, or points of the world

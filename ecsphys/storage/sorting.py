@@ -15,6 +15,7 @@ def add_sort_item(table: Table[SortItem], key: int, first: int, second: int) -> 
 
 @inner
 def can_sort(table: Table[SortItem]) -> bool:
+    """Whether the table has the spare room that `sort_by_key` needs."""
     return 2 * table.count <= table.capacity
 
 
@@ -22,6 +23,7 @@ def can_sort(table: Table[SortItem]) -> bool:
 def sort_by_key(table: Table[SortItem]) -> None:
     """A stable merge sort with no unpredictable branch. It needs as much room again as it sorts."""
     count = table.count
+    # Runs of `width` are merged back and forth between the table's two halves.
     source, width = 0, 1
     while width < count:
         target = count - source

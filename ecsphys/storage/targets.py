@@ -1,4 +1,7 @@
-"""What bodies have been told to do over several steps. An errand may outlast its body."""
+"""What bodies have been told to do over several steps.
+
+An entry may outlast its body, so it names the `entity` as well as the row.
+"""
 
 from ecsphys.jit import Row, Vec
 
@@ -8,12 +11,12 @@ class TimedForce(Row):
 
     body: int
     entity: int
-    remaining: float
+    remaining: float  # seconds
     force: Vec
     torque: float
     point: Vec  # from the body's origin, in its frame
     has_point: bool
-    wakes: bool
+    wakes: bool  # if not, it passes over a sleeping body
 
 
 class KinematicTarget(Row):
@@ -21,10 +24,10 @@ class KinematicTarget(Row):
 
     body: int
     entity: int
-    remaining: float
+    remaining: float  # seconds
     position: Vec
     angle: float
-    turns: bool
-    # As the move last set them. If the body's differ, game code has taken over.
+    turns: bool  # whether `angle` is part of the target
+    # As steering last set them. If the body's differ, game code has taken over.
     velocity: Vec
     spin: float

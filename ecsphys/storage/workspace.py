@@ -1,4 +1,8 @@
-"""The solver's working memory. It is rebuilt in every step, so it is never saved."""
+"""The solver's working memory. It is rebuilt in every step, so it is never saved.
+
+A block holds eight bodies, contacts or joints, one in each lane of its `Wide` fields. The equations
+that use these names are in `dynamics/solver` and `dynamics/joints`.
+"""
 
 from typing import Annotated, ClassVar
 
@@ -7,10 +11,15 @@ from ecsphys.storage.contacts import OVERFLOW
 from ecsphys.storage.joints import ROWS, JointImpulses, JointPose, JointSettings, WorldAxes
 
 BUCKETS = 2 * OVERFLOW + 3
+"""Two for each colour, `OVERFLOW` included, and one for the contacts that are not solved."""
+
 PARTS = 8
+"""How many pieces the active list is cut into, for threads to sort."""
 
 
 class Velocity(Row):
+    """A body's velocity. The inverse mass rides along, so that one gather fetches both."""
+
     linear: Vec32
     spin: f32
     inverse_mass: f32
@@ -29,7 +38,7 @@ class Acceleration(Row):
 
     linear: Vec32
     spin: f32
-    unused: f32
+    unused: f32  # pads it to four floats, like the two above
 
 
 class BodyBlock(Row):
@@ -45,6 +54,7 @@ class BodyBlock(Row):
 class ConstraintBodies(Row):
     """The bodies of eight constraints. No dynamic body is there twice."""
 
+    # Solver indices. A body that constraints cannot move is written to `DISCARD`.
     read_a: Annotated[Array[i32], LANES]
     read_b: Annotated[Array[i32], LANES]
     write_a: Annotated[Array[i32], LANES]
@@ -56,28 +66,28 @@ class ConstraintBodies(Row):
 
 
 class ContactRow(Row):
-    """One direction in which eight contacts push. An arm is the anchor crossed with it."""
+    """One direction, normal or tangent, in which eight contacts apply an impulse."""
 
-    jacobian_a: Wide
+    jacobian_a: Wide  # the anchor crossed with the direction: J's angular part
     jacobian_b: Wide
     effective_mass: Wide
-    impulse: Wide
+    impulse: Wide  # accumulated, for one sub-step
 
 
 class ContactPoint(Row):
     row: ContactRow
-    base_separation: Wide
+    base_separation: Wide  # as the step began
     separation: Wide
 
 
 class ContactBlock(Row):
     """Eight contacts of one colour. The fields of every pass come first."""
 
-    point_count: i32
-    bounces: bool
-    rolls: bool
-    slides: bool
-    index: i32
+    point_count: i32  # the most in any lane
+    bounces: bool  # some lane has restitution
+    rolls: bool  # some lane has rolling resistance
+    slides: bool  # some lane has a tangent speed
+    index: i32  # its own, and that of its `OptionalRows`
     padding: Annotated[Array[i32], 5]  # so that no lanes straddle a cache line
     normal: WideVec
     stiff: Wide  # 1 against a body that cannot move, else 0
@@ -87,11 +97,11 @@ class ContactBlock(Row):
 
     tangent: ContactRow
     friction: Wide
-    total: Wide
-    total_tangent: Wide
+    step_impulse: Wide  # along the normal, summed over the sub-steps
+    step_tangent_impulse: Wide
 
     contacts: Annotated[Array[i32], LANES]
-    approach: Wide
+    approach: Wide  # the speed at which the bodies met, for listeners
 
 
 class OptionalRows(Row):
@@ -101,13 +111,13 @@ class OptionalRows(Row):
     rolling_resistance: Wide
     rolling_impulse: Wide
     restitution: Wide
-    deferred_bounce_speed: Wide
+    deferred_bounce_speed: Wide  # of an impact that was stopped from afar, and bounces a step later
     closing: Wide  # the acceleration that brings the bodies together
     rebound: Annotated[Array[Wide], 2]  # the least speed at which each point must part
 
 
 class Jacobian(Row):
-    """A push on eight pairs of bodies: it is added to each b, and taken from each a."""
+    """J = [-linear_a, -angular_a, linear_b, angular_b], for eight pairs of bodies."""
 
     linear_a: WideVec
     linear_b: WideVec
@@ -115,31 +125,40 @@ class Jacobian(Row):
     angular_b: Wide
 
 
+GeneralisedImpulse = Jacobian
+"""J^T impulse, summed over constraints: the linear and angular impulse on b, and minus that on a.
+It has a Jacobian's form, so the same compiled functions serve both."""
+
+
 class ConstraintRow(Row):
-    jacobian: Jacobian  # of a unit impulse
+    """One degree of freedom of eight joints."""
+
+    jacobian: Jacobian
     effective_mass: Wide
-    position: Wide
+    position: Wide  # the length or angle that it measures
     spring_rate: Wide
     spring_scale: Wide
-    total: Wide
+    step_impulse: Wide  # summed over the sub-steps
 
 
 class PointLanes(Row):
-    mass_xx: Wide
+    """Eight point constraints."""
+
+    mass_xx: Wide  # the effective mass, a symmetric matrix
     mass_xy: Wide
     mass_yy: Wide
-    impulse: WideVec
-    total: WideVec
+    impulse: WideVec  # accumulated, for one sub-step
+    step_impulse: WideVec  # summed over the sub-steps
 
 
 class SoftPoint(Row):
-    """The terms of a block of ties that are not all rigid."""
+    """The coefficients of eight point constraints that are not all rigid."""
 
-    rigid: Wide
+    rigid: Wide  # 1 or 0
     scale: Wide
     rate: Wide
-    compliance: Wide  # a spring's compliance
-    limit: Wide
+    compliance: Wide  # 0 unless it is a spring
+    limit: Wide  # the greatest impulse in a sub-step
 
 
 class JointBlock(Row):
@@ -153,10 +172,8 @@ class JointBlock(Row):
     bodies: ConstraintBodies
     now: Lanes[JointPose]
     point: PointLanes
-    warm_start_correction: (
-        Jacobian  # what the impulses now mean, less what the bodies are given again anyway
-    )
-    start: Lanes[JointPose]
+    warm_start_correction: GeneralisedImpulse  # what the bodies' own warm start leaves out
+    start: Lanes[JointPose]  # as the step began
 
     soft_point: SoftPoint
     axes: Lanes[WorldAxes]
@@ -189,8 +206,8 @@ class BucketCounts(Row):
 
 class Workspace(Row):
     toi_fractions: Table[float]  # by body, for CCD: the fraction of this step that it may keep
-    solver_indices: Table[i32]  # by body: its slot, if that slot's entry names it
-    velocities: Table[Velocity]
+    solver_indices: Table[i32]  # by body; valid only if that entry of the awake list names it
+    velocities: Table[Velocity]  # by solver index, like the next two
     delta_poses: Table[DeltaPose]
     accelerations: Table[Acceleration]
     body_blocks: Table[BodyBlock]
@@ -201,10 +218,10 @@ class Workspace(Row):
     joint_colours: Table[ColourRange]
     broken_joints: Table[i32]
     bucket_counts: Annotated[Array[BucketCounts], PARTS]
-    joint: Softness
-    soft: Softness
-    stiff: Softness
-    h: float  # the sub-step
-    substep: int
-    newest_mover: int  # when they were last listed
+    joint: Softness  # of rigid joints and of limits
+    soft: Softness  # of contacts between two bodies that can move
+    stiff: Softness  # of contacts with a body that cannot
+    h: float  # the length of a sub-step
+    substep: int  # which one is running
+    newest_mover: int  # the newest entity in `world.bodies` when that was last listed
     bounces: bool  # some contact has restitution

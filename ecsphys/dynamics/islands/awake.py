@@ -1,4 +1,10 @@
-"""Moving bodies on and off the awake list, with their contacts and joints."""
+"""Moving bodies on and off the awake list, with their contacts and joints.
+
+A step walks only the lists of what is awake, so a sleeping body costs nothing. A body's place in
+`s.awake` is its `solver_index`, which is `AT_REST` for any other. The list is kept dense: the last
+entry fills the place of one that leaves. A dynamic body always wakes with its whole island. A
+kinematic body has none, and is awake just while it moves.
+"""
 
 from ecsphys.jit import Vec, dot, inner
 from ecsphys.storage.active import activate_contact, bucket_of, sync_joint
@@ -8,8 +14,8 @@ from ecsphys.storage.state import State
 
 
 @inner
-def _follow(s: State, row: int) -> None:
-    """Bring a body's constraints into line with its being awake or not."""
+def _sync_constraints(s: State, row: int) -> None:
+    """After a body wakes or sleeps, have its constraints follow, and note it for listeners."""
     body = s.bodies[row]
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
@@ -40,7 +46,7 @@ def add_awake(s: State, row: int) -> None:
     entry.body, entry.kinematic = row, body.options.kind == KINEMATIC
     s.awake_kinematics += int(entry.kinematic)
     entry.ready_to_sleep = entry.fast = entry.left_fat_box = False
-    _follow(s, row)
+    _sync_constraints(s, row)
 
 
 @inner
@@ -58,7 +64,7 @@ def remove_awake(s: State, row: int) -> None:
     s.wrapped_poses[row].motion = 0.0
     body.previous_center, body.previous_angle = body.center, body.angle
     body.last_force, body.last_torque = Vec(0.0, 0.0), 0.0
-    _follow(s, row)
+    _sync_constraints(s, row)
 
 
 @inner
@@ -91,7 +97,7 @@ def wake_and_reset_timer(s: State, row: int) -> None:
 
 @inner
 def wake_neighbours(s: State, body: Body) -> None:
-    """Rouse all that a body holds up or is joined to."""
+    """Wake all that a body holds up or is joined to."""
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
         if s.contacts[edge >> 1].colour != NONE:
@@ -105,12 +111,13 @@ def wake_neighbours(s: State, body: Body) -> None:
 
 @inner
 def update_kinematic_activity(s: State) -> None:
-    """A kinematic body is awake just while it moves, and keeps its riders awake however slowly."""
+    """Retire kinematic bodies that have stopped. The rest keep their riders awake, however slow."""
     if s.awake_kinematics == 0:
         return
-    for solver_index in range(s.awake.count - 1, FIRST_AWAKE - 1, -1):
-        if s.awake[solver_index].kinematic:
-            row = s.awake[solver_index].body
+    # Backwards, since a removal moves the last entry.
+    for index in range(s.awake.count - 1, FIRST_AWAKE - 1, -1):
+        if s.awake[index].kinematic:
+            row = s.awake[index].body
             if not is_moving(s.bodies[row]):
                 remove_awake(s, row)
             elif s.settings.sleep:

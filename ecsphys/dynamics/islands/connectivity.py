@@ -1,5 +1,12 @@
-"""Islands last from step to step: a new link merges two at once, and a lost one only marks its
-island as cut. Finding the pieces waits until part of the island could sleep.
+"""Islands: the connected components of the constraint graph.
+
+The nodes are dynamic bodies, and the edges are joints and the contacts that have a colour. Static
+and kinematic bodies belong to no island, or the ground would join everything into one. An island's
+bodies form a ring, through `island_next` and `island_previous`.
+
+Islands last from step to step, like Erin Catto's persistent islands in Box2D. A new edge merges two
+at once. A lost edge only sets `needs_split`, since an island that is too large does no harm until
+part of it could sleep. Only then does a breadth-first search find its pieces.
 """
 
 from ecsphys.jit import inner
@@ -7,8 +14,11 @@ from ecsphys.storage.bodies import CONTACTS, JOINTS, NONE
 from ecsphys.storage.edges import far_body, next_edge
 from ecsphys.storage.state import State
 
-UNSORTED = -2
+UNVISITED = -2
+"""The island of a body that a split has yet to reach."""
+
 STEPS_BETWEEN_SPLITS = 12
+"""Spares a restless pile a search in every step, but may delay a piece's sleep. Empirical."""
 
 
 @inner
@@ -22,13 +32,8 @@ def create_island(s: State, row: int) -> int:
         s.islands.count += 1
     s.island_count += 1
     island, body = s.islands[index], s.bodies[row]
-    island.first, island.size, island.needs_split, island.scratch_count, island.next_split = (
-        row,
-        1,
-        False,
-        0,
-        0,
-    )
+    island.first, island.size = row, 1
+    island.needs_split, island.scratch_count, island.next_split = False, 0, 0
     body.island, body.island_next, body.island_previous = index, row, row
     return index
 
@@ -42,6 +47,7 @@ def _free_island(s: State, index: int) -> None:
 
 @inner
 def _add_to_island(s: State, index: int, row: int) -> None:
+    """Put a body at the end of an island's ring."""
     island, body = s.islands[index], s.bodies[row]
     head = s.bodies[island.first]
     body.island, body.island_next, body.island_previous = index, island.first, head.island_previous
@@ -52,6 +58,7 @@ def _add_to_island(s: State, index: int, row: int) -> None:
 
 @inner
 def leave_island(s: State, row: int) -> None:
+    """Take a body out of its island, and free the island if that empties it."""
     body = s.bodies[row]
     if body.island == NONE:
         return
@@ -89,12 +96,12 @@ def split_island(s: State, index: int) -> None:
     row = s.islands[index].first
     for _ in range(s.islands[index].size):
         members.append(row)
-        s.bodies[row].island = UNSORTED
+        s.bodies[row].island = UNVISITED
         row = s.bodies[row].island_next
     _free_island(s, index)
     for member in range(members.count):
         seed = row = members[member]
-        if s.bodies[seed].island != UNSORTED:
+        if s.bodies[seed].island != UNVISITED:
             continue
         piece = create_island(s, seed)
         s.islands[piece].next_split = s.step + STEPS_BETWEEN_SPLITS
@@ -102,12 +109,12 @@ def split_island(s: State, index: int) -> None:
             edge = s.bodies[row].first_edge[CONTACTS]
             while edge != NONE:
                 other = far_body(s.contacts, edge)
-                if s.contacts[edge >> 1].colour != NONE and s.bodies[other].island == UNSORTED:
+                if s.contacts[edge >> 1].colour != NONE and s.bodies[other].island == UNVISITED:
                     _add_to_island(s, piece, other)
                 edge = next_edge(s.contacts, edge)
             edge = s.bodies[row].first_edge[JOINTS]
             while edge != NONE:
-                if s.bodies[far_body(s.joints, edge)].island == UNSORTED:
+                if s.bodies[far_body(s.joints, edge)].island == UNVISITED:
                     _add_to_island(s, piece, far_body(s.joints, edge))
                 edge = next_edge(s.joints, edge)
             row = s.bodies[row].island_next

@@ -1,4 +1,12 @@
-"""Put an island to sleep once all its bodies have been slow for long enough."""
+"""Put an island to sleep once all its bodies have been slow for long enough.
+
+A body is `ready_to_sleep` when it has stayed below `sleep_speed` for `sleep_time`, which
+`finalize_body` judges. It cannot sleep alone, since its neighbours' impulses hold it where it is.
+So each island counts its ready bodies, and sleeps when that count is its size.
+
+An island that `needs_split` is split instead: at once if all of it is ready, and from `next_split`
+on if only part is. Its pieces can sleep from the next step.
+"""
 
 from ecsphys.collision.broadphase.fat_boxes import fit_boxes
 from ecsphys.dynamics.islands.awake import remove_awake, wake_and_reset_timer
@@ -10,6 +18,7 @@ from ecsphys.storage.state import State
 
 @inner
 def _put_to_sleep(s: State, index: int) -> None:
+    """Stop an island's bodies, and take them off the awake list."""
     row = s.islands[index].first
     for _ in range(s.islands[index].size):
         body = s.bodies[row]
@@ -23,12 +32,13 @@ def _put_to_sleep(s: State, index: int) -> None:
 
 @kernel
 def sleep_islands(s: State) -> None:
-    """Only drowsy bodies are read, so a lively world pays for one pass over a short list."""
+    """Only ready bodies are read, so a lively world pays for one pass over a short list."""
     islands = s.sort_buffer
     islands.count = 0
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        if s.awake[solver_index].ready_to_sleep:
-            index = s.bodies[s.awake[solver_index].body].island
+    for place in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[place]
+        if entry.ready_to_sleep:
+            index = s.bodies[entry.body].island
             if s.islands[index].scratch_count == 0:
                 islands[islands.count].first = index
                 islands.count += 1

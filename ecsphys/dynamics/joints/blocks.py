@@ -1,4 +1,8 @@
-"""Sort the active joints into blocks of one colour and one kind."""
+"""Sort the active joints into blocks of up to eight, each of one colour and one kind.
+
+It is a counting sort, like that of the contacts. Joints of the `OVERFLOW` colour may share bodies.
+Each is a block and a colour by itself; they go first, in the order of their creation.
+"""
 
 from typing import Annotated
 
@@ -16,7 +20,7 @@ class _Buckets(Row):
 
 @inner
 def lay_out_joints(s: State) -> bool:
-    """Returns False if they do not fit."""
+    """Fill `joint_blocks` and `joint_colours`. Returns False if they do not fit."""
     blocks, colours = s.work.joint_blocks, s.work.joint_colours
     colours.count = blocks.count = 0
     if s.active_joints.count == 0:
@@ -34,6 +38,7 @@ def lay_out_joints(s: State) -> bool:
     for index in range(s.sort_buffer.count):
         add_colour_range(colours, index, index + 1)
     blocks.count = s.sort_buffer.count
+    # Turn each count into the lane at which its joints start.
     for colour in range(OVERFLOW):
         begin = blocks.count
         for bucket in range(colour * KINDS, (colour + 1) * KINDS):
@@ -41,11 +46,8 @@ def lay_out_joints(s: State) -> bool:
             blocks.count += (count + LANES - 1) // LANES
         if blocks.count > begin:
             add_colour_range(colours, begin, blocks.count)
-    if (
-        blocks.count > blocks.capacity
-        or colours.count > colours.capacity
-        or not can_sort(s.sort_buffer)
-    ):
+    fits = blocks.count <= blocks.capacity and colours.count <= colours.capacity
+    if not (fits and can_sort(s.sort_buffer)):
         return False
 
     sort_by_key(s.sort_buffer)

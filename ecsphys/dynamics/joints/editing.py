@@ -1,13 +1,14 @@
-"""Write a component's settings into its row."""
+"""Adding, configuring and removing joints.
+
+A component describes its joint as a `JointSpec`. The bits of `parts` follow from that, and let the
+solver skip each spring, motor or limit that no joint of a block uses.
+"""
 
 from ecsphys.dynamics.graph import link_joint, unlink_joint
 from ecsphys.dynamics.islands.awake import wake_and_reset_timer
 from ecsphys.dynamics.joints.gear import advance_ratchet
 from ecsphys.jit import inner, kernel, select
-from ecsphys.storage.bodies import (
-    JOINTS,
-    NONE,
-)
+from ecsphys.storage.bodies import JOINTS, NONE
 from ecsphys.storage.edges import attach, detach
 from ecsphys.storage.joints import (
     BREAKS,
@@ -28,18 +29,17 @@ from ecsphys.storage.joints import (
 )
 from ecsphys.storage.state import State
 
-# `UNLIMITED` may round down in a float32.
 LIMITED = 0.5 * UNLIMITED
+"""Anything below this is a true limit. `UNLIMITED` itself may round down in a float32."""
 
 
 @inner
 def _parts_in_use(settings: RowSettings, impulses: RowImpulses) -> int:
-    """Return the parts of a line that are in use. The others forget their impulses."""
-    fractions = settings.low > -LIMITED or settings.high < LIMITED
+    """Return the parts of a constraint row that are in use. The others forget their impulses."""
+    limited = settings.low > -LIMITED or settings.high < LIMITED
     parts = SPRING * int(settings.hertz > 0.0) | MOTOR * int(settings.motor_strength > 0.0)
-    parts |= LOWER_LIMIT * int(fractions) | UPPER_LIMIT * int(
-        fractions and settings.low < settings.high
-    )
+    parts |= LOWER_LIMIT * int(limited)
+    parts |= UPPER_LIMIT * int(limited and settings.low < settings.high)
     impulses.spring = select(parts & SPRING != 0, impulses.spring, 0.0)
     impulses.motor = select(parts & MOTOR != 0, impulses.motor, 0.0)
     impulses.low = select(parts & LOWER_LIMIT != 0, impulses.low, 0.0)
@@ -49,26 +49,25 @@ def _parts_in_use(settings: RowSettings, impulses: RowImpulses) -> int:
 
 @kernel
 def configure_joint(s: State, row: int, spec: JointSpec, waking: bool) -> None:
-    """The row's `bodies` and `kind` must be set. After a change of `collide`, refilter a body."""
+    """Apply a spec. `bodies` and `kind` must be set. If `collide` changes, refilter a body."""
     joint, frames = s.joints[row], spec.frames
-    resets = joint.serial == 0 or frames.tooth != joint.frames.tooth
+    resets_ratchet = joint.serial == 0 or frames.tooth != joint.frames.tooth
     joint.frames, joint.point, joint.settings = frames, spec.point, spec.settings
-    joint.axis_or_ground_points[0], joint.axis_or_ground_points[1], joint.collide = (
-        spec.axis_or_ground_points[0],
-        spec.axis_or_ground_points[1],
-        spec.collide,
-    )
+    joint.axis_or_ground_points[0] = spec.axis_or_ground_points[0]
+    joint.axis_or_ground_points[1] = spec.axis_or_ground_points[1]
+    joint.collide = spec.collide
     joint.parts = BREAKS * int(min(frames.break_force, frames.break_torque) < LIMITED)
     if joint.kind == HINGE or joint.kind == PIN:
         joint.parts |= POINT | SOFT_POINT * int(spec.point.rigid == 0.0)
     for k in range(ROWS):
         parts = _parts_in_use(joint.settings.rows[k], joint.impulses.rows[k])
         joint.parts |= parts << (ROW_BITS * k)
-    if resets:
+    if resets_ratchet:
         a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
         angle = b.angle - frames.ratio * a.angle - frames.reference
         joint.notch = 0.0
         if frames.tooth != 0.0:
+            # Start a tooth short, since `int` rounds towards zero and a ratchet only advances.
             joint.notch = frames.tooth * (int(angle / frames.tooth) - 1)
             advance_ratchet(joint, angle)
     if waking:
@@ -78,7 +77,7 @@ def configure_joint(s: State, row: int, spec: JointSpec, waking: bool) -> None:
 
 @kernel
 def add_joint(s: State, row: int) -> None:
-    """Enter a row whose `bodies`, `kind` and `collide` are set. Call `refilter_body` afterwards."""
+    """Enter a joint whose `bodies`, `kind` and `collide` are set. Call `refilter_body` next."""
     joint = s.joints[row]
     s.serial += 1
     joint.serial, joint.colour, joint.entry = s.serial, NONE, NONE

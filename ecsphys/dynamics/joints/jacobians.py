@@ -1,4 +1,16 @@
-"""Where joints are: in float64 as a step begins, and then in lanes from their bodies' motion."""
+"""A joint's pose, from which each kind finds its Jacobians.
+
+    arm   = rotate(rotation, anchor - local_center)
+    gap   = (b.center + arm_b) - (a.center + arm_a)
+    angle = b.angle - ratio a.angle - reference
+
+It is measured in float64 as a step begins, and is then small enough for float32. Each sub-step adds
+to that `start` what the bodies have done since, to give the pose `now`:
+
+    swing   = rotate(rotation_delta(turn), start.arm)
+    now.arm = start.arm + swing
+    now.gap = start.gap + (b.offset + swing_b) - (a.offset + swing_a)
+"""
 
 from ecsphys.dynamics.joints.distance import update_distance_jacobian
 from ecsphys.dynamics.joints.gear import advance_ratchet, update_gear_jacobian
@@ -13,13 +25,19 @@ from ecsphys.storage.state import State
 from ecsphys.storage.workspace import JointBlock, Workspace
 
 SMALL_TURN = 0.25
-# Adding this to a float32, and taking it away again, rounds to a whole number.
-ROUNDER = 12582912.0
+"""Up to this angle, the series in `_small_rotation_delta` is as exact as float32."""
+
+HALVINGS = 4
+"""Halving half a turn this often brings it below `SMALL_TURN`."""
+HALVED = 0.5**HALVINGS
+
+ROUNDER = 1.5 * 2**23
+"""Adding this to a float32, and taking it away again, rounds to a whole number."""
 
 
 @inner
 def measure_pose(s: State, joint: Joint) -> None:
-    """Fill in a joint's frame and bearings."""
+    """Fill in a joint's `pose` and `axes` from its bodies, and let a ratchet catch."""
     a, b = s.bodies[joint.bodies[0]], s.bodies[joint.bodies[1]]
     frames, pose, axes = joint.frames, joint.pose, joint.axes
     arm_a = rotate(a.rotation, frames.anchors[0] - a.local_center)
@@ -43,6 +61,7 @@ def measure_pose(s: State, joint: Joint) -> None:
 
 @inner
 def _small_rotation_delta(x: Wide) -> WideVec:
+    """The Taylor series of cos(x) - 1 and sin(x)."""
     u = x * x
     return Vec(u * (u * (1 / 24 - u * (1 / 720)) - 0.5), x - x * u * (1 / 6 - u * (1 / 120)))
 
@@ -56,8 +75,9 @@ def rotation_delta(turn: Wide) -> WideVec:
     delta = _small_rotation_delta(turn)
     if any_lane(abs(turn) > SMALL_TURN):
         whole = (turn * (1.0 / TAU) + ROUNDER) - ROUNDER
-        large = _small_rotation_delta((turn - TAU * whole) * (1 / 16))
-        for _ in range(4):
+        large = _small_rotation_delta((turn - TAU * whole) * HALVED)
+        # As complex numbers, doubling the angle gives (1 + d)^2 - 1 = 2 d + d^2.
+        for _ in range(HALVINGS):
             large = 2.0 * large + rotate(large, large)
         delta = select(abs(turn) > SMALL_TURN, large, delta)
     return delta
@@ -65,12 +85,10 @@ def rotation_delta(turn: Wide) -> WideVec:
 
 @inner
 def update_jacobians(work: Workspace, block: JointBlock) -> None:
-    """Bring a block's pose, and so its tie and lines, up to date with its bodies' shifts."""
+    """Bring a block's pose, Jacobians and effective masses up to date with its bodies' motion."""
     start, now, kind = block.start, block.now, block.kind
-    a, b = (
-        gather(work.delta_poses, block.bodies.read_a),
-        gather(work.delta_poses, block.bodies.read_b),
-    )
+    a = gather(work.delta_poses, block.bodies.read_a)
+    b = gather(work.delta_poses, block.bodies.read_b)
     delta_a = rotation_delta(a.turn)
     swing_a, swing_b = rotate(delta_a, start.arm_a), rotate(rotation_delta(b.turn), start.arm_b)
     now.arm_a, now.arm_b = start.arm_a + swing_a, start.arm_b + swing_b
@@ -84,7 +102,8 @@ def update_jacobians(work: Workspace, block: JointBlock) -> None:
         update_gear_jacobian(block, a.turn, b.turn)
     elif kind == PULLEY:
         span_a = block.axes.first + (a.offset + swing_a)
-        update_pulley_jacobian(block, span_a, block.axes.second + (b.offset + swing_b))
+        span_b = block.axes.second + (b.offset + swing_b)
+        update_pulley_jacobian(block, span_a, span_b)
     else:
         axis = block.axes.first + rotate(delta_a, block.axes.first)
         if kind == PRISMATIC:

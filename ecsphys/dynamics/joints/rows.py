@@ -1,4 +1,32 @@
-"""A line: one way in which two bodies move against each other, and what drives or stops it."""
+"""A constraint row: one way in which two bodies move against each other, and what acts on it.
+
+A kind of joint gives each row a `position`, which is a length or an angle, and its Jacobian:
+
+    J = [-linear_a, -angular_a, linear_b, angular_b]
+    d position / dt = J v
+    momentum = effective_mass J v
+
+A spring, a motor and two limits share that J. Each has its own accumulated impulse, which it
+replaces by a new `total`, in this order.
+
+Spring. With C = position - target, and v_new for J v after the impulse (see `spring_terms`),
+
+    total = -effective_mass (stiffness C + damping v_new)
+    v_new = J v + (total - impulse) / effective_mass
+
+    total = spring_scale (impulse - momentum) - spring_rate effective_mass C
+    spring_scale = damping / (1 + damping),  spring_rate = stiffness / (1 + damping)
+
+Motor. It asks for J v = motor_speed:
+
+    total = impulse + effective_mass motor_speed - momentum
+
+Both are clamped to h times their strength.
+
+Limits. They ask for c = position - low >= 0 and c = high - position >= 0, the second along -J.
+Like a contact, a limit only pushes, is speculative while c > 0, and is Erin Catto's soft constraint
+beyond that (`solver/softness.py`). Equal limits lock the row: the lower one then pulls as well.
+"""
 
 from ecsphys.dynamics.solver.constraint_bodies import BodyVelocities, inverse
 from ecsphys.dynamics.solver.softness import TAU
@@ -21,30 +49,36 @@ from ecsphys.storage.workspace import (
     Workspace,
 )
 
-# What is left of a line's mobility below this share, once others are taken out of it, is rounding.
 MIN_INVERSE_MASS_RATIO = 1e-7
+"""Once other rows are taken out of a row, less than this share of its K is float32's rounding."""
+
+IMPLICITNESS_GAIN = 2.0
+"""How soon a spring turns implicit as it stiffens. Empirical, and well above what one spring by
+itself needs to be stable."""
+
+MOTOR_EASING = 0.25
+"""The share of the way to a limit that a motor may cover in one sub-step. Empirical."""
 
 
 @inner
 def parts_of(block: JointBlock, k: int) -> int:
-    """The parts that line `k` has in any lane. The other lanes get impulses of exactly zero."""
+    """The parts that row `k` has in any lane. The other lanes get impulses of exactly zero."""
     return block.parts >> (ROW_BITS * k) & WHOLE_ROW
 
 
 @inner
 def relative_velocity(velocities: BodyVelocities, jacobian: Jacobian) -> Wide:
-    linear = dot(velocities.b.linear, jacobian.linear_b) - dot(
-        velocities.a.linear, jacobian.linear_a
-    )
-    return linear + (
-        velocities.b.spin * jacobian.angular_b - velocities.a.spin * jacobian.angular_a
-    )
+    """J v."""
+    a, b = velocities.a, velocities.b
+    linear = dot(b.linear, jacobian.linear_b) - dot(a.linear, jacobian.linear_a)
+    return linear + (b.spin * jacobian.angular_b - a.spin * jacobian.angular_a)
 
 
 @inner
 def apply_impulse(
     velocities: BodyVelocities, bodies: ConstraintBodies, jacobian: Jacobian, impulse: Wide
 ) -> None:
+    """v += M^-1 J^T impulse."""
     velocities.a.linear -= jacobian.linear_a * (bodies.inverse_mass_a * impulse)
     velocities.b.linear += jacobian.linear_b * (bodies.inverse_mass_b * impulse)
     velocities.a.spin -= jacobian.angular_a * (bodies.inverse_inertia_a * impulse)
@@ -52,7 +86,8 @@ def apply_impulse(
 
 
 @inner
-def add_jacobian(total: Jacobian, jacobian: Jacobian, amount: Wide) -> None:
+def add_scaled(total: Jacobian, jacobian: Jacobian, amount: Wide) -> None:
+    """total += jacobian * amount."""
     total.linear_a += jacobian.linear_a * amount
     total.linear_b += jacobian.linear_b * amount
     total.angular_a += jacobian.angular_a * amount
@@ -61,13 +96,14 @@ def add_jacobian(total: Jacobian, jacobian: Jacobian, amount: Wide) -> None:
 
 @inner
 def set_jacobian(jacobian: Jacobian, direction: WideVec, arm_a: WideVec, arm_b: WideVec) -> None:
+    """The Jacobian for the motion of b's anchor against a's, along a direction."""
     jacobian.linear_a = jacobian.linear_b = direction
     jacobian.angular_a, jacobian.angular_b = cross(arm_a, direction), cross(arm_b, direction)
 
 
 @inner
 def k_entry(bodies: ConstraintBodies, first: Jacobian, second: Jacobian) -> Wide:
-    """The speed that a unit impulse on one line gives along another."""
+    """J_first M^-1 J_second^T: the speed along one row that a unit impulse on the other gives."""
     a = bodies.inverse_mass_a * dot(first.linear_a, second.linear_a)
     b = bodies.inverse_mass_b * dot(first.linear_b, second.linear_b)
     turning_a = bodies.inverse_inertia_a * first.angular_a * second.angular_a
@@ -83,6 +119,7 @@ def inverse_effective_mass(row: ConstraintRow, bodies: ConstraintBodies) -> Wide
 def update_linear_jacobian(
     row: ConstraintRow, bodies: ConstraintBodies, direction: WideVec, arm_a: WideVec, arm_b: WideVec
 ) -> None:
+    """Make a row act along a direction, at two anchors. The caller sets its position."""
     set_jacobian(row.jacobian, direction, arm_a, arm_b)
     row.effective_mass = inverse(inverse_effective_mass(row, bodies))
 
@@ -91,60 +128,71 @@ def update_linear_jacobian(
 def update_angular_jacobian(
     row: ConstraintRow, bodies: ConstraintBodies, angle: Wide, ratio: Wide
 ) -> None:
+    """Make a row measure an angle, with J = [0, -ratio, 0, 1]."""
     row.jacobian.linear_a = row.jacobian.linear_b = wide(Vec(0.0, 0.0))
     row.jacobian.angular_a, row.jacobian.angular_b = ratio, 1.0
     row.position = angle
-    row.effective_mass = inverse(
-        bodies.inverse_inertia_a * ratio * ratio + bodies.inverse_inertia_b
-    )
+    turning_a = bodies.inverse_inertia_a * ratio * ratio
+    row.effective_mass = inverse(turning_a + bodies.inverse_inertia_b)
 
 
 @inner
 def update_effective_mass(row: ConstraintRow, bodies: ConstraintBodies) -> None:
-    """Find a line's mass again, after others were taken out of it."""
+    """Find a row's effective mass again, after other rows were taken out of its Jacobian."""
     least = MIN_INVERSE_MASS_RATIO * inverse(row.effective_mass)
     row.effective_mass = inverse(max(inverse_effective_mass(row, bodies), least))
 
 
 @inner
 def decouple(row: ConstraintRow, bodies: ConstraintBodies, locked: ConstraintRow) -> None:
-    """Make a line's impulses leave a locked line alone, so that one pass solves both exactly."""
+    """Make a row's impulses leave a locked row alone, so that one pass solves both exactly.
+
+    This is a step of Gram-Schmidt: J -= share J_locked, with the share that makes their entry of
+    K zero. While the locked row holds, the row still measures the same motion.
+    """
     share = k_entry(bodies, row.jacobian, locked.jacobian) * locked.effective_mass
-    add_jacobian(row.jacobian, locked.jacobian, -share)
+    add_scaled(row.jacobian, locked.jacobian, -share)
     row.position -= share * locked.position
     update_effective_mass(row, bodies)
 
 
 @inner
 def spring_terms(hertz: Wide, damping_ratio: Wide, h: float, stiffening: Wide) -> tuple[Wide, Wide]:
-    """A spring's impulse, for a unit mass, by its stretch and by its speed after the impulse.
+    """A spring's `stiffness` and `damping`: its impulse for a unit of mass, by C and by v_new.
 
-    Taking the stretch at the end of the sub-step, as the soft step does, is always stable but
-    damps. Taking it at the start keeps energy. This leans to the end only as far as stability
-    needs, given that the fastest mode is `stiffening` times as stiff.
+    With omega = TAU * hertz, and the stretch taken a share `implicitness` through the sub-step,
+
+        impulse / mass = -h (omega^2 (C + implicitness h v_new) + 2 damping_ratio omega v_new)
+
+    At 1 this is the soft step's spring, which is always stable but damps. At 0 it keeps energy,
+    but blows up if it is stiff. So the share grows with (omega h)^2 of the fastest mode, which is
+    `stiffening` times as stiff.
     """
-    turn = TAU * h * hertz
-    stiffness = turn * turn
-    implicitness = min(2.0 * stiffness * stiffening, 1.0)
-    return stiffness / h, stiffness * implicitness + 2.0 * damping_ratio * turn
+    omega_h = TAU * h * hertz
+    squared = omega_h * omega_h
+    implicitness = min(IMPLICITNESS_GAIN * squared * stiffening, 1.0)
+    return squared / h, squared * implicitness + 2.0 * damping_ratio * omega_h
 
 
 @inner
 def prepare_row(row: ConstraintRow, settings: Lanes[RowSettings], h: float) -> None:
-    pull, drag = spring_terms(settings.hertz, settings.damping_ratio, h, wide(1.0))
-    row.spring_rate, row.spring_scale = pull / (1.0 + drag), drag / (1.0 + drag)
-    row.total = 0.0
+    """Find the spring's coefficients, which hold for the whole step."""
+    stiffness, damping = spring_terms(settings.hertz, settings.damping_ratio, h, wide(1.0))
+    row.spring_rate = stiffness / (1.0 + damping)
+    row.spring_scale = damping / (1.0 + damping)
+    row.step_impulse = 0.0
 
 
 @inner
 def impulse_of(impulses: Lanes[RowImpulses]) -> Wide:
+    """The sum of a row's impulses, along J."""
     return impulses.spring + impulses.motor + (impulses.low - impulses.high)
 
 
 @inner
 def _motor_speed(row: ConstraintRow, settings: Lanes[RowSettings], h: float) -> Wide:
-    """A motor eases into a limit, since an unlimited one would force its way through."""
-    rate = 0.25 / h
+    """A motor eases into a limit, since one of unlimited strength would force its way through."""
+    rate = MOTOR_EASING / h
     low, high = (settings.low - row.position) * rate, (settings.high - row.position) * rate
     return clamp(settings.motor_speed, low, high)
 
@@ -154,28 +202,28 @@ def running_motors(block: JointBlock, k: int, h: float) -> int:
     """A bit for each lane whose motor is turning freely, however slowly."""
     row, settings = block.rows[k], block.settings.rows[k]
     free = (_motor_speed(row, settings, h) == settings.motor_speed) & (row.effective_mass > 0.0)
-    coping = abs(block.impulses.rows[k].motor) < settings.motor_strength * h
-    return lane_bits(free & coping & (settings.motor_speed != 0.0))
+    below_strength = abs(block.impulses.rows[k].motor) < settings.motor_strength * h
+    return lane_bits(free & below_strength & (settings.motor_speed != 0.0))
 
 
 @inner
 def _limit_impulse(
-    work: Workspace, soft: bool, c: Wide, apart: bool, mass: Wide, free: Wide
+    work: Workspace, soft: bool, c: Wide, apart: bool, effective_mass: Wide, stopping: Wide
 ) -> Wide:
-    """The impulse at a limit, where `free` would just stop the motion. Room may be used up."""
+    """A limit's total before the clamp, where `stopping` is the total that makes J v zero."""
     scale = select(apart, 1.0, work.joint.mass_scale if soft else 1.0)
     rate = work.joint.mass_scale * work.joint.bias_rate if soft else 0.0
-    return scale * free - mass * (c * select(apart, 1.0 / work.h, rate))
+    return scale * stopping - effective_mass * (c * select(apart, 1.0 / work.h, rate))
 
 
 @inner
 def solve_row(
     work: Workspace, block: JointBlock, velocities: BodyVelocities, k: int, soft: bool
 ) -> None:
-    """The relaxing pass is not `soft`: it leaves springs alone, and corrects no position."""
+    """Solve row `k`. The relaxing pass is not `soft`: it skips springs, and corrects no error."""
     row, settings, impulses = block.rows[k], block.settings.rows[k], block.impulses.rows[k]
     parts, h = parts_of(block, k), work.h
-    # Momentum along the line. Following it here lets all the parts share one push.
+    # Each part sees `momentum + change`, so their impulses can be applied once, at the end.
     momentum, change = row.effective_mass * relative_velocity(velocities, row.jacobian), wide(0.0)
     if soft and parts & SPRING != 0:
         stretch = row.effective_mass * (row.position - settings.target)
@@ -184,28 +232,25 @@ def solve_row(
         change += total - impulses.spring
         impulses.spring = total
     if parts & MOTOR != 0:
-        total = (
-            impulses.motor
-            + row.effective_mass * _motor_speed(row, settings, h)
-            - (momentum + change)
-        )
+        wanted = row.effective_mass * _motor_speed(row, settings, h)
+        total = impulses.motor + wanted - (momentum + change)
         total = clamp(total, -h * settings.motor_strength, h * settings.motor_strength)
         change += total - impulses.motor
         impulses.motor = total
-    ranged = settings.low < settings.high
+    unlocked = settings.low < settings.high
     if parts & LOWER_LIMIT != 0:
-        c, free = row.position - settings.low, impulses.low - (momentum + change)
-        total = _limit_impulse(work, soft, c, ranged & (c > 0.0), row.effective_mass, free)
-        total = select(ranged, max(total, 0.0), total)
+        c, stopping = row.position - settings.low, impulses.low - (momentum + change)
+        total = _limit_impulse(work, soft, c, unlocked & (c > 0.0), row.effective_mass, stopping)
+        total = select(unlocked, max(total, 0.0), total)
         total = select(row.effective_mass > 0.0, total, 0.0)
         change += total - impulses.low
         impulses.low = total
     if parts & UPPER_LIMIT != 0:
-        c, free = settings.high - row.position, impulses.high + (momentum + change)
-        total = _limit_impulse(work, soft, c, c > 0.0, row.effective_mass, free)
-        total = select(ranged & (row.effective_mass > 0.0), max(total, 0.0), 0.0)
+        c, stopping = settings.high - row.position, impulses.high + (momentum + change)
+        total = _limit_impulse(work, soft, c, c > 0.0, row.effective_mass, stopping)
+        total = select(unlocked & (row.effective_mass > 0.0), max(total, 0.0), 0.0)
         change -= total - impulses.high
         impulses.high = total
     apply_impulse(velocities, block.bodies, row.jacobian, change)
     if not soft:
-        row.total += impulse_of(impulses)
+        row.step_impulse += impulse_of(impulses)

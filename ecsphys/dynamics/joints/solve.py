@@ -1,14 +1,24 @@
 """The solver's passes over ranges of joint blocks.
 
-Unlike a contact, a joint follows its bodies' turning from one sub-step to the next. The relaxing
-pass aims it anew, and the next sub-step's solve goes on with that pose.
+A pass solves a joint's rows, and then its point constraint. Unlike a contact, a joint follows its
+bodies' turning: the relaxing pass updates the Jacobians, and the next sub-step's solve keeps them.
+
+That bears on warm starting. A later sub-step repeats each body's change of velocity
+(`solver/integration.py`), in which the impulses up to the relaxing pass acted along the old
+Jacobians. They should now act along the new, so the next solve first applies the difference:
+
+    warm_start_correction = (J_new - J_old)^T impulse
+
+In the first sub-step nothing is repeated, and the correction is the whole of J^T impulse.
+
+A joint's reaction is J^T times the sum of its impulses over the sub-steps, divided by dt.
 """
 
 from ecsphys.dynamics.islands.awake import wake_and_reset_timer
 from ecsphys.dynamics.joints.jacobians import measure_pose, update_jacobians
 from ecsphys.dynamics.joints.point import prepare_soft_point, relax_point, solve_point
 from ecsphys.dynamics.joints.rows import (
-    add_jacobian,
+    add_scaled,
     apply_impulse,
     impulse_of,
     parts_of,
@@ -53,35 +63,36 @@ from ecsphys.storage.joints import (
     Reaction,
 )
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import Jacobian, JointBlock
+from ecsphys.storage.workspace import GeneralisedImpulse, JointBlock
 
 
-class _Stored(Row):
+class _Scratch(Row):
     reaction: Lanes[Reaction]
-    wrench: Jacobian
+    total: GeneralisedImpulse
 
 
 @inner
-def _point_wrench(jacobian: Jacobian, block: JointBlock, point: WideVec) -> None:
-    set_jacobian(jacobian, point, block.now.arm_a, block.now.arm_b)
+def _set_point_impulse(out: GeneralisedImpulse, block: JointBlock, impulse: WideVec) -> None:
+    """out = J^T impulse, for the point constraint."""
+    set_jacobian(out, impulse, block.now.arm_a, block.now.arm_b)
 
 
 @inner
-def _add_rows(jacobian: Jacobian, block: JointBlock, sign: float) -> None:
+def _add_row_impulses(out: GeneralisedImpulse, block: JointBlock, sign: float) -> None:
+    """out += sign * J^T impulse, for each row in use."""
     for k in range(ROWS):
         if parts_of(block, k) != 0:
-            add_jacobian(
-                jacobian, block.rows[k].jacobian, sign * impulse_of(block.impulses.rows[k])
-            )
+            add_scaled(out, block.rows[k].jacobian, sign * impulse_of(block.impulses.rows[k]))
 
 
 @inner
-def _enter(s: State, block: JointBlock, coming: JointBlock) -> None:
-    """A spare lane repeats the first, and so writes just what the first writes."""
+def _fill_lanes(s: State, block: JointBlock, coming: JointBlock) -> None:
+    """Measure a block's joints and find their bodies, while the `coming` block's are fetched."""
     bodies, parts = block.bodies, 0
     block.kind = s.joints[block.joints[0]].kind
     for lane in range(LANES):
         if lane >= block.count:
+            # A spare lane repeats the first, and so writes just what the first writes.
             block.joints[lane] = block.joints[0]
         ahead = s.joints[coming.joints[min(lane, coming.count - 1)]]
         prefetch(ahead)
@@ -98,33 +109,35 @@ def _enter(s: State, block: JointBlock, coming: JointBlock) -> None:
 
 @inner
 def prepare_joints(s: State, begin: int, end: int) -> None:
+    """Gather poses, settings and last step's impulses into blocks, and find the Jacobians."""
     work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
-        _enter(s, block, work.joint_blocks[min(index + 1, end - 1)])
+        _fill_lanes(s, block, work.joint_blocks[min(index + 1, end - 1)])
         gather_velocities(work, block.bodies, velocities)
         gather_masses(work, block.bodies, velocities)
         block.start = gather_field(s.joints, block.joints, "pose")
         block.point.impulse = gather_field(s.joints, block.joints, "reaction").point_impulse
-        block.point.total = wide(Vec(0.0, 0.0))
+        block.point.step_impulse = wide(Vec(0.0, 0.0))
         if block.kind != HINGE:
             block.axes = gather_field(s.joints, block.joints, "axes")
         if block.parts & SOFT_POINT != 0:
             block.now.arm_a, block.now.arm_b = block.start.arm_a, block.start.arm_b
             prepare_soft_point(work, block, gather_field(s.joints, block.joints, "point"))
         update_jacobians(work, block)
-        _point_wrench(block.warm_start_correction, block, block.point.impulse)
+        _set_point_impulse(block.warm_start_correction, block, block.point.impulse)
         if block.parts & ALL_ROWS != 0:
             block.settings = gather_field(s.joints, block.joints, "settings")
             block.impulses = gather_field(s.joints, block.joints, "impulses")
             for k in range(ROWS):
                 if parts_of(block, k) != 0:
                     prepare_row(block.rows[k], block.settings.rows[k], work.h)
-            _add_rows(block.warm_start_correction, block, 1.0)
+            _add_row_impulses(block.warm_start_correction, block, 1.0)
 
 
 @inner
 def warm_start_joints(s: State, begin: int, end: int) -> None:
+    """Apply the impulses with which the last step ended."""
     work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
@@ -135,6 +148,7 @@ def warm_start_joints(s: State, begin: int, end: int) -> None:
 
 @inner
 def solve_joints(s: State, begin: int, end: int) -> None:
+    """The soft pass, which works the springs and corrects position errors."""
     work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
@@ -151,25 +165,23 @@ def solve_joints(s: State, begin: int, end: int) -> None:
 
 @inner
 def relax_joints(s: State, begin: int, end: int) -> None:
-    """The next sub-step repeats this one's impulses as they were aimed, and is owed the rest."""
+    """Update the Jacobians and `warm_start_correction`, and then make the rigid pass."""
     work, velocities = s.work, local(BodyVelocities)
     for index in range(begin, end):
         block = work.joint_blocks[index]
-        correction, now, has_rows = (
-            block.warm_start_correction,
-            block.now,
-            block.parts & ALL_ROWS != 0,
-        )
-        arm_a, arm_b = now.arm_a, now.arm_b
+        correction, now = block.warm_start_correction, block.now
+        has_rows = block.parts & ALL_ROWS != 0
+        old_arm_a, old_arm_b = now.arm_a, now.arm_b
         correction.linear_a = correction.linear_b = wide(Vec(0.0, 0.0))
         correction.angular_a = correction.angular_b = 0.0
         if has_rows:
-            _add_rows(correction, block, -1.0)
+            _add_row_impulses(correction, block, -1.0)
         update_jacobians(work, block)
         if has_rows:
-            _add_rows(correction, block, 1.0)
-        correction.angular_a += cross(now.arm_a - arm_a, block.point.impulse)
-        correction.angular_b += cross(now.arm_b - arm_b, block.point.impulse)
+            _add_row_impulses(correction, block, 1.0)
+        correction.angular_a += cross(now.arm_a - old_arm_a, block.point.impulse)
+        correction.angular_b += cross(now.arm_b - old_arm_b, block.point.impulse)
+
         gather_velocities(work, block.bodies, velocities)
         for k in range(ROWS if has_rows else 0):
             if parts_of(block, k) != 0:
@@ -181,19 +193,21 @@ def relax_joints(s: State, begin: int, end: int) -> None:
 
 @inner
 def store_joints(s: State, begin: int, end: int) -> None:
-    out, rate = local(_Stored), 1.0 / s.settings.dt
-    reaction, jacobian = out.reaction, out.wrench
+    """Write back the impulses, for the next step's warm start, and the reactions."""
+    scratch, inverse_dt = local(_Scratch), 1.0 / s.settings.dt
+    reaction, total = scratch.reaction, scratch.total
     reaction.padding[0] = reaction.padding[1] = reaction.padding[2] = wide(0.0)
     for index in range(begin, end):
         block = s.work.joint_blocks[index]
-        _point_wrench(jacobian, block, block.point.total)
+        _set_point_impulse(total, block, block.point.step_impulse)
         if block.parts & ALL_ROWS != 0:
             scatter_field(s.joints, block.joints, "impulses", block.impulses)
             for k in range(ROWS):
                 if parts_of(block, k) != 0:
-                    add_jacobian(jacobian, block.rows[k].jacobian, block.rows[k].total)
-        reaction.point_impulse, reaction.force = block.point.impulse, jacobian.linear_b * rate
-        reaction.torque = (jacobian.angular_b - cross(block.now.arm_b, jacobian.linear_b)) * rate
+                    add_scaled(total, block.rows[k].jacobian, block.rows[k].step_impulse)
+        reaction.point_impulse, reaction.force = block.point.impulse, total.linear_b * inverse_dt
+        # The torque is about b's anchor, not its centre of mass.
+        reaction.torque = (total.angular_b - cross(block.now.arm_b, total.linear_b)) * inverse_dt
         scatter_field(s.joints, block.joints, "reaction", reaction)
 
 

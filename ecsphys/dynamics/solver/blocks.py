@@ -1,6 +1,11 @@
-"""Sort the solvable contacts into blocks of one colour.
+"""Sort the solvable contacts into blocks of eight, each of one colour.
 
-The active list is cut into parts, which threads count and then deal out side by side.
+It is a counting sort. A colour has two buckets, for manifolds of two points and of one, so that
+most blocks with no second point can skip it. The active list is cut into parts, which threads count
+and then scatter side by side. Spare lanes hold contact 0, which has no points.
+
+Contacts of the `OVERFLOW` colour may share bodies. Each is a block and a colour by itself; they go
+first, in the order of their keys.
 """
 
 from typing import Annotated
@@ -15,8 +20,10 @@ from ecsphys.storage.sorting import add_sort_item, can_sort, sort_by_key
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import BUCKETS, PARTS
 
-BINS = 64
+# These are empirical. They bear on how well threads share the work, and never on its result.
+BINS = 64  # how finely the active list is sorted by body
 STEPS_BETWEEN_SORTS = 32
+MIN_PART_SIZE = 256  # fewer contacts are not worth handing to another thread
 
 
 class _Bins(Row):
@@ -26,6 +33,7 @@ class _Bins(Row):
 
 @inner
 def _count(s: State, parts: int, begin: int, end: int) -> None:
+    """Count the contacts of each bucket, in a range of parts."""
     for part in range(begin, end):
         counts = s.work.bucket_counts[part].cursors
         for bucket in range(BUCKETS):
@@ -39,6 +47,7 @@ def _count(s: State, parts: int, begin: int, end: int) -> None:
 
 @inner
 def _scatter_to_blocks(s: State, parts: int, begin: int, end: int) -> None:
+    """Put each contact in its bucket's next lane, in a range of parts."""
     blocks = s.work.contact_blocks
     for part in range(begin, end):
         cursors = s.work.bucket_counts[part].cursors
@@ -52,6 +61,7 @@ def _scatter_to_blocks(s: State, parts: int, begin: int, end: int) -> None:
 
 @inner
 def _list_overflow(s: State, parts: int) -> None:
+    """Fill `sort_buffer` with the contacts that found no colour."""
     s.sort_buffer.count = total = 0
     for part in range(parts):
         counts = s.work.bucket_counts[part].cursors
@@ -65,40 +75,38 @@ def _list_overflow(s: State, parts: int) -> None:
 @inner
 def _sort_by_body(s: State) -> None:
     """Put the active list roughly in the bodies' order, so that each thread keeps to its own."""
-    count, bins = s.active.count, local(_Bins)
+    count, items, bins = s.active.count, s.sort_buffer, local(_Bins)
     cursors = bins.cursors
     for bin_index in range(BINS):
         cursors[bin_index] = 0
+    # An item's `first` is its entry's bin, and its `second` is where the entry belongs.
     for index in range(count):
         bodies = s.contacts[s.active[index].contact].bodies
-        solver_index = max(s.bodies[bodies[0]].solver_index, s.bodies[bodies[1]].solver_index)
-        s.sort_buffer[index].first = bin_index = solver_index * BINS // s.awake.count
+        later = max(s.bodies[bodies[0]].solver_index, s.bodies[bodies[1]].solver_index)
+        items[index].first = bin_index = later * BINS // s.awake.count
         cursors[bin_index] += 1
     start = 0
     for bin_index in range(BINS):
         cursors[bin_index], start = start, start + cursors[bin_index]
     for index in range(count):
-        s.sort_buffer[index].second = cursors[s.sort_buffer[index].first]
-        cursors[s.sort_buffer[index].first] += 1
-    # Each entry is swapped to its place, with `sort_buffer` following along.
+        items[index].second = cursors[items[index].first]
+        cursors[items[index].first] += 1
+    # Each entry is swapped to its place, with its item following along.
     for index in range(count):
-        while s.sort_buffer[index].second != index:
-            place = s.sort_buffer[index].second
+        while items[index].second != index:
+            place = items[index].second
             bins.spare = s.active[place]
             s.active[place] = s.active[index]
             s.active[index] = bins.spare
-            s.sort_buffer[index].second, s.sort_buffer[place].second = (
-                s.sort_buffer[place].second,
-                place,
-            )
+            items[index].second, items[place].second = items[place].second, place
         place_entry(s, index)
 
 
 @inner
 def lay_out_contacts(s: State) -> bool:
-    """Returns False if they do not fit."""
+    """Fill `contact_blocks` and `contact_colours`. Returns False if they do not fit."""
     blocks, colours = s.work.contact_blocks, s.work.contact_colours
-    parts = PARTS if s.queue.workers > 0 and s.active.count > 256 * PARTS else 1
+    parts = PARTS if s.queue.workers > 0 and s.active.count > MIN_PART_SIZE * PARTS else 1
     if parts > 1 and s.step % STEPS_BETWEEN_SORTS == 0:
         s.sort_buffer.count = s.active.count
         if s.sort_buffer.count > s.sort_buffer.capacity:
@@ -109,6 +117,7 @@ def lay_out_contacts(s: State) -> bool:
     colours.count, blocks.count = 0, s.sort_buffer.count
     for index in range(s.sort_buffer.count):
         add_colour_range(colours, index, index + 1)
+    # Turn each count into the lane at which its contacts start.
     for colour in range(OVERFLOW):
         begin = blocks.count
         lane = LANES * begin
@@ -119,11 +128,8 @@ def lay_out_contacts(s: State) -> bool:
         blocks.count = (lane + LANES - 1) // LANES
         if blocks.count > begin:
             add_colour_range(colours, begin, blocks.count)
-    if (
-        blocks.count > blocks.capacity
-        or colours.count > colours.capacity
-        or not can_sort(s.sort_buffer)
-    ):
+    fits = blocks.count <= blocks.capacity and colours.count <= colours.capacity
+    if not (fits and can_sort(s.sort_buffer)):
         return False
 
     for index in range(colours.count):

@@ -1,4 +1,9 @@
-"""Undoing a solve that blew up."""
+"""Undoing a solve that blew up.
+
+Extreme masses or forces can overflow float32, and the constraints spread a bad number through an
+island within one solve. `store_bodies` marks such an island as `diverged`. All of it then goes back
+to where the step began, and forgets the impulses with which it would warm start.
+"""
 
 from ecsphys.collision.broadphase.pairs import clear_impulses
 from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
@@ -12,9 +17,11 @@ from ecsphys.storage.state import State
 
 @kernel
 def undo_island(s: State, index: int) -> None:
-    """Bad numbers spread through an island in one solve, so all of it goes back, and stops."""
-    row, s.islands[index].diverged = s.islands[index].first, False
-    for _ in range(s.islands[index].size):
+    """Put an island's bodies back, at rest, and have their manifolds computed again."""
+    island = s.islands[index]
+    island.diverged = False
+    row = island.first
+    for _ in range(island.size):
         body = s.bodies[row]
         body.center, body.angle = body.previous_center, body.previous_angle
         body.rotation = rotation_of(body.angle)

@@ -1,4 +1,22 @@
-"""Bodies into the solver's lanes, through the sub-steps, and back out."""
+"""Bodies into the solver's lanes, through the sub-steps, and back out.
+
+Each sub-step is one of semi-implicit Euler: the velocity changes first, the constraints correct it,
+and the body moves by the new velocity. Unlike explicit Euler, this feeds an oscillation no energy.
+
+    free_velocity = velocity / (1 + h damping) + h acceleration
+    velocity      = free_velocity + M^-1 J^T impulse, summed over the body's constraints
+    offset       += h velocity
+
+and the same for `spin` and `turn`. Damping, dv/dt = -damping v, is taken implicitly: from
+v_new = v - h damping v_new comes the division, which no damping can make overshoot zero.
+
+Warm starting applies the last sub-step's impulses again. By the second line, their sum on a body is
+just velocity - free_velocity. So every sub-step but the first adds that difference to its new free
+velocity, and saves a pass over all the constraints.
+
+The lanes are float32, and hold only the `offset` and `turn` since the step began. Poses are
+float64, and move once, in `finalize_body`. So precision does not fall away from the origin.
+"""
 
 from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
 from ecsphys.jit import (
@@ -23,15 +41,37 @@ from ecsphys.storage.bodies import FIRST_AWAKE, NONE, Awake, Body
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import DeltaPose, Velocity
 
-AHEAD = 6
-# Far beyond any speed limit, yet its square fits a float32.
+PREFETCH_BODIES = 6
+"""How far ahead bodies are fetched into the cache."""
+
 HUGE = 1e15
+"""The largest acceleration: far beyond any speed limit, yet its square fits a float32."""
+
+FAST_SHARE = 0.5
+"""A body is fast if a step moves it by more than this share of its least extent."""
+
+AT_LIMIT = 0.9999
+"""A speed that was clamped in float32 may fall just short of the limit; this share counts as it."""
+
+MIN_SLEEP_RADIUS = 0.1
+"""Spin is judged at no less than this radius, lest a tiny body sleep while it spins. Empirical."""
+
+SLEEP_MOTION_WEIGHT = 0.5
+"""What motion counts for against speed. Depenetration moves a body but leaves it no speed, and
+should keep it awake too. Empirical."""
+
+# A body has diverged above DIVERGED_SPEED + DIVERGED_FACTOR * max_speed. Both are loose and
+# empirical: an impact can beat the speed limit for a moment, but not by this much.
+DIVERGED_SPEED = 1e5
+DIVERGED_FACTOR = 64.0
+DIVERGED_SPIN_RATIO = 200.0
+"""The spin that gives a speed of 1 at the rim of something a centimetre across."""
 
 
 class _Damping(Row):
     """The start of a `BodyBlock`, seen as lanes."""
 
-    slots: Wide
+    indices: Wide
     linear: Wide
     angular: Wide
 
@@ -39,91 +79,84 @@ class _Damping(Row):
 @inner
 def is_fast(body: Body, motion: float) -> bool:
     """Whether a step's motion could carry a body through something."""
-    return motion > 0.5 * body.min_extent
+    return motion > FAST_SHARE * body.min_extent
 
 
 @inner
 def _clamped(v: Vec) -> Vec:
+    """Scale a vector down until neither component exceeds `HUGE`."""
     return v * min(1.0, HUGE / max(abs(v.x), abs(v.y), 1.0))
 
 
 @inner
 def gather_bodies(s: State, begin: int, end: int) -> None:
+    """Copy blocks of awake bodies into the workspace. Lanes with no body get zeros."""
     work = s.work
-    for solver_index in range(begin * LANES, end * LANES):
-        block, lane = work.body_blocks[solver_index >> 3], solver_index & 7
-        velocity, delta, pull = (
-            work.velocities[solver_index],
-            work.delta_poses[solver_index],
-            work.accelerations[solver_index],
-        )
-        block.indices[lane] = solver_index
+    for index in range(begin * LANES, end * LANES):
+        block, lane = work.body_blocks[index >> 3], index & 7
+        velocity, delta = work.velocities[index], work.delta_poses[index]
+        acceleration = work.accelerations[index]
+        block.indices[lane] = index
         delta.offset, delta.turn = Vec(0.0, 0.0), 0.0
-        pull.linear, pull.spin = Vec(0.0, 0.0), 0.0
+        acceleration.linear, acceleration.spin = Vec(0.0, 0.0), 0.0
         block.linear_damping[lane] = block.angular_damping[lane] = 0.0
-        if solver_index < FIRST_AWAKE or solver_index >= s.awake.count:
+        if index < FIRST_AWAKE or index >= s.awake.count:
             velocity.linear, velocity.spin = Vec(0.0, 0.0), 0.0
             velocity.inverse_mass = delta.inverse_inertia = 0.0
             continue
-        coming = s.bodies[s.awake[min(solver_index + AHEAD, s.awake.count - 1)].body]
+        coming = s.bodies[s.awake[min(index + PREFETCH_BODIES, s.awake.count - 1)].body]
         prefetch(coming)
         prefetch(coming.options)
-        row = s.awake[solver_index].body
+        row = s.awake[index].body
         body = s.bodies[row]
-        # An unchanged line stays in every thread's cache.
-        if work.solver_indices[row] != solver_index:
-            work.solver_indices[row] = solver_index
+        # A cache line that is not written stays in every thread's cache.
+        if work.solver_indices[row] != index:
+            work.solver_indices[row] = index
         velocity.linear, velocity.spin = body.velocity, body.spin
         velocity.inverse_mass, delta.inverse_inertia = body.inverse_mass, body.inverse_inertia
-        if s.awake[solver_index].kinematic:
+        if s.awake[index].kinematic:
             continue
         block.linear_damping[lane] = body.options.linear_damping
         block.angular_damping[lane] = body.options.angular_damping
-        acceleration = s.gravity * select(body.inverse_mass > 0.0, body.options.gravity_scale, 0.0)
+        linear = s.gravity * select(body.inverse_mass > 0.0, body.options.gravity_scale, 0.0)
         if body.has_force:
-            acceleration = _clamped(acceleration + body.force * body.inverse_mass)
-            pull.spin = clamp(body.torque * body.inverse_inertia, -HUGE, HUGE)
-        pull.linear = acceleration
+            linear = _clamped(linear + body.force * body.inverse_mass)
+            acceleration.spin = clamp(body.torque * body.inverse_inertia, -HUGE, HUGE)
+        acceleration.linear = linear
 
 
 @inner
 def integrate_velocities(s: State, begin: int, end: int) -> None:
-    """Apply forces, and warm start every sub-step but the first.
-
-    The constraints' impulses sum to the change that they made to each velocity in the last
-    sub-step. Applying that change again here saves a pass over all the constraints.
-    """
+    """Apply forces, damping and the speed limits, and warm start every sub-step but the first."""
     work = s.work
     h = work.h
     for index in range(begin, end):
         block = work.body_blocks[index]
         damping = view(_Damping, block)
-        body, acceleration = (
-            gather(work.velocities, block.indices),
-            gather(work.accelerations, block.indices),
-        )
-        linear = body.linear / (1.0 + h * damping.linear) + h * acceleration.linear
-        spin = body.spin / (1.0 + h * damping.angular) + h * acceleration.spin
+        velocity = gather(work.velocities, block.indices)
+        acceleration = gather(work.accelerations, block.indices)
+        linear = velocity.linear / (1.0 + h * damping.linear) + h * acceleration.linear
+        spin = velocity.spin / (1.0 + h * damping.angular) + h * acceleration.spin
         linear *= min(s.settings.max_speed / sqrt(dot(linear, linear)), 1.0)
         spin = clamp(spin, -s.settings.max_spin, s.settings.max_spin)
         if work.substep == 0:
-            body.linear, body.spin = linear, spin
+            velocity.linear, velocity.spin = linear, spin
         else:
-            body.linear = linear + (body.linear - block.free_velocity)
-            body.spin = spin + (body.spin - block.free_spin)
+            velocity.linear = linear + (velocity.linear - block.free_velocity)
+            velocity.spin = spin + (velocity.spin - block.free_spin)
         block.free_velocity, block.free_spin = linear, spin
-        scatter(work.velocities, block.indices, body)
+        scatter(work.velocities, block.indices, velocity)
 
 
 @inner
 def integrate_positions(s: State, begin: int, end: int) -> None:
     work = s.work
     for index in range(begin, end):
-        slots = work.body_blocks[index].indices
-        body, delta = gather(work.velocities, slots), gather(work.delta_poses, slots)
-        delta.offset += work.h * body.linear
-        delta.turn += work.h * body.spin
-        scatter(work.delta_poses, slots, delta)
+        indices = work.body_blocks[index].indices
+        velocity, delta = gather(work.velocities, indices), gather(work.delta_poses, indices)
+        delta.offset += work.h * velocity.linear
+        delta.turn += work.h * velocity.spin
+        scatter(work.delta_poses, indices, delta)
 
 
 @inner
@@ -141,17 +174,14 @@ def finalize_body(s: State, entry: Awake, body: Body, offset: Vec, turn: float) 
         body.force, body.torque = Vec(0.0, 0.0), 0.0
     motion = length(offset) + abs(turn) * body.max_extent
     speed = length(body.velocity)
-    if speed > 0.9999 * settings.max_speed or abs(body.spin) > 0.9999 * settings.max_spin:
+    if speed > AT_LIMIT * settings.max_speed or abs(body.spin) > AT_LIMIT * settings.max_spin:
         s.speed_limited_entity = body.entity
-    # Being pushed out of an overlap moves a body without giving it speed.
-    sleep_velocity = max(
-        speed, abs(body.spin) * max(body.max_extent, 0.1), 0.5 * motion / settings.dt
-    )
+    rim_speed = abs(body.spin) * max(body.max_extent, MIN_SLEEP_RADIUS)
+    sleep_velocity = max(speed, rim_speed, SLEEP_MOTION_WEIGHT * motion / settings.dt)
     still = sleep_velocity < settings.sleep_speed and body.options.can_sleep
     body.still_time = select(still, body.still_time + settings.dt, 0.0)
-    entry.ready_to_sleep = (
-        still & (body.still_time >= settings.sleep_time) & settings.sleep & (not entry.kinematic)
-    )
+    rested = still & (body.still_time >= settings.sleep_time)
+    entry.ready_to_sleep = rested & settings.sleep & (not entry.kinematic)
     entry.fast = body.fast = is_fast(body, motion)
     update_wrapped_pose(s, entry.body, motion)
     body.fat_box_margin -= motion
@@ -160,29 +190,26 @@ def finalize_body(s: State, entry: Awake, body: Body, offset: Vec, turn: float) 
 
 @inner
 def _is_finite_and_bounded(s: State, velocity: Velocity, delta: DeltaPose) -> bool:
-    """An impact can beat the speed limit for a moment, but not by this much. NaN fails too."""
-    limit = 1e5 + 64.0 * s.settings.max_speed
+    """Whether a body's result can be believed. NaN fails every comparison, and so fails this."""
+    limit = DIVERGED_SPEED + DIVERGED_FACTOR * s.settings.max_speed
     linear = abs(velocity.linear.x) + abs(velocity.linear.y)
     travel = abs(delta.offset.x) + abs(delta.offset.y)
-    # The same speed at the rim of something a centimetre across.
-    spin_limit = 200.0 * limit + s.settings.max_spin
+    spin_limit = DIVERGED_SPIN_RATIO * limit + s.settings.max_spin
     turns = (abs(velocity.spin) < spin_limit) & (abs(delta.turn) < spin_limit * s.settings.dt)
     return (linear < limit) & (travel < limit * s.settings.dt) & turns
 
 
 @inner
 def store_bodies(s: State, begin: int, end: int) -> None:
+    """Write the results back. A body that diverged stays put, and marks its island."""
     work = s.work
-    for solver_index in range(max(begin * LANES, FIRST_AWAKE), min(end * LANES, s.awake.count)):
-        entry = s.awake[solver_index]
-        body, velocity, delta = (
-            s.bodies[entry.body],
-            work.velocities[solver_index],
-            work.delta_poses[solver_index],
-        )
+    for index in range(max(begin * LANES, FIRST_AWAKE), min(end * LANES, s.awake.count)):
+        entry = s.awake[index]
+        body = s.bodies[entry.body]
+        velocity, delta = work.velocities[index], work.delta_poses[index]
         offset, turn = delta.offset, delta.turn
         if entry.kinematic:
-            # Nothing pushed it, so it need not suffer the lanes' rounding.
+            # No constraint moves it, so it need not suffer the lanes' rounding.
             offset, turn = body.velocity * s.settings.dt, body.spin * s.settings.dt
         elif _is_finite_and_bounded(s, velocity, delta):
             body.velocity, body.spin = velocity.linear, velocity.spin

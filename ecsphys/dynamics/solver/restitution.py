@@ -5,6 +5,20 @@ the next ball in a row, and has stopped a falling one short of the speed that it
 Here each impact is settled by itself, which keeps energy, and the passes repeat until no impact is
 left. The solver then holds on to each rebound for two sub-steps, so that a ball also bounces off a
 box that stands on the ground.
+
+Newton's law, leaving = restitution * approach, holds at the surface. A step leaves a body some
+`gap` away from it, and the acceleration `closing` works over that gap on the way in and on the way
+out. So balance the energy, in squared speeds:
+
+    fall    = 2 closing gap                 gained on the way to the surface
+    arrival = (approach + lag)^2 + fall     at the surface
+    kept    = restitution^2 arrival         after the impact
+    leaving = sqrt(kept - fall) + lag       back where the body is now
+
+Semi-implicit Euler's velocity is the true one of half a sub-step before. lag = closing h / 2 turns
+it into the true velocity, and back. With a restitution of 1, a ball then returns to its height.
+
+A point's `deficit` is its leaving speed less J v, and the impulses solve K impulse = deficit.
 """
 
 from ecsphys.collision.narrowphase.classify import horizon
@@ -18,73 +32,62 @@ from ecsphys.jit import Wide, any_lane, clamp, dot, gather, inner, local, right,
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import ContactBlock
 
-MOST_PASSES = 24
+MAX_PASSES = 24
+"""Bounds the work. A pass hands an impact on by at least one body; the solver takes the rest."""
+
+MIN_REBOUND = 1e-6
+"""A rebound of 0 means no impact, so an impact has at least this speed."""
+
+MIN_DETERMINANT_RATIO = 1e-4
+"""Below this share of k11 * k22, two points are too nearly one to solve together. Empirical."""
+
+BOUNCE_RANGE = 2.0
+"""In speculative distances, the widest gap from which a body bounces at once. Empirical."""
 
 
 @inner
 def _restitution_speed(s: State, block: ContactBlock, k: int, approach: Wide) -> Wide:
-    """The speed at which a point should leave, or 0 if it does not strike within the step."""
+    """The speed at which point `k` should leave, or 0 if it does not bounce in this step."""
     optional = s.work.optional_rows[block.index]
     gap, closing, settings = block.points[k].separation, optional.closing, s.settings
-    # Sub-steps move a body by its speed at their end, so its true speed is half a sub-step on.
     lag = 0.5 * s.work.h * closing
-    # The impact is at the surface, wherever the step happens to have left the body.
     fall = 2.0 * closing * gap
     arrival = max((approach + lag) * (approach + lag) + fall, 0.0)
     kept = optional.restitution * optional.restitution * arrival
     # A weak bounce is lifted out of an overlap by the solver, and need not climb.
     lift = min(-gap * s.work.stiff.bias_rate, settings.push_speed)
     leaving = sqrt(max(kept - select((lift > 0.0) & (lift * lift > kept), 0.0, fall), 0.0)) + lag
-    tois = (approach > settings.restitution_threshold) & (optional.restitution > 0.0)
-    tois = tois & (gap < approach * horizon(s)) & (gap <= 2.0 * settings.speculative_distance)
-    return select(tois & (block.points[k].row.effective_mass > 0.0), max(leaving, 1e-6), 0.0)
+    bounces = (approach > settings.restitution_threshold) & (optional.restitution > 0.0)
+    arrives = (gap < approach * horizon(s)) & (gap <= BOUNCE_RANGE * settings.speculative_distance)
+    present = block.points[k].row.effective_mass > 0.0
+    return select(bounces & arrives & present, max(leaving, MIN_REBOUND), 0.0)
 
 
 @inner
-def _apply_restitution(s: State, block: ContactBlock, is_first: bool) -> bool:
-    velocities, bodies, optional = (
-        local(BodyVelocities),
-        block.bodies,
-        s.work.optional_rows[block.index],
-    )
-    first, second = block.points[0].row, block.points[1].row
+def _apply_restitution(s: State, block: ContactBlock, is_first_pass: bool) -> bool:
+    """Settle a block's impacts, with their friction. Returns whether it had any."""
+    velocities, optional = local(BodyVelocities), s.work.optional_rows[block.index]
+    bodies, first, second = block.bodies, block.points[0].row, block.points[1].row
     gather_velocities(s.work, bodies, velocities)
-    speed_1, speed_2 = (
-        relative_velocity(velocities, block.normal, first),
-        relative_velocity(velocities, block.normal, second),
-    )
+    speed_1 = relative_velocity(velocities, block.normal, first)
+    speed_2 = relative_velocity(velocities, block.normal, second)
     approach_1, approach_2 = -speed_1, -speed_2
-    if is_first:
-        acceleration = (
-            gather(s.work.accelerations, bodies.read_a).linear
-            - gather(s.work.accelerations, bodies.read_b).linear
-        )
-        optional.closing = dot(acceleration, block.normal)
-        approach_1 = select(
-            optional.deferred_bounce_speed > 0.0,
-            max(approach_1, optional.deferred_bounce_speed),
-            approach_1,
-        )
-        approach_2 = select(
-            optional.deferred_bounce_speed > 0.0,
-            max(approach_2, optional.deferred_bounce_speed),
-            approach_2,
-        )
-    target_1, target_2 = (
-        _restitution_speed(s, block, 0, approach_1),
-        _restitution_speed(s, block, 1, approach_2),
-    )
-    if is_first:
+    if is_first_pass:
+        acceleration_a = gather(s.work.accelerations, bodies.read_a).linear
+        acceleration_b = gather(s.work.accelerations, bodies.read_b).linear
+        optional.closing = dot(acceleration_a - acceleration_b, block.normal)
+        deferred = optional.deferred_bounce_speed
+        approach_1 = select(deferred > 0.0, max(approach_1, deferred), approach_1)
+        approach_2 = select(deferred > 0.0, max(approach_2, deferred), approach_2)
+    target_1 = _restitution_speed(s, block, 0, approach_1)
+    target_2 = _restitution_speed(s, block, 1, approach_2)
+    if is_first_pass:
         optional.rebound[0], optional.rebound[1] = target_1, target_2
-        # A speculative contact from afar only stops the body at the surface, and bounces it next.
-        waits = (
-            (target_1 + target_2 == 0.0)
-            & (optional.deferred_bounce_speed == 0.0)
-            & (optional.restitution > 0.0)
-        )
-        optional.deferred_bounce_speed = select(
-            waits & (block.approach > s.settings.restitution_threshold), block.approach, 0.0
-        )
+        # A speculative contact from afar only stops the body at the surface. The next step
+        # bounces it, with the speed that it came at.
+        waits = (target_1 + target_2 == 0.0) & (optional.deferred_bounce_speed == 0.0)
+        bounces = (optional.restitution > 0.0) & (block.approach > s.settings.restitution_threshold)
+        optional.deferred_bounce_speed = select(waits & bounces, block.approach, 0.0)
     deficit_1 = select(target_1 > 0.0, max(target_1 - speed_1, 0.0), 0.0)
     deficit_2 = select(target_2 > 0.0, max(target_2 - speed_2, 0.0), 0.0)
     if not any_lane(deficit_1 + deficit_2 > 0.0):
@@ -94,17 +97,14 @@ def _apply_restitution(s: State, block: ContactBlock, is_first: bool) -> bool:
     k11, k22 = k_entry(bodies, first, first), k_entry(bodies, second, second)
     k12 = block.k12
     determinant = k11 * k22 - k12 * k12
-    joint_1 = (k22 * deficit_1 - k12 * deficit_2) / determinant
-    joint_2 = (k11 * deficit_2 - k12 * deficit_1) / determinant
-    together = (min(deficit_1, deficit_2) > 0.0) & (determinant > 1e-4 * k11 * k22)
-    together = together & (min(joint_1, joint_2) > 0.0)
+    both_1 = (k22 * deficit_1 - k12 * deficit_2) / determinant
+    both_2 = (k11 * deficit_2 - k12 * deficit_1) / determinant
+    distinct = determinant > MIN_DETERMINANT_RATIO * k11 * k22
+    together = (min(deficit_1, deficit_2) > 0.0) & distinct & (min(both_1, both_2) > 0.0)
     first_leads = deficit_1 >= deficit_2
-    impulse_1 = select(
-        together, joint_1, select(first_leads, deficit_1 * first.effective_mass, 0.0)
-    )
-    impulse_2 = select(
-        together, joint_2, select(first_leads, 0.0, deficit_2 * second.effective_mass)
-    )
+    alone_1 = select(first_leads, deficit_1 * first.effective_mass, 0.0)
+    alone_2 = select(first_leads, 0.0, deficit_2 * second.effective_mass)
+    impulse_1, impulse_2 = select(together, both_1, alone_1), select(together, both_2, alone_2)
     apply_impulse(velocities, bodies, block.normal, first, impulse_1)
     apply_impulse(velocities, bodies, block.normal, second, impulse_2)
 
@@ -114,26 +114,27 @@ def _apply_restitution(s: State, block: ContactBlock, is_first: bool) -> bool:
     friction = clamp(-block.tangent.effective_mass * slip, -limit, limit)
     apply_impulse(velocities, bodies, tangent, block.tangent, friction)
     scatter_velocities(s.work, bodies, velocities)
-    block.total += impulse_1 + impulse_2
-    block.total_tangent += friction
-    struck = deficit_1 + deficit_2 > 0.0
-    optional.deferred_bounce_speed = select(struck, 0.0, optional.deferred_bounce_speed)
-    fastest = max(
-        select(deficit_1 > 0.0, approach_1, 0.0), select(deficit_2 > 0.0, approach_2, 0.0)
-    )
-    block.approach = select(struck, max(block.approach, fastest), block.approach)
+
+    block.step_impulse += impulse_1 + impulse_2
+    block.step_tangent_impulse += friction
+    bounced = deficit_1 + deficit_2 > 0.0
+    optional.deferred_bounce_speed = select(bounced, 0.0, optional.deferred_bounce_speed)
+    impact_1 = select(deficit_1 > 0.0, approach_1, 0.0)
+    impact_2 = select(deficit_2 > 0.0, approach_2, 0.0)
+    block.approach = select(bounced, max(block.approach, max(impact_1, impact_2)), block.approach)
     return True
 
 
 @inner
 def solve_restitution(s: State) -> None:
+    """Pass over the contacts until none bounces. Not for threads."""
     blocks, velocities = s.work.contact_blocks, local(BodyVelocities)
-    passes, struck = 0, True
-    while struck and passes < MOST_PASSES:
-        struck = False
+    passes, bounced = 0, True
+    while bounced and passes < MAX_PASSES:
+        bounced = False
         for index in range(blocks.count):
             if blocks[index].bounces:
-                struck |= _apply_restitution(s, blocks[index], passes == 0)
+                bounced |= _apply_restitution(s, blocks[index], passes == 0)
         passes += 1
     # A rebound that was handed on to the next body must not be demanded again.
     for index in range(blocks.count if passes > 1 else 0):

@@ -1,4 +1,24 @@
-"""One step of the soft solver: lay the constraints out in blocks, then run the sub-steps."""
+"""One step of the solver: Erin Catto's soft step, from Box2D.
+
+Short steps converge better than many iterations of a long one. So a step of `dt` is cut into
+sub-steps of length `h`, which share its manifolds and iterate only twice each:
+
+    prepare the constraints, and apply restitution
+    in each sub-step:
+        integrate velocities   gravity, forces and damping
+        warm start             apply the last sub-step's impulses again
+        solve                  with a soft bias, which works off position errors
+        integrate positions
+        relax                  solve with no bias, to take back the speed that it added
+    store the impulses and the bodies
+
+Only the first sub-step warm starts by a pass over the constraints; `integration.py` has the rest.
+
+A pass is one iteration of projected Gauss-Seidel, or sequential impulses: each constraint sees the
+velocities that those before it left. The order is that of the colours in `dynamics/graph.py`.
+Constraints of one colour share no dynamic body, so solving them eight at a time, on any number of
+threads, gives just what solving them in turn would. Contacts follow joints, and have the last word.
+"""
 
 from ecsphys.dynamics.islands.awake import update_kinematic_activity
 from ecsphys.dynamics.joints import solve as joints
@@ -16,6 +36,15 @@ from ecsphys.storage.workspace import ColourRange
 GRAIN = 16
 """Fewer blocks than this are not worth handing to another thread."""
 
+CONTACT_CYCLES = 0.125
+"""A contact spring's cycles in a sub-step. Empirical: stiffer stacks sag less, but creep."""
+
+STIFF_FACTOR = 2.0
+"""A contact with a body that cannot move has this many times the frequency, and so sinks less.
+That frequency is also the most for a joint: above it, loaded chains blow up."""
+
+FIRST_AWAKE_BLOCK = FIRST_AWAKE // LANES
+
 # Tasks, each over a range of blocks.
 GATHER_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
 PREPARE_CONTACTS, WARM_START_CONTACTS, SOLVE_CONTACTS, RELAX_CONTACTS, STORE_CONTACTS = range(4, 9)
@@ -24,6 +53,7 @@ PREPARE_JOINTS, WARM_START_JOINTS, SOLVE_JOINTS, RELAX_JOINTS, STORE_JOINTS = ra
 
 @inner
 def perform(s: State, task: int, begin: int, end: int) -> None:
+    """Do one task for a range of blocks, on whichever thread has claimed it."""
     if task == SOLVE_CONTACTS:
         contacts.solve_contacts(s, begin, end)
     elif task == RELAX_CONTACTS:
@@ -56,11 +86,13 @@ def perform(s: State, task: int, begin: int, end: int) -> None:
 
 @inner
 def _run(s: State, task: int, begin: int, end: int) -> None:
+    """Share a task between the threads, and wait for it."""
     parallel_for(s, pointer_to(perform, s), task, begin, end, GRAIN)
 
 
 @inner
 def _by_colour(s: State, task: int, colours: Table[ColourRange]) -> None:
+    """Run a task over one colour after another."""
     for index in range(colours.count):
         _run(s, task, colours[index].begin, colours[index].end)
 
@@ -82,7 +114,7 @@ def wake_for_solve(s: State) -> None:
 
 @kernel
 def solve(s: State) -> bool:
-    """Returns False, having moved nothing, if the workspace needs the room that it now counts."""
+    """Take a step. Returns False, having moved nothing, if a table's count exceeds its room."""
     work, settings = s.work, s.settings
     update_kinematic_activity(s)
     s.fast_count = 0
@@ -91,16 +123,16 @@ def solve(s: State) -> bool:
     if s.awake.count == FIRST_AWAKE:
         return True
     work.h = settings.dt / settings.substeps
-    hertz = 0.125 / work.h
-    make_soft(work.soft, hertz, settings.contact_damping_ratio, work.h)
-    make_soft(work.stiff, 2.0 * hertz, settings.contact_damping_ratio, work.h)
-    make_soft(
-        work.joint, min(settings.joint_hertz, 2.0 * hertz), settings.joint_damping_ratio, work.h
-    )
-    bodies = (s.awake.count + LANES - 1) // LANES
+    contact_hertz = CONTACT_CYCLES / work.h
+    stiff_hertz = STIFF_FACTOR * contact_hertz
+    joint_hertz = min(settings.joint_hertz, stiff_hertz)
+    make_soft(work.soft, contact_hertz, settings.contact_damping_ratio, work.h)
+    make_soft(work.stiff, stiff_hertz, settings.contact_damping_ratio, work.h)
+    make_soft(work.joint, joint_hertz, settings.joint_damping_ratio, work.h)
+    body_blocks = (s.awake.count + LANES - 1) // LANES
 
     work.bounces = False
-    _run(s, GATHER_BODIES, 0, bodies)
+    _run(s, GATHER_BODIES, 0, body_blocks)
     # By colour here too, so that each thread prepares the blocks that it will solve.
     _by_colour(s, PREPARE_JOINTS, work.joint_colours)
     _by_colour(s, PREPARE_CONTACTS, work.contact_colours)
@@ -108,20 +140,20 @@ def solve(s: State) -> bool:
         solve_restitution(s)
     for substep in range(settings.substeps):
         work.substep = substep
-        _run(s, INTEGRATE_VELOCITIES, 1, bodies)
+        _run(s, INTEGRATE_VELOCITIES, FIRST_AWAKE_BLOCK, body_blocks)
         if substep == 0:
             _by_colour(s, WARM_START_JOINTS, work.joint_colours)
             _by_colour(s, WARM_START_CONTACTS, work.contact_colours)
         _by_colour(s, SOLVE_JOINTS, work.joint_colours)
         _by_colour(s, SOLVE_CONTACTS, work.contact_colours)
-        _run(s, INTEGRATE_POSITIONS, 1, bodies)
+        _run(s, INTEGRATE_POSITIONS, FIRST_AWAKE_BLOCK, body_blocks)
         _by_colour(s, RELAX_JOINTS, work.joint_colours)
         _relax_contacts(s, substep)
     _by_colour(s, STORE_JOINTS, work.joint_colours)
     _by_colour(s, STORE_CONTACTS, work.contact_colours)
-    _run(s, STORE_BODIES, 0, bodies)
+    _run(s, STORE_BODIES, 0, body_blocks)
     joints.find_broken_joints(s)
     s.boxes_stale = True
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        s.fast_count += int(s.awake[solver_index].fast)
+    for index in range(FIRST_AWAKE, s.awake.count):
+        s.fast_count += int(s.awake[index].fast)
     return True
