@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 C = TypeVar("C")
 
 
-class Effects:
+class Animator:
     """Advances every `Animation`, and lets every `Particles` component emit."""
 
     def __init__(self, seed: int) -> None:

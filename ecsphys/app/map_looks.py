@@ -10,9 +10,10 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ecsphys.components.appearance import Animation, Sprite, Style, Text
+from ecsphys.components.appearance import Animation, Sprite, Text
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.vector import Vec2
+from ecsphys.render.drawables import DRAWABLES
 from ecsphys.render.tiles import TileView
 from ecsphys.tiled.layers import ImageLayer, Layer, ObjectLayer, TileLayer
 from ecsphys.tiled.spawning import Placed
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 _SUBLAYER = 1e-6
 
 
-class MapArt:
+class MapLooks:
     """Names a map's images among the assets, and makes what draws them."""
 
     def __init__(self, level: Map, assets: Assets) -> None:
@@ -56,7 +57,7 @@ class MapArt:
             if isinstance(layer, TileLayer) and layer.visible
         ]
 
-    def dress(self, world: World, spawned: Iterable[Entity]) -> None:
+    def apply(self, world: World, spawned: Iterable[Entity]) -> None:
         """Give spawned objects the looks that they have in Tiled, and spawn the scenery."""
         placed = {entity[Placed].id: entity for entity in spawned if Placed in entity}
         for layer, number in self._numbers.items():
@@ -65,9 +66,9 @@ class MapArt:
             if isinstance(layer, ImageLayer):
                 self._spawn_image(world, layer, number)
             elif isinstance(layer, ObjectLayer):
-                self._dress_objects(world, layer, number, placed)
+                self._apply_to_objects(world, layer, number, placed)
 
-    def _dress_objects(
+    def _apply_to_objects(
         self, world: World, layer: ObjectLayer, number: float, placed: dict[int, Entity]
     ) -> None:
         last = -1
@@ -78,7 +79,7 @@ class MapArt:
             parallax = Vec2(1, 1) if entity is not None else layer.parallax
             if entity is None:
                 entity = world.spawn(Transform(self._anchored(item.position, layer), item.angle))
-            elif any(look in entity for look in (Sprite, Style, Text)):
+            elif any(kind in entity for kind in DRAWABLES):
                 continue
             if entity < last:
                 number += _SUBLAYER

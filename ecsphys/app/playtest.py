@@ -80,8 +80,8 @@ class Playtest:
     @property
     def texts(self) -> list[str]:
         """The strings that the HUD, menus and other canvases show now. It needs no OpenGL."""
-        self._session.composer.frame()
-        return self._session.composer.texts
+        self._session.frame_builder.build()
+        return self._session.frame_builder.texts
 
     @property
     def sounds(self) -> list[str]:

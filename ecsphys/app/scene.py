@@ -7,9 +7,9 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from ecsphys import checks
-from ecsphys.app.animation import Effects
+from ecsphys.app.animation import Animator
 from ecsphys.app.menu import Menu
-from ecsphys.components.appearance import Particles, Sprite, Style
+from ecsphys.components.appearance import Particles
 from ecsphys.components.color import Color, Rgba, rgba
 from ecsphys.components.transform import Transform
 from ecsphys.errors import InvalidTypeError
@@ -17,7 +17,7 @@ from ecsphys.gameplay.director import Director
 from ecsphys.gameplay.events import Events, Listener, event_type, notify
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.hooks import discovery
-from ecsphys.render.camera import Camera
+from ecsphys.render.camera import Camera, begin_tick, end_tick, shift_origin
 from ecsphys.world.world import World
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Scene:
         self._ticks = 0
         self._world: World | None = None
         self._director = Director(self)
-        self._effects = Effects(game.seed)
+        self._animator = Animator(game.seed)
         self._always: list[Listener] = []
         self._systems: list[Listener] = []
         self._drawings: dict[float, list[Listener]] = {}
@@ -133,15 +133,15 @@ class Scene:
         The camera keeps to its bounds. After `load_world`, which brings back the entities, pass
         `spawn=False`.
         """
-        from ecsphys.app.map_looks import MapArt
+        from ecsphys.app.map_looks import MapLooks
         from ecsphys.tiled.model import Map
         from ecsphys.tiled.reader import load_map
 
         level = source if isinstance(source, Map) else load_map(self.game.assets.path(source))
-        art = MapArt(level, self.game.assets)
+        looks = MapLooks(level, self.game.assets)
         if spawn:
-            art.dress(self.world, level.spawn(self.world, prefabs or {}, **options))
-        self._tiles += art.tile_views()
+            looks.apply(self.world, level.spawn(self.world, prefabs or {}, **options))
+        self._tiles += looks.tile_views()
         self.camera.bounds = level.bounds
         if level.background is not None:
             self.background = tuple(channel / 255 for channel in level.background)
@@ -149,16 +149,17 @@ class Scene:
 
     def shift(self, offset: VecLike) -> None:
         """Do `world.shift(offset)`, and move the camera, particles and scenery along with it."""
+        from ecsphys.render.drawables import parallax_of
+
         offset = vector(offset, "offset")
         self.world.shift(offset)
-        self.camera._shift(offset)
+        shift_origin(self.camera, offset)
         # What is far away is measured from the origin, of which it feels only a share.
         for entity in self.world.entities:
-            look = entity.get(Sprite) or entity.get(Style)
-            if look is not None and look.parallax != (1, 1) and Transform in entity:
-                across, up = look.parallax
+            across, up = parallax_of(entity)
+            if (across, up) != (1, 1) and Transform in entity:
                 entity[Transform].position -= offset.x * (1 - across), offset.y * (1 - up)
-        self._effects.particles.shift(offset)
+        self._animator.particles.shift(offset)
         for tiles in self._tiles:
             tiles.offset += offset
 
@@ -217,7 +218,7 @@ class Scene:
         if not isinstance(particles, Particles):
             raise InvalidTypeError(f"burst() takes an ecsphys.Particles, not {particles!r}.")
         at, count = vector(position, "position"), checks.integer(count, "count")
-        self._effects.particles.emit(particles, at, count, self.time)
+        self._animator.particles.emit(particles, at, count, self.time)
 
     @overload
     def draw(self, function: Drawing, /) -> Subscription: ...
@@ -245,7 +246,7 @@ class Scene:
     ) -> Menu:
         """Show a panel of buttons for the mouse, the keyboard and the gamepad."""
         menu = Menu(self.game, title, buttons, subtitle, position, accent)
-        menu._listeners = Listener(menu._tick, self._always), self.hud(menu._draw)
+        menu._listeners = every_tick(self, menu._tick), self.hud(menu._draw)
         return menu
 
     def _adopt(self, world: World) -> World:
@@ -260,12 +261,12 @@ class Scene:
         for name, value in imposed.items():
             setattr(world, name, value)
         world.settings.dt = self.game.dt
-        self._effects.watch(world)
+        self._animator.watch(world)
         return world
 
     def _tick(self) -> None:
         dt = self.game.dt
-        self.camera._begin_tick()
+        begin_tick(self.camera)
         notify(self._always)
         if self.paused:
             return
@@ -274,8 +275,8 @@ class Scene:
         if self._world is not None:
             self._world.step()
         self._director.advance(dt)
-        self._effects.advance(self.time, dt)
-        self.camera._advance(dt)
+        self._animator.advance(self.time, dt)
+        end_tick(self.camera, dt)
 
     def _close(self) -> None:
         try:
@@ -283,3 +284,8 @@ class Scene:
         finally:
             if self._world is not None:
                 self._world.close()
+
+
+def every_tick(scene: Scene, function: Callable[[], Any]) -> Listener:
+    """Run a function at the start of each tick, even while the scene is paused, as a menu must."""
+    return Listener(function, scene._always)

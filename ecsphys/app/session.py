@@ -9,16 +9,17 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
 from ecsphys.errors import InvalidValueError, StateError
-from ecsphys.gameplay.recording import Recording
-from ecsphys.gameplay.scripts import Script
+from ecsphys.gameplay.director import Director
+from ecsphys.gameplay.recording import Recorder, Recording
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from ecsphys.app.frame import Composer
+    from ecsphys.app.frame import FrameBuilder
     from ecsphys.app.game import Game
     from ecsphys.gameplay.events import Events
     from ecsphys.gameplay.input import Input
+    from ecsphys.gameplay.scripts import Script
     from ecsphys.render.painter import Painter
     from ecsphys.world.world import World
 
@@ -36,7 +37,8 @@ class Session:
         """The window's, while there is one."""
         self._replay = replay
         self._autoplay: Script | None = None
-        self._owed = 0.0
+        self._director = Director(_TopScene(game))
+        self._accumulator = 0.0  # in ticks
         self._folder: TemporaryDirectory[str] | None = None
         if game._started:
             raise StateError(f"{game.title} has been played already; make a new Game.")
@@ -46,7 +48,7 @@ class Session:
             if replay.seed != game.seed:
                 game.seed = replay.seed
                 game.random.seed(replay.seed)
-        self._recording = Recording(game.title, game.seed)
+        self._recorder = Recorder(game.title, game.seed, replay)
         if isolated or replay is not None:
             self._folder = TemporaryDirectory(prefix="ecsphys-saves-")
             game._save_folder = Path(self._folder.name)
@@ -63,8 +65,7 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        if self._autoplay is not None:
-            self._autoplay.cancel()
+        self._director.close()
         self.game.quit()
         self.game._close()
         if self._folder is not None:
@@ -73,8 +74,9 @@ class Session:
     def start_autoplay(self) -> Script:
         if self.game.autoplay is None:
             raise StateError(f"{self.game.title} has no autoplay; give one to Game(autoplay=...).")
-        self._autoplay = Script(self.game.autoplay(self.game), _TopScene(self.game), None)
-        self._autoplay._advance()
+        # Two autoplays would fight over the input.
+        self._director.close()
+        self._autoplay = self._director.start(self.game.autoplay(self.game), None)
         return self._autoplay
 
     @property
@@ -95,30 +97,25 @@ class Session:
         game = self.game
         if game._quitting:
             raise StateError(f"{game.title} has quit.")
-        if self._replay is not None:
-            game.input._feed(self._replay._changes.get(game.input.tick + 1, ()))
-        if taken := game.input._advance():
-            self._recording._changes[game.input.tick] = taken
+        self._recorder.begin_tick(game.input)
         game.scene._tick()
         game._change_scenes()
         if self._autoplay is not None and not game._quitting:
-            self._autoplay._advance()
+            self._director.advance(game.dt)
 
     def advance(self, elapsed: float) -> float:
         """Run the ticks that `elapsed` real seconds are worth. Returns the fraction left over."""
         dt = self.game.dt
-        self._owed += min(elapsed, max(LONGEST_FRAME, dt)) * self.game.time_scale / dt
-        while self._owed >= 1 - 1e-9 and not self.over:
-            self._owed -= 1
+        self._accumulator += min(elapsed, max(LONGEST_FRAME, dt)) * self.game.time_scale / dt
+        while self._accumulator >= 1 - 1e-9 and not self.over:
+            self._accumulator -= 1
             self.tick()
-        return min(max(self._owed, 0.0), 1.0)
+        return min(max(self._accumulator, 0.0), 1.0)
 
     @property
     def recording(self) -> Recording:
         """The input so far."""
-        so_far = self._recording
-        ticks = self.game.input.tick
-        return Recording(so_far.title, so_far.seed, ticks, dict(so_far._changes), self.state_hash())
+        return self._recorder.recording(self.game.input.tick, self.state_hash())
 
     def state_hash(self) -> str:
         """The scenes' names and the hashes of their worlds."""
@@ -128,14 +125,14 @@ class Session:
         )
 
     @cached_property
-    def composer(self) -> Composer:
-        from ecsphys.app.frame import Composer
+    def frame_builder(self) -> FrameBuilder:
+        from ecsphys.app.frame import FrameBuilder
 
-        return Composer(self.game)
+        return FrameBuilder(self.game)
 
     def screenshot(self, path: str | PathLike[str] | None = None) -> Image:
         """The picture now, one pixel to a HUD unit."""
-        passes, size = self.composer.frame(), (int(self.game.size.x), int(self.game.size.y))
+        passes, size = self.frame_builder.build(), (int(self.game.size.x), int(self.game.size.y))
         if self.painter is not None:
             image = self.painter.capture(passes, size)
         else:
@@ -144,7 +141,7 @@ class Session:
             offscreen().switch_to()
             from ecsphys.render.painter import Painter
 
-            painter = Painter(self.composer.atlas, self.game.pixel_art)
+            painter = Painter(self.frame_builder.atlas, self.game.pixel_art)
             try:
                 image = painter.capture(passes, size)
             finally:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ecsphys.app.devices import Devices, key_name
-from ecsphys.gameplay.input import Change
+from ecsphys.gameplay.input import Change, feed, release_all
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.context import DisplayError, has_display, open_window
 from ecsphys.render.overlay import OVERLAYS
@@ -55,7 +55,7 @@ class _Window:
         )
         from ecsphys.render.painter import Painter
 
-        self._painter = session.painter = Painter(session.composer.atlas, self._game.pixel_art)
+        self._painter = session.painter = Painter(session.frame_builder.atlas, self._game.pixel_art)
         self._devices = Devices(self._feed, self._to_hud)
         self._window.push_handlers(self, self._devices)
         self._gamepads = self._find_gamepads()
@@ -90,7 +90,7 @@ class _Window:
         if self._window.fullscreen != self._game.fullscreen:
             self._window.set_fullscreen(self._game.fullscreen)
         alpha = self._session.advance(elapsed)
-        passes = self._session.composer.frame(alpha)
+        passes = self._session.frame_builder.build(alpha)
         self._window.switch_to()
         viewport = letterbox(self._game.size, *self._window.get_framebuffer_size())
         self._painter.paint(passes, viewport)
@@ -102,7 +102,7 @@ class _Window:
 
     def _feed(self, change: Change) -> None:
         if not self._session.scripted:
-            self._game.input._feed([change])
+            feed(self._game.input, [change])
 
     def _find_gamepads(self) -> object:
         try:
@@ -128,7 +128,7 @@ class _Window:
 
     def _release_all(self, pad: object = None) -> None:
         if not self._session.scripted:
-            self._game.input._release_all()
+            release_all(self._game.input)
 
     def _key(self, symbol: int, value: float) -> str | None:
         from pyglet.window import key

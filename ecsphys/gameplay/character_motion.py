@@ -79,7 +79,9 @@ class _Step:
 
     def __init__(self, entity: Entity, character: Character, dt: float) -> None:
         self.entity, self.character, self.dt = entity, character, dt
-        self.sweeper = Sweeper(entity, character, _solid_fixture(entity))
+        self.sweeper = Sweeper(
+            entity, _solid_fixture(entity), character.max_slope, character.step_height
+        )
         self.vx, self.vy = character.velocity
         self.on_ground = False
 
@@ -88,7 +90,7 @@ class _Step:
         start, was_grounded = sweeper.position, character.grounded
         character.wall = character.ceiling = None
         self._catch_up_with_ground()
-        character.crushed = not sweeper.escape()
+        character.crushed = not sweeper.escape(character.ground, lambda other: Character in other)
         self._obey()
         if self.on_ground:
             floor = self._walk()

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from ecsphys.collision.pairwise import penetration
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.gameplay.character import UP, Character
 from ecsphys.geometry.vector import Vec2
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ SLIDES = 4
 # A slide heads this far away from its surface, or rounding would make it hit again at once.
 _NUDGE = 1e-5
 _SHALLOW = 0.05
+# The ray that looks for a ledge's top starts this far above its edge, and ends as far below.
+_PROBE = Vec2(0.0, 4 * SKIN)
 
 
 class Touch(NamedTuple):
@@ -44,14 +46,16 @@ def is_dynamic(entity: Entity) -> bool:
 class Sweeper:
     """A trial position for one character during one step."""
 
-    def __init__(self, entity: Entity, character: Character, fixture: Fixture) -> None:
+    def __init__(
+        self, entity: Entity, fixture: Fixture, max_slope: float, step_height: float
+    ) -> None:
         transform = entity[Transform]
         self.position: Vec2 = transform.position
         self.dropping = False
         self._angle = transform.angle
-        self._entity, self._character, self._fixture = entity, character, fixture
+        self._entity, self._fixture, self._step_height = entity, fixture, step_height
         self._world = entity.world
-        self._level_enough = math.cos(character.max_slope) - 1e-6
+        self._level_enough = math.cos(max_slope) - 1e-6
         self._passing: list[Fixture] = []
 
     def cast(self, motion: Vec2, ignore: Entity | None = None) -> Touch | None:
@@ -92,8 +96,11 @@ class Sweeper:
                 return
             motion = along(goal - self.position, touch.normal)
 
-    def escape(self) -> bool:
-        """Get out of what has moved into the character. Returns whether that could be done."""
+    def escape(self, ground: Entity | None, gives_way: Callable[[Entity], bool]) -> bool:
+        """Get out of what has moved into the character. Returns whether that could be done.
+
+        `ground` is what it stands on. `gives_way` tells which others will try to get out too.
+        """
         shape = self._fixture.shape
         for _ in range(SLIDES):
             overlaps = self._world.overlap_shape(
@@ -102,7 +109,7 @@ class Sweeper:
             self._passing = [fixture for other, fixture in overlaps if OneWay in other]
             start, deepest = self.position, 0.0
             for other, fixture in overlaps:
-                if OneWay in other and other != self._character.ground:
+                if OneWay in other and other != ground:
                     continue
                 transform = other[Transform]
                 pose = (*transform.position, transform.angle)
@@ -116,7 +123,7 @@ class Sweeper:
                         continue
                     self._passing.remove(fixture)
                 way_out = overlap.normal * (overlap.depth + SKIN)
-                if Character in other:
+                if gives_way(other):
                     # The other one goes the other half.
                     self.slide(way_out / 2)
                     return True
@@ -137,12 +144,12 @@ class Sweeper:
             return False
         lowest = self._fixture.shape.bounds((0, 0, self._angle)).low.y
         feet = self.position.y - touch.travel + lowest
-        if touch.point.y - feet > self._character.step_height + 2 * SKIN:
+        if touch.point.y - feet > self._step_height + 2 * SKIN:
             return False
         inside = touch.point - (math.copysign(SKIN, touch.normal.x), 0)
         top = self._world.raycast(
-            inside + UP * (4 * SKIN),
-            inside - UP * (4 * SKIN),
+            inside + _PROBE,
+            inside - _PROBE,
             where=lambda fixture: fixture is touch.fixture,
         )
         return top is not None and top.fraction > 0 and self.is_level(top.normal)

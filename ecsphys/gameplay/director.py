@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.gameplay.events import event_object
-from ecsphys.gameplay.scripts import Script, Surroundings
+from ecsphys.gameplay.scripts import Script, ScriptContext
 from ecsphys.gameplay.timers import Timer
 from ecsphys.gameplay.tweens import Tween
 from ecsphys.hooks.specs import hookimpl
@@ -24,8 +24,8 @@ SHORTEST_PERIOD = 0.001
 class Director:
     """Everything in a scene that happens later. It is a plugin of the scene's world."""
 
-    def __init__(self, around: Surroundings) -> None:
-        self._around = around
+    def __init__(self, context: ScriptContext) -> None:
+        self._context = context
         self._timers: dict[int, Timer] = {}
         self._timers_made = 0
         self._handles: WeakValueDictionary[int, Timer] = WeakValueDictionary()
@@ -56,7 +56,7 @@ class Director:
         return tween
 
     def start(self, coroutine: Coroutine[Any, Any, Any], owner: Entity | None) -> Script:
-        script = Script(coroutine, self._around, owner)
+        script = Script(coroutine, self._context, owner)
         try:
             _owner(owner)
         except InvalidTypeError:
@@ -69,7 +69,7 @@ class Director:
     def advance(self, dt: float) -> None:
         """Move everything on by one tick."""
         for timer in tuple(self._timers.values()):
-            timer._advance(dt, self._around._events)
+            timer._advance(dt, self._context._events)
         for tween in tuple(self._tweens):
             tween._advance(dt)
         for script in tuple(self._scripts):

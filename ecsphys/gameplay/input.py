@@ -104,15 +104,6 @@ class Input:
         """Scroll."""
         self._queue.append(Change("scroll", checks.number(notches, "notches")))
 
-    def _feed(self, changes: Iterable[Change]) -> None:
-        """Queue raw changes, from a device or a recording."""
-        self._queue.extend(changes)
-
-    def _release_all(self) -> None:
-        """Let go of everything, as when the window loses the focus."""
-        touched = {change.control for change in self._queue} | self._values.keys()
-        self._feed([Change(key, 0.0) for key in sorted(touched & KEYS)])
-
     def _advance(self) -> list[Change]:
         """Begin a tick. Returns the changes that it took."""
         self.tick += 1
@@ -142,3 +133,14 @@ class Input:
                 (self._pressed if down else self._released).add(control)
             self._values[control] = change.x
         return True
+
+
+def feed(keys: Input, changes: Iterable[Change]) -> None:
+    """Queue raw changes, from a device or a recording."""
+    keys._queue.extend(changes)
+
+
+def release_all(keys: Input) -> None:
+    """Let go of everything, as when the window loses the focus."""
+    touched = {change.control for change in keys._queue} | keys._values.keys()
+    feed(keys, [Change(key, 0.0) for key in sorted(touched & KEYS)])

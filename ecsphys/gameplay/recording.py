@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError
-from ecsphys.gameplay.input import Change
+from ecsphys.gameplay.input import Change, Input, feed
 from ecsphys.gameplay.keys import KEYS
 
 FORMAT = "ecsphys recording 1"
@@ -55,3 +55,22 @@ class Recording:
                 f"Cannot read {path} as a recording ({error}); "
                 "make one with `ecsphys play --record FILE`."
             ) from error
+
+
+class Recorder:
+    """Begins each tick of a game's input, and keeps the changes that the tick took."""
+
+    def __init__(self, title: str, seed: int, replay: Recording | None) -> None:
+        """The changes of `replay` are fed in, each at the tick that first took it."""
+        self._title, self._seed, self._replay = title, seed, replay
+        self._changes: dict[int, list[Change]] = {}
+
+    def begin_tick(self, keys: Input) -> None:
+        if self._replay is not None:
+            feed(keys, self._replay._changes.get(keys.tick + 1, ()))
+        if taken := keys._advance():
+            self._changes[keys.tick] = taken
+
+    def recording(self, ticks: int, state_hash: str) -> Recording:
+        """The input so far."""
+        return Recording(self._title, self._seed, ticks, dict(self._changes), state_hash)

@@ -20,7 +20,7 @@ T = TypeVar("T")
 EPSILON = 1e-7
 
 
-class Surroundings(Protocol):
+class ScriptContext(Protocol):
     """What a script can wait on."""
 
     @property
@@ -39,7 +39,7 @@ class Wait(Generic[T]):
     result: T = None  # type: ignore[assignment]
     """What awaiting it gives, once it is done."""
 
-    def _begin(self, around: Surroundings) -> None:
+    def _begin(self, context: ScriptContext) -> None:
         """Start watching."""
 
     def _over(self) -> bool:
@@ -57,7 +57,7 @@ class Script(Wait[Any]):
     """A running coroutine. Await it for its return value, which is None if it was cancelled."""
 
     def __init__(
-        self, coroutine: Coroutine[Any, Any, Any], around: Surroundings, owner: Entity | None
+        self, coroutine: Coroutine[Any, Any, Any], context: ScriptContext, owner: Entity | None
     ) -> None:
         if iscoroutinefunction(coroutine):
             raise InvalidTypeError(f"Call the function to make a script: {coroutine.__name__}().")
@@ -68,7 +68,7 @@ class Script(Wait[Any]):
         self.done = False
         """Whether it has returned, raised or been cancelled."""
         self._coroutine = coroutine
-        self._around = around
+        self._context = context
         self._waiting: Wait[Any] | None = None
 
     def cancel(self) -> None:
@@ -102,7 +102,7 @@ class Script(Wait[Any]):
         if self.done:
             self._coroutine.close()
         elif isinstance(awaited, Wait):
-            awaited._begin(self._around)
+            awaited._begin(self._context)
             self._waiting = awaited
         else:
             raise InvalidTypeError(

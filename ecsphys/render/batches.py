@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ecsphys.render import quads
-from ecsphys.render.quads import Doubles, Floats, Rank, Run, View
+from ecsphys.render.quads import Doubles, DrawCall, Floats, Rank, View
 
 if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
 
 
-class Part(NamedTuple):
+class Mesh(NamedTuple):
     """Quads of one entity that share a layer."""
 
     rows: Floats
@@ -25,25 +25,25 @@ class Part(NamedTuple):
     """The corners of each row that is a polygon."""
 
 
-class _Held(NamedTuple):
-    parts: Sequence[Part]
-    slots: list[int]
+class _Entry(NamedTuple):
+    meshes: Sequence[Mesh]
+    indices: list[int]
 
 
 _LAYER, _RANK, _SEQUENCE, _PARALLAX = 0, 1, 2, slice(3, 5)
 
 
-class Slots:
-    """A table with a slot for each quad.
+class Batcher:
+    """A table with a row for each quad.
 
-    A change of looks overwrites an entity's slots. Only when quads come, go or change their
+    A change of looks overwrites an entity's rows. Only when quads come, go or change their
     draw call is the table sorted again, and that is done by numpy.
     """
 
     def __init__(self) -> None:
         self.entities: list[Entity] = []
-        """Whose poses `runs` wants, in order."""
-        self._held: dict[Entity, _Held] = {}
+        """Whose poses `draw_calls` wants, in order."""
+        self._entries: dict[Entity, _Entry] = {}
         self._free: list[int] = []
         self._rows: Floats = np.empty((0, quads.WIDTH), np.float32)
         self._keys: Doubles = np.empty((0, 5))
@@ -53,31 +53,31 @@ class Slots:
         self._stale = True
         self.sort()
 
-    def put(self, entity: Entity, parts: Sequence[Part]) -> None:
+    def put(self, entity: Entity, meshes: Sequence[Mesh]) -> None:
         """Set all of an entity's quads."""
-        held = self._held.pop(entity, None)
-        if held and not self._stale and _same_calls(held.parts, parts):
-            rows = np.concatenate([part.rows for part in parts])
-            self._rows[held.slots] = self._sorted[self._place[held.slots]] = rows
-            self._held[entity] = _Held(parts, held.slots)
+        entry = self._entries.pop(entity, None)
+        if entry and not self._stale and _same_calls(entry.meshes, meshes):
+            rows = np.concatenate([mesh.rows for mesh in meshes])
+            self._rows[entry.indices] = self._sorted[self._sorted_index[entry.indices]] = rows
+            self._entries[entity] = _Entry(meshes, entry.indices)
             return
-        if held:
-            self._ids[held.slots] = -1
-            self._owners[held.slots] = self._outlines[held.slots] = None
-            self._free += held.slots
-        slots: list[int] = []
-        for part in parts:
-            outlines = iter(part.outlines)
-            for row in part.rows:
-                slot = self._take()
-                self._rows[slot], self._ids[slot], self._owners[slot] = row, entity, entity
-                self._keys[slot] = part.layer, part.rank, len(slots), *part.parallax
+        if entry:
+            self._ids[entry.indices] = -1
+            self._owners[entry.indices] = self._outlines[entry.indices] = None
+            self._free += entry.indices
+        indices: list[int] = []
+        for mesh in meshes:
+            outlines = iter(mesh.outlines)
+            for row in mesh.rows:
+                index = self._allocate()
+                self._rows[index], self._ids[index], self._owners[index] = row, entity, entity
+                self._keys[index] = mesh.layer, mesh.rank, len(indices), *mesh.parallax
                 if row[quads.COUNT]:
-                    self._outlines[slot] = next(outlines)
-                slots.append(slot)
-        if slots:
-            self._held[entity] = _Held(parts, slots)
-        self._stale |= bool(slots or held)
+                    self._outlines[index] = next(outlines)
+                indices.append(index)
+        if indices:
+            self._entries[entity] = _Entry(meshes, indices)
+        self._stale |= bool(indices or entry)
 
     def sort(self) -> bool:
         """Bring the draw calls up to date. Returns whether `entities` was made anew."""
@@ -89,8 +89,8 @@ class Slots:
         order = used[
             np.lexsort((keys[:, _SEQUENCE], self._ids[used], keys[:, _RANK], keys[:, _LAYER]))
         ]
-        self._place = np.zeros(len(self._ids), np.intp)
-        self._place[order] = np.arange(len(order))
+        self._sorted_index = np.zeros(len(self._ids), np.intp)
+        self._sorted_index[order] = np.arange(len(order))
         self._sorted, keys = self._rows[order], self._keys[order]
         _, first, self._pose_of = np.unique(self._ids[order], True, True)
         self.entities = self._owners[order[first]].tolist()
@@ -103,18 +103,18 @@ class Slots:
         ]
         return True
 
-    def runs(self, view: View, entity_poses: Doubles) -> list[Run]:
+    def draw_calls(self, view: View, entity_poses: Doubles) -> list[DrawCall]:
         """This frame's draw calls."""
         poses = entity_poses.take(self._pose_of, axis=0)
         if self._parallax is not None:
             poses[:, :2] += (1 - self._parallax) * (view.x, view.y)
         relative = view.relative(poses)
         return [
-            Run(order, page, self._sorted[start:stop], relative[start:stop], self._points)
+            DrawCall(order, page, self._sorted[start:stop], relative[start:stop], self._points)
             for order, (start, stop, page) in self._calls
         ]
 
-    def _take(self) -> int:
+    def _allocate(self) -> int:
         if not self._free:
             old = len(self._ids)
             extra = max(old, 64)
@@ -130,7 +130,7 @@ def _grown(column: Any, extra: int, value: object) -> Any:
     return np.concatenate([column, np.full((extra, *column.shape[1:]), value, column.dtype)])
 
 
-def _same_calls(old: Sequence[Part], new: Sequence[Part]) -> bool:
+def _same_calls(old: Sequence[Mesh], new: Sequence[Mesh]) -> bool:
     return len(old) == len(new) and all(
         (a.layer, a.rank, a.parallax) == (b.layer, b.rank, b.parallax)
         and not (a.outlines or b.outlines)

@@ -127,33 +127,43 @@ class Camera:
     def _extent(self) -> Vec2:
         return self._size * (self._height / self._zoom / self._size.y)
 
-    def _begin_tick(self) -> None:
-        self._previous = self._seen(1.0)
 
-    def _advance(self, dt: float) -> None:
-        self._time += dt
-        self._shake = max(self._shake - self._shake_decay * dt, 0.0)
-        if self._target is not None and self._target.alive:
-            goal = self._target[Transform].position + self._offset
-            # An exponential approach does not depend on the tick rate.
-            closed = -math.expm1(-dt / self._lag) if self._lag else 1.0
-            self._position = self._position.lerp(goal, closed)
+# The game loop's side of a camera. These are not methods, since a game must not call them.
 
-    def _shift(self, offset: Vec2) -> None:
-        self._position += offset
-        if self._bounds is not None:
-            self._bounds = Bounds(self._bounds.low + offset, self._bounds.high + offset)
-        if (old := self._previous) is not None:
-            self._previous = old._replace(x=old.x + offset.x, y=old.y + offset.y)
 
-    def _seen(self, alpha: float) -> View:
-        """The view to draw, `alpha` of the way through the last tick."""
-        # Unrelated frequencies look random and leave the game's generator alone.
-        jolt = Vec2(math.sin(self._time * 71), math.sin(self._time * 93 + 1)) * self._shake
-        now = View(*(self.position + jolt), *self._extent)
-        if self._previous is None or alpha >= 1:
-            return now
-        return View(*(a + (b - a) * alpha for a, b in zip(self._previous, now, strict=True)))
+def begin_tick(camera: Camera) -> None:
+    """Remember the view that this tick's frames are interpolated from."""
+    camera._previous = view_at(camera, 1.0)
+
+
+def end_tick(camera: Camera, dt: float) -> None:
+    """Follow the target, and let a shake die down."""
+    camera._time += dt
+    camera._shake = max(camera._shake - camera._shake_decay * dt, 0.0)
+    if camera._target is not None and camera._target.alive:
+        goal = camera._target[Transform].position + camera._offset
+        # An exponential approach does not depend on the tick rate.
+        closed = -math.expm1(-dt / camera._lag) if camera._lag else 1.0
+        camera._position = camera._position.lerp(goal, closed)
+
+
+def shift_origin(camera: Camera, offset: Vec2) -> None:
+    """Move with a world that has been shifted, so that the picture stays still."""
+    camera._position += offset
+    if camera._bounds is not None:
+        camera._bounds = Bounds(camera._bounds.low + offset, camera._bounds.high + offset)
+    if (old := camera._previous) is not None:
+        camera._previous = old._replace(x=old.x + offset.x, y=old.y + offset.y)
+
+
+def view_at(camera: Camera, alpha: float) -> View:
+    """The view to draw, `alpha` of the way through the last tick."""
+    # Unrelated frequencies look random and leave the game's generator alone.
+    jolt = Vec2(math.sin(camera._time * 71), math.sin(camera._time * 93 + 1)) * camera._shake
+    now = View(*(camera.position + jolt), *camera._extent)
+    if camera._previous is None or alpha >= 1:
+        return now
+    return View(*(a + (b - a) * alpha for a, b in zip(camera._previous, now, strict=True)))
 
 
 def _keep(value: float, low: float, high: float, reach: float) -> float:

@@ -15,7 +15,7 @@ from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
 from ecsphys.geometry.vector import Vec2, VecLike
 from ecsphys.render import quads
-from ecsphys.render.quads import Doubles, Family, Floats, Row, Run, View
+from ecsphys.render.quads import Doubles, DrawCall, Family, Floats, Rank, Row, View
 from ecsphys.render.shapes import Paint, box_about, polygon_row, shape_rows
 from ecsphys.render.sprites import image_size
 
@@ -200,13 +200,6 @@ class Canvas:
         """How wide `text` would draw."""
         return self._typesetter.width(text, self._text_size(size), font, bold)
 
-    def _runs(self, order: tuple[float, int]) -> list[Run]:
-        if not self._rows:
-            return []
-        rows = np.concatenate(self._rows)
-        points = quads.gather_points(rows, self._outlines)
-        return quads.runs(order, rows, self._view.relative(np.concatenate(self._poses)), points)
-
     def _add(self, rows: Floats, positions: Any, angles: Any = 0.0) -> None:
         poses = np.empty((len(rows), 3))
         poses[:, :2], poses[:, 2] = positions, angles
@@ -224,6 +217,15 @@ class Canvas:
         if outline is None:
             return Paint(inside)
         return Paint(inside, rgba(outline, "outline"), self._width(width))
+
+
+def finish(canvas: Canvas, layer: float) -> tuple[list[DrawCall], list[str]]:
+    """The draw calls of all that was drawn on a canvas, and the strings that they show."""
+    if not canvas._rows:
+        return [], []
+    rows, poses = np.concatenate(canvas._rows), canvas._view.relative(np.concatenate(canvas._poses))
+    points = quads.gather_points(rows, canvas._outlines)
+    return quads.draw_calls((layer, Rank.CANVAS), rows, poses, points), canvas._texts
 
 
 def _copies(row: Row, count: int) -> Floats:

@@ -12,7 +12,7 @@ from pyglet.graphics.shader import Shader, ShaderProgram
 
 from ecsphys.render import quads, shaders
 from ecsphys.render.atlas import MIP_LEVELS, Atlas, Patch
-from ecsphys.render.quads import Family, Floats, Pass, Run
+from ecsphys.render.quads import DrawCall, Family, Floats, Pass
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -21,7 +21,7 @@ Viewport = tuple[int, int, int, int]
 
 
 class Painter:
-    """Draws frames in the current context, with one instanced call for each run of quads."""
+    """Draws frames in the current context, with one instanced call for each `DrawCall`."""
 
     def __init__(self, atlas: Atlas, pixel_art: bool = False) -> None:
         self._atlas = atlas
@@ -47,12 +47,12 @@ class Painter:
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         gl.glBindVertexArray(self._layout)
-        for view, runs in passes:
-            for run in runs:
-                program = self._program(run)
+        for view, calls in passes:
+            for call in calls:
+                program = self._program(call)
                 program.use()
                 program["view"] = 2 / view.width, 2 / view.height, view.height / viewport[3]
-                self._draw(run)
+                self._draw(call)
 
     def capture(self, passes: Iterable[Pass], size: tuple[int, int]) -> Image:
         """Draw into an image of this size, whatever the window's."""
@@ -83,22 +83,22 @@ class Painter:
         for program in self._programs.values():
             program.delete()
 
-    def _draw(self, run: Run) -> None:
-        if len(run.points) and run.points is not self._points_sent:
-            self._points_sent = run.points
-            _send_corners(self._corners, run.points)
-        if run.page >= 0:
-            gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages[run.page])
-        _stream(self._poses, run.poses)
-        _stream(self._rows, run.rows)
-        gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(run.rows))
+    def _draw(self, call: DrawCall) -> None:
+        if len(call.points) and call.points is not self._points_sent:
+            self._points_sent = call.points
+            _send_corners(self._corners, call.points)
+        if call.page >= 0:
+            gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages[call.page])
+        _stream(self._poses, call.poses)
+        _stream(self._rows, call.rows)
+        gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(call.rows))
 
-    def _program(self, run: Run) -> ShaderProgram:
-        family = Family(int(run.rows[0, quads.FAMILY]))
+    def _program(self, call: DrawCall) -> ShaderProgram:
+        family = Family(int(call.rows[0, quads.FAMILY]))
         wanted = {
             family.name: True,
-            "POLYGONS": len(run.points) > 0 and run.rows[:, quads.COUNT].any(),
-            "TEXTURED": run.page >= 0,
+            "POLYGONS": len(call.points) > 0 and call.rows[:, quads.COUNT].any(),
+            "TEXTURED": call.page >= 0,
             "PIXEL_ART": self._pixel_art and family is not Family.GLYPH,
         }
         variant = tuple(name for name, on in wanted.items() if on)

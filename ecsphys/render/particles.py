@@ -9,7 +9,7 @@ from ecsphys.components.color import faded, rgba
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render import quads
 from ecsphys.render.atlas import Atlas
-from ecsphys.render.quads import Doubles, Family, Rank, Run, View
+from ecsphys.render.quads import Doubles, DrawCall, Family, Rank, View
 
 # Beyond this the oldest are dropped.
 MOST_PARTICLES = 20_000
@@ -71,7 +71,7 @@ class ParticleField:
         for part in (self._table, *self._new):
             part[:, _START] += offset
 
-    def runs(self, view: View, atlas: Atlas, time: float) -> list[Run]:
+    def draw_calls(self, view: View, atlas: Atlas, time: float) -> list[DrawCall]:
         self.expire(time)
         if not len(self._table):
             return []
@@ -89,7 +89,9 @@ class ParticleField:
         rows[:, quads.FILL] = table[:, _COLOR] + change
         poses = view.relative(_poses(table, age))
         return [
-            Run((table[a, _LAYER], Rank.PARTICLE), page, rows[a:b], poses[a:b], quads.NO_POINTS)
+            DrawCall(
+                (table[a, _LAYER], Rank.PARTICLE), page, rows[a:b], poses[a:b], quads.NO_POINTS
+            )
             for a, b, page in quads.spans(rows, table[:, _LAYER])
         ]
 

@@ -98,7 +98,7 @@ def table(rows: Sequence[Row]) -> Floats:
     return np.array(rows, np.float32).reshape(-1, WIDTH)
 
 
-class Run(NamedTuple):
+class DrawCall(NamedTuple):
     """Quads for one draw call. `poses` are relative to the centre of the view."""
 
     order: tuple[float, int]
@@ -139,10 +139,10 @@ def gather_points(rows: Floats, outlines: Sequence[Floats]) -> Floats:
     return np.concatenate(outlines)
 
 
-def runs(
+def draw_calls(
     order: tuple[float, int], rows: Floats, poses: Floats, points: Floats = NO_POINTS
-) -> list[Run]:
-    return [Run(order, page, rows[a:b], poses[a:b], points) for a, b, page in spans(rows)]
+) -> list[DrawCall]:
+    return [DrawCall(order, page, rows[a:b], poses[a:b], points) for a, b, page in spans(rows)]
 
 
 class View(NamedTuple):
@@ -162,4 +162,4 @@ class Pass(NamedTuple):
     """Draw calls, back to front, that share a view."""
 
     view: View
-    runs: list[Run]
+    calls: list[DrawCall]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render import quads
 from ecsphys.render.atlas import Atlas
-from ecsphys.render.quads import Family, Floats, Region, Row, View
+from ecsphys.render.quads import DrawCall, Family, Floats, Rank, Region, Row, View
 from ecsphys.render.shapes import box_about
 
 # Zoomed far out, a repeating image stops at this many copies along an axis.
@@ -48,7 +49,23 @@ def sprite_row(sprite: Sprite, atlas: Atlas, shapes: Sequence[Shape] = ()) -> Ro
     )
 
 
-def repeated(
+class Backdrop(NamedTuple):
+    """A quad that repeats across the view. How many copies that takes is worked out each frame."""
+
+    row: Row
+    layer: float
+    parallax: tuple[float, float]
+    repeat: tuple[bool, bool]
+
+    def draw_call(self, x: float, y: float, view: View) -> DrawCall:
+        """The copies, for an entity at (x, y)."""
+        at = x - view.x * self.parallax[0], y - view.y * self.parallax[1]
+        rows, poses = _repeated(self.row, at, view, self.repeat)
+        page = int(self.row[quads.PAGE])
+        return DrawCall((self.layer, Rank.BACKDROP), page, rows, poses, quads.NO_POINTS)
+
+
+def _repeated(
     row: Row, at: Sequence[float], view: View, repeat: tuple[bool, bool]
 ) -> tuple[Floats, Floats]:
     """Rows and poses for as many copies of a quad as cover the view. `at` is about its centre."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render import quads
-from ecsphys.render.quads import Family, Rank, Run, View
+from ecsphys.render.quads import DrawCall, Family, Rank, View
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -31,7 +31,7 @@ class TileView:
         self._kept = View(0, 0, -1, -1)
         self._showing: list[Tile] | None = None
 
-    def runs(self, view: View, atlas: Atlas, time: float) -> list[Run]:
+    def draw_calls(self, view: View, atlas: Atlas, time: float) -> list[DrawCall]:
         # The view, in the layer's own coordinates.
         origin, parallax = self._level.parallax_origin, self._layer.parallax
         x = origin.x + (view.x - self.offset.x - origin.x) * parallax.x
@@ -51,7 +51,9 @@ class TileView:
             self._showing, self._spans = showing, quads.spans(self._rows)
         self._poses[:, :2] = kept.x - x, kept.y - y
         return [
-            Run((self._number, Rank.MAP), page, self._rows[a:b], self._poses[a:b], quads.NO_POINTS)
+            DrawCall(
+                (self._number, Rank.MAP), page, self._rows[a:b], self._poses[a:b], quads.NO_POINTS
+            )
             for a, b, page in self._spans
         ]
 

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
-from ecsphys.app.scene import Scene
-from ecsphys.gameplay.events import Listener
+from ecsphys.app.scene import Scene, every_tick
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.canvas import Canvas
 
 PANEL_WIDTH = 270
-STAGE_TOP = 640
+SCENE_TOP = 640
 ROW, GAP = 25, 14
 PAPER, HOVER, DIM, ACCENT = "#0b0f1ee8", "#ffffff20", "#b8c4ea", "#ffb63d"
 _KEY_CAPS = {"bracketleft": "[", "bracketright": "]", "period": ".", "comma": ","}
@@ -43,7 +42,7 @@ class Panel:
                 self.rows.append((y, button))
                 y -= ROW
             y -= GAP
-        Listener(self._tick, scene._always)
+        every_tick(scene, self._tick)
         scene.hud(self._draw)
 
     def covers(self, point: Vec2) -> bool:
@@ -66,7 +65,7 @@ class Panel:
             return
         width, height = canvas.size
         canvas.rect((0, 0), (PANEL_WIDTH, height), PAPER)
-        canvas.rect((PANEL_WIDTH, STAGE_TOP), (width, height), "#0b0f1eb0")
+        canvas.rect((PANEL_WIDTH, SCENE_TOP), (width, height), "#0b0f1eb0")
         left = PANEL_WIDTH + 20
         canvas.text(self.title, (left, height - 26), size=26, anchor="left", bold=True)
         canvas.text(self.caption, (left, height - 58), size=18, color=DIM, anchor="left")
@@ -119,7 +118,7 @@ def choose_scene(
         elif keys.pressed("tab") or keys.pressed("escape"):
             scene.game.pop()
 
-    Listener(tick, scene._always)
+    every_tick(scene, tick)
 
     @scene.hud
     def draw(canvas: Canvas) -> None:

@@ -6,16 +6,15 @@ from typing import Any
 
 from ecsphys import checks
 from ecsphys.app.game import Game
-from ecsphys.app.scene import Scene
+from ecsphys.app.scene import Scene, every_tick
 from ecsphys.components.joints import PinJoint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.errors import StateError
-from ecsphys.gameplay.events import Listener
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.overlay import OVERLAYS
 from ecsphys.testbed import DEFAULT_SCENE
 from ecsphys.testbed.dials import KEYS, Dials
-from ecsphys.testbed.panel import PANEL_WIDTH, STAGE_TOP, Button, Panel, choose_scene
+from ecsphys.testbed.panel import PANEL_WIDTH, SCENE_TOP, Button, Panel, choose_scene
 from ecsphys.testbed.scenes import caption, catalog
 from ecsphys.world.world import World
 
@@ -96,7 +95,7 @@ class Testbed:
         self._rewound = 0
         self._stepping = False
         self.panel = Panel(scene, name, self.caption, self._buttons(), self._status)
-        Listener(self._tick, scene._always)
+        every_tick(scene, self._tick)
 
     def open(self, name: str) -> None:
         self.game.switch(Testbed, name, self)
@@ -105,7 +104,7 @@ class Testbed:
         """Fit what the scene framed into the part of the picture that the panel leaves."""
         camera, size = self.scene.camera, self.game.size
         camera.height *= size.x / (size.x - PANEL_WIDTH - 20)
-        middle = Vec2((size.x + PANEL_WIDTH) / 2, STAGE_TOP / 2)
+        middle = Vec2((size.x + PANEL_WIDTH) / 2, SCENE_TOP / 2)
         camera.position += camera.position - camera.to_world(middle)
 
     def _buttons(self) -> list[list[Button]]:

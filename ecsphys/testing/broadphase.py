@@ -68,7 +68,7 @@ def _compare(found: Any, boxes: Floats, needed: Any, call: str) -> None:
         require(False, f"{call} missed the pair {boxes[a].tolist()} and {boxes[b].tolist()}.")
 
 
-def _judge(algorithm: Any, case: Boxes) -> None:
+def _verify(algorithm: Any, case: Boxes) -> None:
     frames = [np.array(frame, np.float64).reshape(-1, 4) for frame in case.frames]
     for boxes in frames:
         if len(used := boxes[boxes[:, 0] <= boxes[:, 2]]):
@@ -86,4 +86,4 @@ def check_broadphase(algorithm: Any, *, cases: int = 100, seed: int = 0) -> None
     """No two boxes that overlap or touch may be missed, as boxes of all sizes come, move and go."""
     __tracebackhide__ = True
     loader.load()
-    search("broadphase", algorithm, _boxes, _judge, cases, seed)
+    search("broadphase", algorithm, _boxes, _verify, cases, seed)

@@ -107,7 +107,7 @@ def _solve(algorithm: Any, case: Encounter) -> Solution:
     return outputs.solution(algorithm.solve(bodies, contacts, Settings()), 3, len(contacts.bodies))
 
 
-def _judge_solver(algorithm: Any, case: Encounter) -> None:
+def _verify_solver(algorithm: Any, case: Encounter) -> None:
     found, expected = _solve(algorithm, case), _solve(SoftSolver(), case)
     (bodies, contacts), dt = case.arrays(), Settings().dt
     scale = 1.0 + abs(case.approach) + abs(case.slip)
@@ -155,7 +155,7 @@ class _Offer:
 def check_solver(algorithm: Any, *, cases: int = 120, seed: int = 0) -> None:
     """Flight, impacts, friction and bounces agree with the soft step, and a stack stands."""
     __tracebackhide__ = True
-    search("solver", algorithm, _encounter, _judge_solver, cases, seed)
+    search("solver", algorithm, _encounter, _verify_solver, cases, seed)
     factory = factory_of("solver", algorithm)
     world = World(plugins=[_Offer(factory)], solver="candidate")
     world.spawn(Transform((0, -1)), Collider(Box(20, 2)))
@@ -205,7 +205,7 @@ def check_mixer(algorithm: Any, *, cases: int = 60, seed: int = 0) -> None:
     def make(random: Random, progress: float) -> Materials:
         return Materials._make(random.choice([0.0, 1.0, round(random.random(), 2)]) for _ in "abcd")
 
-    def judge(algorithm: Any, case: Materials) -> None:
+    def verify(algorithm: Any, case: Materials) -> None:
         a, b = case.fixtures()
         first, again, turned = (
             outputs.mixture(algorithm.mix(*p)) for p in ((a, b), (a, b), (b, a))
@@ -213,4 +213,4 @@ def check_mixer(algorithm: Any, *, cases: int = 60, seed: int = 0) -> None:
         require(first == again, f"mix(a, b) gave {first}, and then {again}.")
         require(np.allclose(first, turned), f"mix(a, b) gave {first}, but mix(b, a) {turned}.")
 
-    search("mixer", algorithm, make, judge, cases, seed)
+    search("mixer", algorithm, make, verify, cases, seed)

@@ -54,11 +54,15 @@ class Pair(NamedTuple):
     shape_b: ConvexShape
     pose_b: Pose
 
-    def apartness(self) -> tuple[float, Vec2]:
+    def separation(self) -> tuple[float, Vec2]:
         """The reference's gap, which is negative for an overlap, and its normal."""
         if overlap := penetration(*self):
             return -overlap.depth, overlap.normal
         return distance(*self)[:2]
+
+    def has_arc(self) -> bool:
+        arcs = Ellipse | HalfEllipse | Slice
+        return isinstance(self.shape_a, arcs) or isinstance(self.shape_b, arcs)
 
     def overlap_along(self, normal: Vec2) -> float:
         def seen(shape: ConvexShape, pose: Pose) -> Any:
@@ -98,6 +102,6 @@ def random_pair(random: Random, progress: float, kinds: list[type], gaps: list[f
     pair = Pair(shape_a, pose_a, shape_b, random_pose(random, pose_a, random.choice([0, 1, 1, 2])))
     if not gaps:
         return pair
-    gap, normal = pair.apartness()
+    gap, normal = pair.separation()
     x, y = normal * (random.choice(gaps) - gap) + pair.pose_b[:2]
     return pair._replace(pose_b=(round(x, 3), round(y, 3), pair.pose_b[2]))

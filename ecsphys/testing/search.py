@@ -49,7 +49,7 @@ def search(
     slot: str,
     given: Any,
     make: Callable[[Random, float], C],
-    judge: Callable[[Any, C], None],
+    verify: Callable[[Any, C], None],
     cases: int,
     seed: int,
 ) -> None:
@@ -59,7 +59,7 @@ def search(
 
     def attempt(case: C) -> Exception | None:
         try:
-            judge(factory(), case)
+            verify(factory(), case)
         except Exception as error:
             return error
         return None

@@ -31,7 +31,7 @@ Kinds = Collection[type] | None
 
 
 def _is_batched(algorithm: Any, method: str, pair: Pair) -> bool:
-    return hasattr(algorithm, method) and not (pair.shape_a._core.arc or pair.shape_b._core.arc)
+    return hasattr(algorithm, method) and not pair.has_arc()
 
 
 def _batch_of(pair: Pair) -> ShapePairs:
@@ -68,21 +68,21 @@ def check_narrowphase(
         gaps = random.choice([[], [-0.08, -0.02, -0.004, 0.004, 0.05]])
         return random_pair(random, progress, kinds, gaps)
 
-    def judge(algorithm: Any, pair: Pair) -> None:
+    def verify(algorithm: Any, pair: Pair) -> None:
         found = algorithm.collide(*pair)
         if checked := outputs.penetration(found):
             _require_unit(found.normal)
-        _judge_penetration("collide()", checked, pair, tolerance)
+        _verify_penetration("collide()", checked, pair, tolerance)
         if _is_batched(algorithm, "collide_batch", pair):
             depths, normals = outputs.penetrations(algorithm.collide_batch(_batch_of(pair)), 2)
             found = Penetration(depths[1], Vec2(*normals[1].tolist())) if depths[1] > 0 else None
-            _judge_penetration("collide_batch()", found, pair, tolerance)
+            _verify_penetration("collide_batch()", found, pair, tolerance)
 
-    search("narrowphase", algorithm, make, judge, cases, seed)
+    search("narrowphase", algorithm, make, verify, cases, seed)
 
 
-def _judge_penetration(call: str, found: Penetration | None, pair: Pair, tolerance: float) -> None:
-    gap, normal = pair.apartness()
+def _verify_penetration(call: str, found: Penetration | None, pair: Pair, tolerance: float) -> None:
+    gap, normal = pair.separation()
     truth = f"overlap by {-gap:.4g}" if gap < 0 else f"are {gap:.4g} apart"
     said = f"{call} gave {found}, where the shapes {truth} along ({normal.x:.4g}, {normal.y:.4g})."
     if found is None:
@@ -112,14 +112,14 @@ def check_manifold(
     def make(random: Random, progress: float) -> Pair:
         return random_pair(random, progress, kinds, [-0.03, -0.004, 0.0, 0.008])
 
-    def judge(algorithm: Any, pair: Pair) -> None:
-        gap, normal = pair.apartness()
+    def verify(algorithm: Any, pair: Pair) -> None:
+        gap, normal = pair.separation()
         if not -SHALLOW < gap < MARGIN - tolerance:
             return
         found = algorithm.manifold(*pair, normal, MARGIN)
         if checked := outputs.manifold(found):
             _require_unit(found.normal)
-        _judge_manifold("manifold()", checked, pair, tolerance)
+        _verify_manifold("manifold()", checked, pair, tolerance)
         if _is_batched(algorithm, "manifold_batch", pair):
             found = algorithm.manifold_batch(_batch_of(pair), np.array([(1.0, 0.0), normal]))
             offsets, gaps = (each[1].tolist() for each in outputs.manifolds(found, 2))
@@ -129,13 +129,13 @@ def check_manifold(
                 if gap < math.inf
             )
             batched = Manifold(normal, points) if points else None
-            _judge_manifold("manifold_batch()", batched, pair, tolerance)
+            _verify_manifold("manifold_batch()", batched, pair, tolerance)
 
-    search("manifold", algorithm, make, judge, cases, seed)
+    search("manifold", algorithm, make, verify, cases, seed)
 
 
-def _judge_manifold(call: str, found: Manifold | None, pair: Pair, tolerance: float) -> None:
-    gap, normal = pair.apartness()
+def _verify_manifold(call: str, found: Manifold | None, pair: Pair, tolerance: float) -> None:
+    gap, normal = pair.separation()
     expected = manifold(*pair, normal, MARGIN)
     said = f"{call} gave {found}, and the reference {expected}."
     if expected is None:
@@ -199,7 +199,7 @@ def check_toi(
         end_a = random.choice([pair.pose_a, random_pose(random, pair.pose_a, 1.0)])
         return Flight(pair, end_a, random_pose(random, beyond, 2.0 + reach))
 
-    def judge(algorithm: Any, flight: Flight) -> None:
+    def verify(algorithm: Any, flight: Flight) -> None:
         raw = algorithm.time_of_impact(*flight.arguments())
         found, expected = outputs.impact(raw), time_of_impact(*flight.arguments())
         said = f"It gave {found}, and the reference {expected}."
@@ -208,14 +208,14 @@ def check_toi(
             end = found.fraction if found else 1.0
             times = expected.fraction + (end - expected.fraction) * np.geomspace(1e-4, 1, 40)
             late = times.tolist() if end > expected.fraction + 1e-9 else []
-            require(all(flight.at(time).apartness()[0] > -tolerance for time in late), said)
+            require(all(flight.at(time).separation()[0] > -tolerance for time in late), said)
         if found:
             _require_unit(raw.normal)
             pair = flight.at(found.fraction)
-            gap = pair.apartness()[0]
+            gap = pair.separation()[0]
             require(gap < tolerance, f"{said} The shapes are still {gap:.4g} apart then.")
             require(_distance_to(found.point, pair) < 2 * tolerance, f"{said} The point is wrong.")
             parts = pair.overlap_along(found.normal) < 10 * tolerance
             require(parts, f"{said} The normal must point from A to B.")
 
-    search("toi", algorithm, make, judge, cases, seed)
+    search("toi", algorithm, make, verify, cases, seed)

@@ -3,7 +3,7 @@ import pytest
 import ecsphys as ep
 from ecsphys.app.devices import Devices, key_name
 from ecsphys.app.window import letterbox
-from ecsphys.gameplay.input import Input
+from ecsphys.gameplay.input import Input, feed
 
 
 def test_pyglets_key_names_are_translated():
@@ -14,7 +14,7 @@ def test_pyglets_key_names_are_translated():
 
 def test_gamepad_events_drive_actions():
     keys = Input({"fire": ["pad_rt"]})
-    devices = Devices(lambda change: keys._feed([change]), ep.Vec2)
+    devices = Devices(lambda change: feed(keys, [change]), ep.Vec2)
     devices.on_stick_motion(None, "leftstick", (-0.6, 0.1))
     devices.on_button_press(None, "a")
     devices.on_button_press(None, "guide")

@@ -18,7 +18,7 @@ BOX = ep.Box(0.6, 1.2, offset=(0, 0.6))
 both_shapes = pytest.mark.parametrize("shape", [CAPSULE, BOX], ids=["capsule", "box"])
 
 
-class Stage:
+class Course:
     """A world with a character in it, on a floor at y = 0 unless `ground` says otherwise."""
 
     def __init__(self, at=(0, 0.01), shape=CAPSULE, ground=((-50, 0), (50, 0)), **options):
@@ -64,151 +64,151 @@ def mover(x, y):
 
 @both_shapes
 def test_falls_lands_once_and_stands_on_the_floor(shape):
-    stage = Stage((0, 3), shape)
-    landings = sum(stage.run(1) is not None and stage.character.landed for _ in range(60))
+    course = Course((0, 3), shape)
+    landings = sum(course.run(1) is not None and course.character.landed for _ in range(60))
     assert landings == 1
-    assert stage.character.ground == stage.floor
-    assert stage.position == approx((0, 0), abs=GAP)
+    assert course.character.ground == course.floor
+    assert course.position == approx((0, 0), abs=GAP)
 
 
 def test_reaches_its_speed_at_its_acceleration_and_stops():
-    stage = Stage(speed=5, acceleration=10).settle()
-    x = stage.run(60, 1)[:, 0]
+    course = Course(speed=5, acceleration=10).settle()
+    x = course.run(60, 1)[:, 0]
     assert np.diff(x)[[13, 50]] / DT == approx([2.5, 5], rel=1e-3)
-    assert np.ptp(stage.run(60)[35:, 0]) == 0
+    assert np.ptp(course.run(60)[35:, 0]) == 0
 
 
 @pytest.mark.parametrize("rate", [30, 60, 144])
 def test_held_jump_reaches_the_jump_height_at_any_rate(rate):
-    stage = Stage(jump_height=2).settle()
-    stage.world.settings.dt = 1 / rate
-    path = stage.run(2 * rate, jump=True)
+    course = Course(jump_height=2).settle()
+    course.world.settings.dt = 1 / rate
+    path = course.run(2 * rate, jump=True)
     assert path[:, 1].max() == approx(2, abs=0.01)
     assert path[rate:, 2].all(), "holding the button must not jump again"
 
 
 def test_letting_go_early_makes_a_lower_jump():
-    stage = Stage(jump_height=2.4, jump_cut=0.5).settle()
-    height = stage.run(6, jump=True)[-1, 1]
-    assert stage.run(40)[:, 1].max() == approx(height + 0.5**2 * (2.4 - height), abs=0.01)
+    course = Course(jump_height=2.4, jump_cut=0.5).settle()
+    height = course.run(6, jump=True)[-1, 1]
+    assert course.run(40)[:, 1].max() == approx(height + 0.5**2 * (2.4 - height), abs=0.01)
 
 
 def test_press_between_two_steps_is_not_lost():
-    stage = Stage().settle()
-    stage.character.control(jump=True)
-    assert stage.run(20)[:, 1].max() > 0.3
+    course = Course().settle()
+    course.character.control(jump=True)
+    assert course.run(20)[:, 1].max() > 0.3
 
 
 def test_assigned_velocity_launches_it_and_is_not_cut_short():
-    stage = Stage().settle()
-    stage.run(3, jump=True)
-    start = stage.position.y
-    stage.character.velocity = (0, 15)
-    assert stage.run(60)[:, 1].max() == approx(start + 15**2 / 60, abs=0.01)
+    course = Course().settle()
+    course.run(3, jump=True)
+    start = course.position.y
+    course.character.velocity = (0, 15)
+    assert course.run(60)[:, 1].max() == approx(start + 15**2 / 60, abs=0.01)
 
 
 @pytest.mark.parametrize(("late", "jumps"), [(1, True), (5, True), (8, False)])
 def test_coyote_time_allows_a_jump_just_after_the_ledge(late, jumps):
-    stage = Stage(shape=BOX, ground=[(-5, 0), (1, 0)]).settle()
-    while stage.character.grounded:
-        stage.run(1, 1)
-    stage.run(late, 1)
-    stage.run(1, 1, jump=True)
-    assert stage.character.jumped == jumps
+    course = Course(shape=BOX, ground=[(-5, 0), (1, 0)]).settle()
+    while course.character.grounded:
+        course.run(1, 1)
+    course.run(late, 1)
+    course.run(1, 1, jump=True)
+    assert course.character.jumped == jumps
 
 
 def test_coyote_time_gives_no_second_jump():
-    stage = Stage().settle()
-    stage.run(1, jump=True)
-    stage.run(1)
-    stage.run(1, jump=True)
-    assert not stage.character.jumped
+    course = Course().settle()
+    course.run(1, jump=True)
+    course.run(1)
+    course.run(1, jump=True)
+    assert not course.character.jumped
 
 
 @pytest.mark.parametrize(("early", "jumps"), [(2, True), (6, True), (10, False)])
 def test_jump_pressed_just_before_landing_is_buffered(early, jumps):
-    stage = Stage((0, 3.75))
-    stage.run(30 - early)
-    assert (stage.run(30, jump=True)[-1, 1] > 1) == jumps
+    course = Course((0, 3.75))
+    course.run(30 - early)
+    assert (course.run(30, jump=True)[-1, 1] > 1) == jumps
 
 
 @both_shapes
 @pytest.mark.parametrize("degrees", [5, 30, -45, 49])
 def test_never_creeps_on_a_slope(shape, degrees):
-    stage = Stage((0, 1), shape, incline(degrees)).settle()
-    assert stage.position.x == 0
-    assert np.ptp(stage.run(200), axis=0).tolist() == [0, 0, 0]
+    course = Course((0, 1), shape, incline(degrees)).settle()
+    assert course.position.x == 0
+    assert np.ptp(course.run(200), axis=0).tolist() == [0, 0, 0]
 
 
 @both_shapes
 @pytest.mark.parametrize("speed", [0.5, 6, 25])
 def test_keeps_its_speed_and_its_footing_over_hills(shape, speed):
     hills = [(-5, 0), (1, 0), (3, 2), (4, 2), (6, 0), (8, 1), (10, -1), (60, -1)]
-    stage = Stage((0.5, 0.01), shape, hills, speed=speed, acceleration=1e4).settle()
-    path = stage.run(min(int(11 / speed / DT), 400), 1)
+    course = Course((0.5, 0.01), shape, hills, speed=speed, acceleration=1e4).settle()
+    path = course.run(min(int(11 / speed / DT), 400), 1)
     assert path[:, 2].all()
     assert np.diff(path[:, 0]) / DT == approx(speed, rel=0.02)
 
 
 @both_shapes
 def test_cannot_climb_or_stand_on_a_steep_slope(shape):
-    stage = Stage(shape=shape, ground=[(-9, 0), (2, 0), (7, 8)]).settle()
-    assert stage.run(90, 1)[:, 1].max() < GAP
+    course = Course(shape=shape, ground=[(-9, 0), (2, 0), (7, 8)]).settle()
+    assert course.run(90, 1)[:, 1].max() < GAP
     for _ in range(8):
-        assert stage.run(25, 1, jump=True)[:, 1].max() < 2.6
-        stage.run(1, 1)
-    assert stage.run(120, 1)[-1, 1] < GAP
+        assert course.run(25, 1, jump=True)[:, 1].max() < 2.6
+        course.run(1, 1)
+    assert course.run(120, 1)[-1, 1] < GAP
 
 
 @both_shapes
 def test_can_jump_out_from_between_two_steep_slopes(shape):
-    stage = Stage((0.2, 2), shape, [(-2, 4), (0, 0), (2, 4)]).settle()
-    rest = stage.run(30)
+    course = Course((0.2, 2), shape, [(-2, 4), (0, 0), (2, 4)]).settle()
+    rest = course.run(30)
     assert rest[:, 2].all()
     assert np.ptp(rest[:, :2], axis=0).max() < 1e-3
-    assert stage.run(24, jump=True)[-1, 1] == approx(rest[-1, 1] + 2.5, abs=0.02)
+    assert course.run(24, jump=True)[-1, 1] == approx(rest[-1, 1] + 2.5, abs=0.02)
 
 
 @both_shapes
 @pytest.mark.parametrize("move", [0.1, 1])
 @pytest.mark.parametrize(("height", "climbs"), [(0.1, True), (0.29, True), (0.33, False)])
 def test_walks_up_a_ledge_no_higher_than_its_step(shape, move, height, climbs):
-    stage = Stage(shape=shape).settle()
-    ledge = stage.block(0.5, 0, 30, height)
-    stage.run(100, move)
-    assert stage.position.y == approx(height * climbs, abs=GAP)
-    assert stage.character.wall == (None if climbs else ledge)
+    course = Course(shape=shape).settle()
+    ledge = course.block(0.5, 0, 30, height)
+    course.run(100, move)
+    assert course.position.y == approx(height * climbs, abs=GAP)
+    assert course.character.wall == (None if climbs else ledge)
 
 
 @both_shapes
 def test_goes_up_and_down_stairs_without_leaving_them(shape):
-    stage = Stage(shape=shape, speed=3).settle()
+    course = Course(shape=shape, speed=3).settle()
     for step in range(8):
-        stage.block(1 + 0.3 * step, 0, 9, 0.25 * (step + 1))
-    up, down = stage.run(100, 1), stage.run(120, -1)
+        course.block(1 + 0.3 * step, 0, 9, 0.25 * (step + 1))
+    up, down = course.run(100, 1), course.run(120, -1)
     assert (up[-1, 1], down[-1, 1]) == approx((2, 0), abs=GAP)
     assert up[:, 2].all()
     assert down[:, 2].all()
 
 
 def test_without_snap_it_leaves_the_ground_at_a_crest():
-    stage = Stage(ground=[(-5, 0), (1, 0), (9, -6)], snap=0).settle()
-    assert not stage.run(40, 1)[:, 2].all()
+    course = Course(ground=[(-5, 0), (1, 0), (9, -6)], snap=0).settle()
+    assert not course.run(40, 1)[:, 2].all()
 
 
 @both_shapes
 def test_runs_over_seams_between_boxes_at_full_speed(shape):
-    stage = Stage(shape=shape, ground=None, acceleration=1e4)
+    course = Course(shape=shape, ground=None, acceleration=1e4)
     for x in range(-1, 12):
-        stage.block(x, -1, x + 1, 0)
-    path = stage.settle().run(100, 1)
+        course.block(x, -1, x + 1, 0)
+    path = course.settle().run(100, 1)
     assert np.diff(path[:, 0]) / DT == approx(6, rel=1e-3)
     assert np.ptp(path[:, 1]) < 1e-3
 
 
 @both_shapes
 def test_pressing_on_a_wall_of_boxes_changes_no_jump(shape):
-    free, pressed = Stage(shape=shape).settle(), Stage(shape=shape).settle()
+    free, pressed = Course(shape=shape).settle(), Course(shape=shape).settle()
     for y in range(8):
         pressed.block(0.4, y / 2, 1, (y + 1) / 2)
     pressed.run(10, 1)
@@ -218,192 +218,192 @@ def test_pressing_on_a_wall_of_boxes_changes_no_jump(shape):
 @both_shapes
 @pytest.mark.parametrize("speed", [6, 90, 900])
 def test_never_passes_through_a_thin_wall(shape, speed):
-    stage = Stage(shape=shape, speed=speed, acceleration=1e6).settle()
-    stage.world.spawn(ep.Transform((4, 0)), ep.Collider(ep.Segment((0, 0), (0, 9))))
-    assert stage.run(60, 1)[:, 0].max() == approx(3.7, abs=GAP)
+    course = Course(shape=shape, speed=speed, acceleration=1e6).settle()
+    course.world.spawn(ep.Transform((4, 0)), ep.Collider(ep.Segment((0, 0), (0, 9))))
+    assert course.run(60, 1)[:, 0].max() == approx(3.7, abs=GAP)
 
 
 def test_ceiling_ends_a_jump():
-    stage = Stage().settle()
-    roof = stage.block(-2, 2, 2, 3)
-    stage.run(5, jump=True)
-    assert stage.character.ceiling == roof
-    assert stage.position.y == approx(0.8, abs=GAP)
-    assert stage.run(20, jump=True)[-1, 2]
+    course = Course().settle()
+    roof = course.block(-2, 2, 2, 3)
+    course.run(5, jump=True)
+    assert course.character.ceiling == roof
+    assert course.position.y == approx(0.8, abs=GAP)
+    assert course.run(20, jump=True)[-1, 2]
 
 
 @both_shapes
 @pytest.mark.parametrize("thin", [False, True])
 def test_one_way_platform_is_jumped_through_stood_on_and_dropped_through(shape, thin):
-    stage = Stage(shape=shape).settle()
+    course = Course(shape=shape).settle()
     form = ep.Chain([(-2, 0), (0.1, 0), (2, 0)]) if thin else ep.Box(4, 0.3, offset=(0, -0.15))
-    plank = stage.world.spawn(ep.Transform((0, 2)), ep.Collider(form), ep.OneWay())
-    assert stage.run(60, jump=True)[:, 1].max() == approx(2.5, abs=0.01)
-    assert (stage.character.ground, stage.position.y) == (plank, approx(2, abs=GAP))
-    stage.run(1, drop=True)
-    stage.run(60)
-    assert (stage.character.ground, stage.position.y) == (stage.floor, approx(0, abs=GAP))
+    plank = course.world.spawn(ep.Transform((0, 2)), ep.Collider(form), ep.OneWay())
+    assert course.run(60, jump=True)[:, 1].max() == approx(2.5, abs=0.01)
+    assert (course.character.ground, course.position.y) == (plank, approx(2, abs=GAP))
+    course.run(1, drop=True)
+    course.run(60)
+    assert (course.character.ground, course.position.y) == (course.floor, approx(0, abs=GAP))
 
 
 def test_one_way_platform_neither_blocks_from_the_side_nor_catches_a_short_jump():
-    stage = Stage((-3, 0.01), jump_height=0.7).settle()
-    stage.block(-2, 0.6, 9, 0.8, ep.OneWay())
-    assert stage.run(40, 1)[-1, 0] > 0
-    assert stage.run(60, jump=True)[-1, 1] < GAP
+    course = Course((-3, 0.01), jump_height=0.7).settle()
+    course.block(-2, 0.6, 9, 0.8, ep.OneWay())
+    assert course.run(40, 1)[-1, 0] > 0
+    assert course.run(60, jump=True)[-1, 1] < GAP
 
 
 @pytest.mark.parametrize("one_way", [False, True])
 @pytest.mark.parametrize("velocity", [(3, 0), (0, 4), (0, -6), (-2, 2)])
 def test_rides_a_platform_without_slipping(velocity, one_way):
-    stage = Stage(ground=None)
-    platform = stage.block(-1, -0.2, 1, 0, mover(0, 0), *[ep.OneWay()] * one_way)
-    stage.settle()
+    course = Course(ground=None)
+    platform = course.block(-1, -0.2, 1, 0, mover(0, 0), *[ep.OneWay()] * one_way)
+    course.settle()
     for direction in (1, -1, 1):
         platform[ep.RigidBody].velocity = ep.Vec2(*velocity) * direction
         for _ in range(30):
-            assert stage.run(1)[0, 2]
-            assert stage.position - platform[ep.Transform].position == approx((0, 0.1), abs=GAP)
+            assert course.run(1)[0, 2]
+            assert course.position - platform[ep.Transform].position == approx((0, 0.1), abs=GAP)
 
 
 @pytest.mark.parametrize("height", [1, 1.03, 1.07, 1.11, 1.16])
 def test_lands_on_a_one_way_platform_that_rises_to_meet_it(height):
-    stage = Stage((0, height), ground=None)
-    lift = stage.block(-1, -0.1, 1, 0, mover(0, 8), ep.OneWay())
-    stage.run(30)
-    assert stage.character.ground == lift
+    course = Course((0, height), ground=None)
+    lift = course.block(-1, -0.1, 1, 0, mover(0, 8), ep.OneWay())
+    course.run(30)
+    assert course.character.ground == lift
 
 
 def test_rides_a_platform_that_is_moved_by_assignment():
-    stage = Stage(ground=None)
-    platform = stage.block(-1, -0.2, 1, 0, ep.OneWay())
-    stage.settle()
+    course = Course(ground=None)
+    platform = course.block(-1, -0.2, 1, 0, ep.OneWay())
+    course.settle()
     for _ in range(50):
         platform[ep.Transform].position += (0.04, 0.02)
-        stage.run(1)
-    assert stage.position == approx((2, 1), abs=GAP)
+        course.run(1)
+    assert course.position == approx((2, 1), abs=GAP)
 
 
 def test_jump_on_a_moving_platform_comes_down_on_the_same_spot():
-    stage = Stage(ground=None)
-    platform = stage.block(-1, -0.2, 1, 0, mover(0, 0))
-    stage.settle()
+    course = Course(ground=None)
+    platform = course.block(-1, -0.2, 1, 0, mover(0, 0))
+    course.settle()
     platform[ep.RigidBody].velocity = (4, 0)
-    stage.run(5)
-    stage.run(70, jump=True)
-    assert stage.position.x == approx(platform[ep.Transform].position.x, abs=0.1)
+    course.run(5)
+    course.run(70, jump=True)
+    assert course.position.x == approx(platform[ep.Transform].position.x, abs=0.1)
 
 
 def test_belt_carries_it_as_it_does_a_crate():
-    stage = Stage(ground=None)
+    course = Course(ground=None)
     belt = ep.Fixture(ep.Box(60, 1), tangent_speed=2)
-    stage.world.spawn(ep.Transform((0, -0.5)), ep.Collider(belt))
-    crate = stage.block(5, 0, 6, 1, ep.RigidBody())
-    x = stage.run(90)[:, 0]
+    course.world.spawn(ep.Transform((0, -0.5)), ep.Collider(belt))
+    crate = course.block(5, 0, 6, 1, ep.RigidBody())
+    x = course.run(90)[:, 0]
     assert (x[-1] - x[-2]) / DT == approx(crate[ep.RigidBody].velocity.x, rel=0.01)
 
 
 def test_moving_wall_pushes_it_and_crushes_it_but_not_through_another():
-    stage = Stage().settle()
-    stage.block(-2, 0.05, -1, 3, mover(2, 0))
-    stage.world.spawn(ep.Transform((2, 0)), ep.Collider(ep.Segment((0, 0), (0, 9))))
-    assert stage.run(60)[-1, 0] == approx(1.3, abs=0.05)
-    assert not stage.character.crushed
-    stage.run(18)
-    assert stage.character.crushed
-    assert stage.run(90)[:, 0].max() < 1.7
+    course = Course().settle()
+    course.block(-2, 0.05, -1, 3, mover(2, 0))
+    course.world.spawn(ep.Transform((2, 0)), ep.Collider(ep.Segment((0, 0), (0, 9))))
+    assert course.run(60)[-1, 0] == approx(1.3, abs=0.05)
+    assert not course.character.crushed
+    course.run(18)
+    assert course.character.crushed
+    assert course.run(90)[:, 0].max() < 1.7
 
 
 @pytest.mark.parametrize(("density", "moves"), [(1, True), (20, False)])
 def test_pushes_a_crate_if_its_force_beats_the_friction(density, moves):
-    stage = Stage(speed=3).settle()
-    crate = stage.block(1, 0, 2, 1, ep.RigidBody(), density=density)
-    stage.run(120, 1)
+    course = Course(speed=3).settle()
+    crate = course.block(1, 0, 2, 1, ep.RigidBody(), density=density)
+    course.run(120, 1)
     x = crate[ep.Transform].position.x
     assert x > 5.5 if moves else x == approx(1.5, abs=0.02)
     assert abs(crate[ep.Transform].angle) < 0.01
 
 
 def test_does_not_squeeze_a_crate_into_a_wall():
-    stage = Stage().settle()
-    crate = stage.block(1, 0, 2, 1, ep.RigidBody())
-    stage.block(4, 0, 4.1, 3)
-    stage.run(180, 1)
+    course = Course().settle()
+    crate = course.block(1, 0, 2, 1, ep.RigidBody())
+    course.block(4, 0, 4.1, 3)
+    course.run(180, 1)
     assert crate[ep.Transform].position == approx((3.5, 0.5), abs=0.02)
-    assert stage.position.x == approx(2.7, abs=0.03)
+    assert course.position.x == approx(2.7, abs=0.03)
 
 
 def test_stands_still_on_a_crate_which_can_sleep():
-    stage = Stage((0, 1.5))
-    crate = stage.block(-0.5, 0, 0.5, 1, ep.RigidBody())
-    stage.run(180)
-    assert stage.character.ground == crate
-    assert stage.position == approx((0, 1), abs=0.01)
+    course = Course((0, 1.5))
+    crate = course.block(-0.5, 0, 0.5, 1, ep.RigidBody())
+    course.run(180)
+    assert course.character.ground == crate
+    assert course.position == approx((0, 1), abs=0.01)
     assert crate[ep.RigidBody].asleep
 
 
 def test_its_weight_tips_a_seesaw():
-    stage = Stage((1.5, 0.7))
-    plank = stage.block(-2, 0.4, 2, 0.6, ep.RigidBody())
-    stage.world.spawn(
+    course = Course((1.5, 0.7))
+    plank = course.block(-2, 0.4, 2, 0.6, ep.RigidBody())
+    course.world.spawn(
         ep.Transform((0, 0)), ep.Collider(ep.Polygon([(-0.3, 0), (0.3, 0), (0, 0.4)]))
     )
-    stage.run(120)
+    course.run(120)
     assert plank[ep.Transform].angle == approx(-0.2, abs=0.03)
-    assert stage.character.ground == plank
+    assert course.character.ground == plank
 
 
 def test_two_characters_stop_each_other_without_trembling():
-    stage = Stage()
+    course = Course()
     other = ep.Character()
     other.control(-1)
-    stage.world.spawn(ep.Transform((3.05, 0.01)), ep.Collider(CAPSULE), other)
-    x = stage.run(90, 1)[:, 0]
+    course.world.spawn(ep.Transform((3.05, 0.01)), ep.Collider(CAPSULE), other)
+    x = course.run(90, 1)[:, 0]
     assert x[-1] == approx(1.225, abs=0.02)
     assert np.ptp(x[-30:]) < 1e-3
 
 
 def test_sensors_report_it_and_do_not_stop_it():
-    stage, log = Stage(speed=60, acceleration=1e5).settle(), []
-    stage.block(3.4, 0, 3.45, 1, "coin", sensor=True)
-    stage.world.on_begin("hero", "coin")(lambda *_: log.append("begin"))
-    stage.world.on_end("hero", "coin")(lambda *_: log.append("end"))
-    assert stage.run(20, 1)[-1, 0] == approx(20, rel=1e-3)
+    course, log = Course(speed=60, acceleration=1e5).settle(), []
+    course.block(3.4, 0, 3.45, 1, "coin", sensor=True)
+    course.world.on_begin("hero", "coin")(lambda *_: log.append("begin"))
+    course.world.on_end("hero", "coin")(lambda *_: log.append("end"))
+    assert course.run(20, 1)[-1, 0] == approx(20, rel=1e-3)
     assert log == ["begin", "end"]
 
 
 def test_touching_a_solid_static_thing_is_a_contact():
-    stage, log = Stage().settle(), []
-    stage.block(2, 0, 3, 1, "spikes")
-    stage.world.on_begin("hero", "spikes")(lambda *_: log.append("begin"))
-    stage.world.on_end("hero", "spikes")(lambda *_: log.append("end"))
-    stage.run(40, 1)
-    stage.run(20, -1)
+    course, log = Course().settle(), []
+    course.block(2, 0, 3, 1, "spikes")
+    course.world.on_begin("hero", "spikes")(lambda *_: log.append("begin"))
+    course.world.on_end("hero", "spikes")(lambda *_: log.append("end"))
+    course.run(40, 1)
+    course.run(20, -1)
     assert log == ["begin", "end"]
 
 
 def test_systems_that_are_added_later_still_control_the_same_step():
-    stage = Stage(acceleration=1e4).settle()
-    stage.world.add_system(lambda world, dt: stage.character.control(1))
-    assert stage.run(1)[0, 0] == approx(6 * DT)
+    course = Course(acceleration=1e4).settle()
+    course.world.add_system(lambda world, dt: course.character.control(1))
+    assert course.run(1)[0, 0] == approx(6 * DT)
 
 
 def test_filter_lets_it_walk_through():
-    stage = Stage().settle()
-    stage.block(1, 0, 2, 3, filter=ep.Filter(mask=0))
-    assert stage.run(60, 1)[-1, 0] > 5
+    course = Course().settle()
+    course.block(1, 0, 2, 3, filter=ep.Filter(mask=0))
+    assert course.run(60, 1)[-1, 0] > 5
 
 
 def test_falls_when_its_ground_is_despawned():
-    stage = Stage().settle()
-    stage.floor.despawn()
-    assert stage.run(30)[-1, :2] == approx([0, -3.75], abs=0.01)
+    course = Course().settle()
+    course.floor.despawn()
+    assert course.run(30)[-1, :2] == approx([0, -3.75], abs=0.01)
 
 
 def test_can_be_teleported_and_gets_out_of_the_floor():
-    stage = Stage().settle()
-    stage.hero[ep.Transform].position = (0.5, -0.2)
-    stage.run(2)
-    assert stage.position == approx((0.5, 0), abs=GAP)
+    course = Course().settle()
+    course.hero[ep.Transform].position = (0.5, -0.2)
+    course.run(2)
+    assert course.position == approx((0.5, 0), abs=GAP)
 
 
 @both_shapes
@@ -413,14 +413,14 @@ def test_random_play_never_enters_a_wall_or_hangs_in_the_air(shape, seed):
     random = np.random.default_rng(seed)
     angles = (np.arange(24) + random.uniform(0, 0.9, 24)) * math.tau / 24
     cave = np.column_stack((np.cos(angles), np.sin(angles))) * random.uniform(2, 6, (24, 1))
-    stage = Stage((0, -0.5), shape, [*cave, cave[0]], speed=random.choice([3, 8, 40]))
+    course = Course((0, -0.5), shape, [*cave, cave[0]], speed=random.choice([3, 8, 40]))
     room, outline = shapely.Polygon(cave).buffer(1e-4), np.array(shape.outline())
     for _ in range(15):
-        path = stage.run(random.integers(1, 30), random.integers(-1, 2), random.random() < 0.5)
+        path = course.run(random.integers(1, 30), random.integers(-1, 2), random.random() < 0.5)
         assert shapely.contains(room, shapely.polygons(outline + path[:, None, :2])).all()
-        assert not stage.character.crushed
-    stage.run(150, random.integers(-1, 2))
-    rest = stage.run(150)[-20:]
+        assert not course.character.crushed
+    course.run(150, random.integers(-1, 2))
+    rest = course.run(150)[-20:]
     assert rest[:, 2].all()
     assert np.ptp(rest[:, :2], axis=0).max() < 1e-3
 
@@ -431,8 +431,8 @@ def test_random_play_never_enters_a_wall_or_hangs_in_the_air(shape, seed):
 def test_crosses_any_gentle_terrain_without_stopping_or_flying(shape, slopes, speed):
     heights = np.cumsum([0, *slopes])
     terrain = [(-3, 0), *zip(range(1, 10), heights, strict=True), (30, heights[-1])]
-    stage = Stage(shape=shape, ground=terrain, speed=speed, acceleration=1e4).settle()
-    path = stage.run(int(10 / speed / DT), 1)
+    course = Course(shape=shape, ground=terrain, speed=speed, acceleration=1e4).settle()
+    path = course.run(int(10 / speed / DT), 1)
     assert path[:, 2].all()
     assert np.diff(path[:, 0]) / DT == approx(speed, rel=0.02)
 
@@ -453,19 +453,19 @@ def test_misspelt_setting_is_refused():
 
 def test_character_needs_one_convex_shape():
     with pytest.raises(ep.EcsphysError, match="one solid convex shape"):
-        Stage(shape=ep.Chain([(0, 0), (1, 1)])).run(1)
+        Course(shape=ep.Chain([(0, 0), (1, 1)])).run(1)
 
 
 def test_saved_in_mid_jump_it_carries_on_exactly(tmp_path):
-    stage = Stage().settle()
-    stage.block(1, 0.5, 4, 1, mover(0.5, 0))
-    stage.run(10, 0.5, jump=True)
-    stage.world.save(tmp_path / "save")
+    course = Course().settle()
+    course.block(1, 0.5, 4, 1, mover(0.5, 0))
+    course.run(10, 0.5, jump=True)
+    course.world.save(tmp_path / "save")
     loaded = ep.World.load(tmp_path / "save")
-    stage.world.step(80)
+    course.world.step(80)
     loaded.step(80)
     ((twin, character),) = loaded.query(ep.Character)
-    assert twin[ep.Transform].position == stage.position
+    assert twin[ep.Transform].position == course.position
     assert character.grounded
 
 
@@ -474,32 +474,32 @@ def test_saved_in_mid_jump_it_carries_on_exactly(tmp_path):
 @given(st.integers(0, 2**32))
 def test_nothing_that_moves_can_force_it_out_of_a_closed_room(shape, seed):
     random = np.random.default_rng(seed)
-    stage = Stage(shape=shape, ground=[(-3, 0), (3, 0), (3, 5), (-3, 5), (-3, 0)], speed=10)
+    course = Course(shape=shape, ground=[(-3, 0), (3, 0), (3, 5), (-3, 5), (-3, 0)], speed=10)
     movers = [mover(0, 0) for _ in range(3)]
     for x, body in zip((-2, 0, 2), movers, strict=True):
-        stage.block(x - 0.5, 2, x + 0.5, 3, body, *[ep.OneWay()] * (x == 0))
-        stage.block(x - 0.3, 4, x + 0.3, 4.6, ep.RigidBody())
+        course.block(x - 0.5, 2, x + 0.5, 3, body, *[ep.OneWay()] * (x == 0))
+        course.block(x - 0.3, 4, x + 0.3, 4.6, ep.RigidBody())
     for _ in range(12):
         for body in movers:
             body.velocity = 2 * (random.uniform((-3, 0), (3, 4)) - body.world_center)
             body.angular_velocity = random.uniform(-2, 2)
-        x, y, _ = stage.run(25, random.integers(-1, 2), random.random() < 0.5).T
+        x, y, _ = course.run(25, random.integers(-1, 2), random.random() < 0.5).T
         assert np.abs(x).max() < 2.7 + 1e-4
         assert y.min() > -1e-4 and y.max() < 3.8 + 1e-4
 
 
 @both_shapes
 def test_walks_over_one_way_hills(shape):
-    stage = Stage(shape=shape, ground=[(-2, 0), (1, 0), (3, 1.5), (5, 0.5), (20, 0.5)])
-    stage.floor.add(ep.OneWay())
-    assert stage.settle().run(100, 1)[:, 2].all()
+    course = Course(shape=shape, ground=[(-2, 0), (1, 0), (3, 1.5), (5, 0.5), (20, 0.5)])
+    course.floor.add(ep.OneWay())
+    assert course.settle().run(100, 1)[:, 2].all()
 
 
 @both_shapes
 def test_stays_on_a_one_way_platform_that_rocks(shape):
-    stage = Stage((0.5, 0.01), shape, ground=None)
-    platform = stage.block(-2, -0.2, 2, 0, mover(0, 0), ep.OneWay())
-    stage.settle()
+    course = Course((0.5, 0.01), shape, ground=None)
+    platform = course.block(-2, -0.2, 2, 0, mover(0, 0), ep.OneWay())
+    course.settle()
     for spin in (1, -1, -1, 1, 1, -1):
         platform[ep.RigidBody].angular_velocity = spin
-        assert stage.run(20)[:, 2].all()
+        assert course.run(20)[:, 2].all()

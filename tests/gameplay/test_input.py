@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ecsphys as ep
-from ecsphys.gameplay.input import Change, Input
+from ecsphys.gameplay.input import Change, Input, release_all
 from ecsphys.gameplay.recording import Recording
 
 
@@ -53,7 +53,7 @@ def test_an_action_is_held_until_its_last_key_comes_up():
     keys.release("x")
     keys._advance()
     assert keys.held("fire") and not keys.released("fire")
-    keys._release_all()
+    release_all(keys)
     keys._advance()
     assert keys.released("fire")
 

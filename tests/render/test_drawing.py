@@ -6,7 +6,7 @@ from PIL import Image
 
 import ecsphys as ep
 from ecsphys.app.session import Session
-from ecsphys.render import stage
+from ecsphys.render.entities import EntityRenderer
 
 CORNERS = (-1, 1), (1, 1), (-1, -1), (1, -1)
 
@@ -271,12 +271,12 @@ def test_movers_are_interpolated_with_no_work_for_each_entity(monkeypatch):
             scene.world.spawn(ep.Transform((0, y)), body, ep.Style(shapes=[ep.Circle(0.1)]))
 
     with Session(ep.Game(swarm)) as session:
-        session.composer.frame()
-        monkeypatch.setattr(stage.Stage, "_parts", None)
+        session.frame_builder.build()
+        monkeypatch.setattr(EntityRenderer, "_remake", None)
         session.tick()
         session.tick()
-        (run,) = session.composer.frame(0.25)[1].runs
-    assert run.poses[:, 0] == pytest.approx([1.25] * 50)
+        (call,) = session.frame_builder.build(0.25)[1].calls
+    assert call.poses[:, 0] == pytest.approx([1.25] * 50)
 
 
 def test_a_restored_world_is_drawn_as_it_was(play, colors):

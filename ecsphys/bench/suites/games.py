@@ -56,7 +56,7 @@ def frame_costs(name: str, frames: int = MOST_FRAMES) -> tuple[list[float], list
             session.start_autoplay()
         while len(ticks) < frames and not session.over:
             ticks.append(_cost(session.tick))
-            drawings.append(_cost(lambda: session.composer.frame(0.5)))
+            drawings.append(_cost(lambda: session.frame_builder.build(0.5)))
     return ticks, drawings
 
 
@@ -80,7 +80,7 @@ def sprite_cost(count: int = SPRITES, frames: int = 30) -> float:
     with Session(Game(swarm)) as session:
         for _ in range(frames):
             session.tick()
-            costs.append(_cost(lambda: session.composer.frame(0.5)))
+            costs.append(_cost(lambda: session.frame_builder.build(0.5)))
     return median(costs)
 
 
