@@ -1,4 +1,4 @@
-"""Questions about two shapes that need no world. A pose is `(x, y, angle)`.
+"""Queries on two shapes that need no world. A pose is `(x, y, angle)`.
 
 Results are in world coordinates, and normals point from A to B. A chain answers as its nearest or
 deepest link.
@@ -18,7 +18,9 @@ from ecsphys.geometry.base import PoseLike, Shape, read_pose
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 
 _METHODS = {"sat": SAT, "gjk": GJK}
-_IMPACT_TOLERANCE = 1e-6
+_IMPACT_TOLERANCE = 1e-6  # the micrometre that `time_of_impact` promises
+# Rounding in shapes of everyday size, near the origin: far too small to hide a real overlap.
+_LEAST_NOISE = TINY / 1000
 
 
 class Distance(NamedTuple):
@@ -43,7 +45,7 @@ class Penetration(NamedTuple):
 class ManifoldPoint(NamedTuple):
     """A point midway between two surfaces. `separation` is negative where they overlap.
 
-    `id` stays the same while the same corners and edges meet.
+    `id` is a feature id: it stays the same while the same vertices and edges meet.
     """
 
     point: Vec2
@@ -74,7 +76,7 @@ def distance(shape_a: Shape, pose_a: PoseLike, shape_b: Shape, pose_b: PoseLike)
     3.0
     """
     frame = _Frame(pose_a, pose_b)
-    q: Any = frame.question
+    q: Any = frame.query
     a, b = frame.nearest(_part_pairs(shape_a, shape_b))
     gap = entries.find_separation(a, b, q)
     found = q.separation
@@ -93,9 +95,9 @@ def penetration(
     frame = _Frame(pose_a, pose_b)
     deepest, result = frame.noise, None
     for a, b in _part_pairs(shape_a, shape_b):
-        if (depth := entries.find_overlap(a, b, frame.question, method)) > deepest:
+        if (depth := entries.find_overlap(a, b, frame.query, method)) > deepest:
             deepest = depth
-            result = Penetration(depth, frame.direction(frame.question.manifold.normal))
+            result = Penetration(depth, frame.direction(frame.query.manifold.normal))
     return result
 
 
@@ -115,8 +117,8 @@ def manifold(
     """
     method = _METHODS[checks.choice(algorithm, "algorithm", _METHODS)]
     frame = _Frame(pose_a, pose_b)
-    reach = checks.non_negative(margin, "margin") + frame.noise
-    q = frame.question
+    limit = checks.non_negative(margin, "margin") + frame.noise
+    q = frame.query
     pairs = _part_pairs(shape_a, shape_b)
     if normal is not None:
         if not (given := vector(normal, "normal")).length:
@@ -126,10 +128,10 @@ def manifold(
     found = []
     for a, b in pairs:
         if normal is None:
-            count = entries.find_manifold(a, b, q, reach, method)
+            count = entries.find_manifold(a, b, q, limit, method)
         else:
-            count = entries.find_manifold_along(a, b, q, reach)
-        near = [p for i in range(count) if (p := q.manifold.points[i]).separation <= reach]
+            count = entries.find_manifold_along(a, b, q, limit)
+        near = [p for i in range(count) if (p := q.manifold.points[i]).separation <= limit]
         if points := tuple(ManifoldPoint(frame.point(p.point), p.separation, p.id) for p in near):
             found.append(Manifold(frame.direction(q.manifold.normal), points))
     return min(found, key=lambda each: each.points[0].separation, default=None)
@@ -169,16 +171,16 @@ class _Frame:
         bx, by, angle_b = read_pose(pose_b, "pose_b")
         self.origin = Vec2(ax, ay)
         # An exact touch must not turn into an overlap or a gap by rounding.
-        self.noise = TINY / 1000 + 2 * math.ulp(max(map(abs, (ax, ay, bx, by))))
+        self.noise = _LEAST_NOISE + 2 * math.ulp(max(map(abs, (ax, ay, bx, by))))
         turn = angle_b - self.angle
         position = Vec2(bx - ax, by - ay).rotated(-self.angle)
-        self.question: Any = entries.PairQuery()
-        pose: Any = self.question.pose
+        self.query: Any = entries.PairQuery()
+        pose: Any = self.query.pose
         pose.position = position
         pose.rotation = math.cos(turn), math.sin(turn)
 
     def nearest(self, pairs: Iterable[tuple[Any, Any]]) -> tuple[Any, Any]:
-        return min(pairs, key=lambda pair: entries.find_separation(pair[0], pair[1], self.question))
+        return min(pairs, key=lambda pair: entries.find_separation(pair[0], pair[1], self.query))
 
     def direction(self, local: VecLike) -> Vec2:
         return Vec2(*local).rotated(self.angle)

@@ -3,6 +3,9 @@
 Along the current normal, the gap cannot close faster than the centres approach plus the speed that
 spin gives the farthest points. So it is safe to skip ahead by the gap over that speed, and measure
 again. That holds for a negative gap too, so the target may be a depth.
+
+    closing   = dot(approach, normal) + swing
+    fraction += (distance - target) / closing
 """
 
 from ecsphys.collision.convex.gjk import separation
@@ -10,14 +13,15 @@ from ecsphys.collision.convex.types import Impact, Sweep, pose_at, relative_pose
 from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import dot, inner, length, lerp, rotate
 
+# A spinning near miss takes many small steps, and this limits its cost. Empirical.
 _MOST_STEPS = 100
 
 
 @inner
 def _swing(g: Geometry, sweep: Sweep) -> float:
     """How far spin can carry a point of the core. The rounding looks the same at any angle."""
-    reach = length(g.centroid - sweep.local_center) + g.max_extent
-    return abs(sweep.end_angle - sweep.start_angle) * reach
+    max_extent = length(g.centroid - sweep.local_center) + g.max_extent
+    return abs(sweep.end_angle - sweep.start_angle) * max_extent
 
 
 @inner
@@ -56,6 +60,6 @@ def time_of_impact(
 ) -> Impact:
     """When the signed distance first comes within `tolerance` of `target`, in the world's frame.
 
-    If the steps run out it reports a hit where it got to, which is early and therefore safe.
+    If the steps run out it returns a hit where it got to, which is early and therefore safe.
     """
     return advance(a, sweep_a, b, sweep_b, target, tolerance, _MOST_STEPS)

@@ -1,7 +1,14 @@
 """Rays, shape casts and point tests.
 
-Without spin, the distance is a convex function of the way travelled, so Newton's method finds its
-first zero and never steps past it. A ray is a cast point, with short cuts for simple shapes.
+B moves by `fraction * delta` and does not turn. The distance between the shapes is then a convex
+function of `fraction`, with the slope `-closing`, so Newton's method finds its first zero:
+
+    closing   = -dot(delta, normal)
+    fraction += distance / closing
+
+A convex function lies above its tangents, so no step passes the zero, and once `closing <= 0` there
+is none ahead. This is conservative advancement without spin. A ray is a cast point, with closed
+forms for circles and sharp polygons.
 
 What starts inside hits at fraction 0, at its start, with the normal of the nearest way out. What
 starts just touching hits only if it heads inwards, so a ray can leave from where another ended.
@@ -14,7 +21,15 @@ from ecsphys.collision.convex.types import TINY, Impact, Pose
 from ecsphys.geometry.packed import ARC, CIRCLE, Geometry
 from ecsphys.jit import Vec, cross, dot, inner, length, local, normalized, sqrt
 
+# A flat side takes one step. A path that just brushes a curve only halves what is left each time.
 _MOST_STEPS = 64
+# Shapes touch within a skin of `TINY` and this many rounding errors, which is wider than the
+# tolerance of GJK.
+_SKIN_ERRORS = 4.0
+# Sines of the angle between the path and the surface. Below the first, the path is parallel. Below
+# this many times that, a last step across the skin would magnify rounding too much. Empirical.
+_PARALLEL_SINE = 1e-12
+_STEEP_ENOUGH = 1e6
 
 
 @inner
@@ -25,8 +40,8 @@ def _miss(limit: float) -> Impact:
 @inner
 def shape_cast(a: Geometry, b: Geometry, pose: Pose, delta: Vec, limit: float) -> Impact:
     """Where B first touches A when it moves by up to `limit` times `delta`."""
-    skin = TINY + 4.0 * rounding_error(a, b, pose)
-    least_closing = 1e-12 * length(delta)
+    skin = TINY + _SKIN_ERRORS * rounding_error(a, b, pose)
+    least_closing = _PARALLEL_SINE * length(delta)
     fraction = 0.0
     for step in range(_MOST_STEPS):
         found = separation(a, b, Pose(pose.position + delta * fraction, pose.rotation))
@@ -40,7 +55,7 @@ def shape_cast(a: Geometry, b: Geometry, pose: Pose, delta: Vec, limit: float) -
             return _miss(limit)
         # Stopping just short leaves no doubt about which side of a thin shape it is on.
         fraction += (found.distance - 0.5 * skin) / closing
-    if found.distance > 0.0 and closing > 1e6 * least_closing:
+    if found.distance > 0.0 and closing > _STEEP_ENOUGH * least_closing:
         fraction += found.distance / closing
     return Impact(True, min(fraction, limit), found.point_a, found.normal)
 
@@ -69,13 +84,14 @@ def _ray_at_circle(g: Geometry, start: Vec, delta: Vec, limit: float) -> Impact:
     outer = g.radius + TINY
     if dot(offset, offset) <= outer * outer or squared == 0.0:
         return _cast_point(g, start, delta, limit)
-    # Working from the closest approach avoids the quadratic formula's cancellation.
+    # Go to the closest approach, and `back` by half the chord. That avoids the cancellation in
+    # the quadratic formula.
     closest = -dot(offset, delta) / squared
     passing = offset + delta * closest
-    half_chord = g.radius * g.radius - dot(passing, passing)
-    if closest < 0.0 or half_chord < 0.0:
+    half_chord_squared = g.radius * g.radius - dot(passing, passing)
+    if closest < 0.0 or half_chord_squared < 0.0:
         return _miss(limit)
-    back = sqrt(half_chord / squared)
+    back = sqrt(half_chord_squared / squared)
     normal = normalized(passing - delta * back)
     fraction = max(closest - back, 0.0)
     return Impact(fraction <= limit, min(fraction, limit), g.centroid + normal * g.radius, normal)
@@ -98,6 +114,7 @@ def _ray_at_polygon(g: Geometry, start: Vec, delta: Vec, limit: float) -> Impact
                 hit = height - TINY <= closing * limit
                 return Impact(hit, fraction, start + delta * fraction, normal)
         side = next_side
+    # It starts inside, on the surface or past the shape, and the general cast tells which.
     if touches_line:
         return _cast_point(g, start, delta, limit)
     return _miss(limit)

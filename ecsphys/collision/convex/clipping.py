@@ -1,8 +1,25 @@
 """Contact points by clipping.
 
-One shape lends the reference face. The other's most opposed edge, the incident edge, is cut to the
-part that lies over that face, and the two ends of what is left are the contact points. Where the
-shapes are nearest at two corners, the line between those replaces the face's normal.
+One shape lends the reference edge, or face. The other's most opposed edge, the incident edge, is
+cut to the part that lies over that face, and the two ends of what is left are the contact points.
+
+                          A
+              start +-----------+ end               +--> tangent
+                    :           :                   |
+      low_end +-----x-----------x---+ high_end      v normal
+                  first   B   second
+
+Measured along `tangent` from `start`, the face covers 0 to `width`, and the incident edge `low` to
+`high`. Each end that is left, such as `near`, gives a point midway between the rounded surfaces:
+
+    near_gap   = dot(near - start, normal)
+    separation = near_gap - a.radius - b.radius
+    point      = near - normal * (near_gap + b.radius - a.radius) / 2
+
+A point's feature id names the vertex of A and the vertex of B at its end of the two edges, cut or
+not. So it lasts while the same edges slide on each other, and warm starting can follow it.
+
+Where the nearest features are two vertices, the line between those replaces the face's normal.
 """
 
 from ecsphys.collision.convex.minkowski import nearest_fraction
@@ -32,17 +49,19 @@ from ecsphys.jit import Vec, dot, inner, left, length, lerp, select, unrotate
 _SECOND_POINT_MARGINS = 4.0
 # One minus the cosine of a milliradian: faces this near a normal count as lying on it.
 _ALIGNED = 5e-7
+# Shapes that are themselves smaller than the slop must still collide, so they graze only if they
+# overlap by less than this share of the wider one. Empirical.
+_GRAZING_SHARE = 0.25
 
 
 @inner
 def _only_corners_meet(a: Geometry, b: Geometry, pose: Pose, tangent: Vec) -> bool:
-    """Whether the shadows of two shapes on the tangent barely overlap."""
+    """Whether the projections of two shapes on the tangent barely overlap."""
     along_b, shift = unrotate(pose.rotation, tangent), dot(pose.position, tangent)
     low_a, high_a = -extent(a, -tangent), extent(a, tangent)
     low_b, high_b = shift - extent(b, -along_b), shift + extent(b, along_b)
     overlap = min(high_a - low_b, high_b - low_a) + a.radius + b.radius
-    # Shapes that are themselves smaller than the slop must still collide.
-    return overlap < min(SLOP, 0.25 * max(high_a - low_a, high_b - low_b))
+    return overlap < min(SLOP, _GRAZING_SHARE * max(high_a - low_a, high_b - low_b))
 
 
 @inner
@@ -63,10 +82,10 @@ def clip(a: Geometry, b: Geometry, pose: Pose, face: int, margin: float, out: Ma
     first = low_end + per_length * max(min(0.0, high) - low, 0.0)
     second = high_end - per_length * max(high - max(width, low), 0.0)
     first_id, second_id = face << ID_BITS | low_vertex, face_end << ID_BITS | high_vertex
-    span = min(high, width) - max(low, 0.0)
+    span = min(high, width) - max(low, 0.0)  # the length of face that the edges share
     missed = (high < -TINY) | (low > width + TINY)
 
-    # Let the first point be the nearer, and `tip` the corner of the face at that side.
+    # Let the first point be the nearer, and `tip` the vertex of the face at that side.
     swap = select(missed, low > width, dot(high_end - low_end, normal) < 0.0)
     tip, outward = select(swap, end, start), select(swap, tangent, -tangent)
     near_end, far_end = select(swap, high_end, low_end), select(swap, low_end, high_end)
@@ -74,23 +93,23 @@ def clip(a: Geometry, b: Geometry, pose: Pose, face: int, margin: float, out: Ma
     near_id, far_id = select(swap, second_id, first_id), select(swap, first_id, second_id)
     near_gap, far_gap = dot(near - start, normal), dot(far - start, normal)
 
-    # The nearest features may be two corners, of which clipping knows nothing.
-    push = normal
-    reach = near_end - tip
-    past, above = dot(reach, outward), dot(reach, normal)
-    if missed | ((past > TINY) & (above > 0.0) & (dot(reach, far_end - near_end) >= 0.0)):
-        near = lerp(near_end, far_end, nearest_fraction(reach, far_end - tip))
+    # The nearest features may be two vertices, of which clipping knows nothing.
+    near_normal = normal
+    from_tip = near_end - tip
+    past, above = dot(from_tip, outward), dot(from_tip, normal)
+    if missed | ((past > TINY) & (above > 0.0) & (dot(from_tip, far_end - near_end) >= 0.0)):
+        near = lerp(near_end, far_end, nearest_fraction(from_tip, far_end - tip))
         near_gap = dot(near - tip, normal)
         if near_gap > -dot(near - tip, outward):
             near_gap = length(near - tip)
-            push = (near - tip) / near_gap
+            near_normal = (near - tip) / near_gap
 
     radii, inset = a.radius + b.radius, b.radius - a.radius
     clear(out, near_gap - radii)
     if near_gap - radii > margin:
         return
-    out.normal = push
-    add_point(out, near - push * (0.5 * (near_gap + inset)), near_gap - radii, near_id)
+    out.normal = near_normal
+    add_point(out, near - near_normal * (0.5 * (near_gap + inset)), near_gap - radii, near_id)
     add_point(out, far - normal * (0.5 * (far_gap + inset)), far_gap - radii, far_id)
     out.count = select((span > TINY) & (far_gap - radii <= _SECOND_POINT_MARGINS * margin), 2, 1)
     if max(span, radii) < SLOP:
@@ -115,12 +134,13 @@ def manifold_along(
         else:
             clip(a, b, pose, face_a, margin, out)
         return
+    # Something curved or pointed touches, so there is one point.
     on_a = support(a, normal) + normal * a.radius
     on_b = to_world(pose, support(b, back)) - normal * b.radius
     gap = dot(on_b - on_a, normal)
     clear(out, gap)
     if gap <= margin:
-        # A flat side's support could be anywhere along it, so the more pointed shape places it.
+        # A flat side's support point could be anywhere on it, so the sharper shape places it.
         sharper_a = round_a or (not round_b and fit_a < fit_b)
         from_a = a.kind == CIRCLE or (b.kind != CIRCLE and sharper_a)
         half = normal * (0.5 * gap)

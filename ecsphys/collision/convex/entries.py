@@ -18,8 +18,8 @@ _PATIENT_STEPS = 1_000_000
 class PairQuery(Row):
     """The arguments of the entry points, then their results."""
 
-    pose: Pose
-    direction: Vec
+    pose: Pose  # of B in A's frame; with one shape, its own pose, or a point in its frame
+    direction: Vec  # a normal, or the motion of a cast
     sweep_a: Sweep
     sweep_b: Sweep
     separation: Separation

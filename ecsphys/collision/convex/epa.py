@@ -1,7 +1,14 @@
 """EPA, the expanding polytope algorithm (van den Bergen): the depth of two overlapping cores.
 
-Start from GJK's triangle inside the Minkowski difference, and keep pushing out the edge that is
-nearest to the origin. An edge that cannot be pushed lies on the boundary: the shortest way out.
+The depth is the distance from the origin to the boundary of the Minkowski difference. The polytope,
+a polygon here, lies inside the difference and around the origin, and starts as GJK's simplex. Each
+step takes its nearest edge, from `start` to `end` with the inward `normal`, and finds the support
+point `vertex` that lies farthest beyond that edge. With `gap = dot(normal, vertex.point)`,
+
+    -dot(normal, start.point) <= depth <= -gap
+
+If those bounds are within `tolerance`, the edge lies on the boundary, and moving B along its normal
+is the shortest way out. Otherwise `vertex` splits the edge in two.
 """
 
 from typing import Annotated
@@ -23,11 +30,11 @@ _MOST_EDGES = 260
 
 class _Edge(Row):
     start: SupportPoint
-    next: int
-    squared_distance: float
+    next: int  # the edge that follows anticlockwise, and starts where this one ends
+    squared_distance: float  # from the origin
 
 
-class _Ring(Row):
+class _Polytope(Row):
     edges: Annotated[Array[_Edge], _MOST_EDGES]
 
 
@@ -50,8 +57,8 @@ def expand(
     r: SupportPoint,
     tolerance: float,
 ) -> Nearest:
-    """Grow an anticlockwise triangle around the origin until it finds the nearest boundary."""
-    edges = local(_Ring).edges
+    """Grow the anticlockwise simplex pqr until it meets the nearest boundary."""
+    edges = local(_Polytope).edges
     _set_edge(edges[0], p, q, 1)
     _set_edge(edges[1], q, r, 2)
     _set_edge(edges[2], r, p, 0)
@@ -65,12 +72,13 @@ def expand(
         edge = edges[index]
         start, end = edge.start, edges[edge.next].start
         normal = normalized(left(end.point - start.point))
-        corner = support_of_difference(a, b, pose, normal)
-        gap = dot(normal, corner.point)
+        vertex = support_of_difference(a, b, pose, normal)
+        gap = dot(normal, vertex.point)
+        # The upper bound does not fall at every step, so keep the best one.
         if gap > best.distance - tolerance:
             best = Nearest(gap, normal, witness(start, end))
         if dot(normal, start.point) - gap <= tolerance:
             break
-        _set_edge(edges[count], corner, end, edge.next)
-        _set_edge(edge, start, corner, count)
+        _set_edge(edges[count], vertex, end, edge.next)
+        _set_edge(edge, start, vertex, count)
     return best

@@ -1,4 +1,12 @@
-"""The manifold of any two shapes, by whichever routine suits them."""
+"""The contact manifold of any two shapes: a normal, and up to two points with their separations.
+
+1. Find the normal: by SAT for circles and small polygons, or else by GJK and EPA.
+2. Find the points, by clipping.
+3. If a shape is a link of a chain, correct both by its ghost vertices.
+
+Shapes get points as soon as they are within `margin`. A point with a positive separation is
+speculative: the solver lets the shapes close that gap, and no more.
+"""
 
 from ecsphys.collision.convex.clipping import manifold_along
 from ecsphys.collision.convex.ghost_vertices import smooth
@@ -8,7 +16,8 @@ from ecsphys.collision.convex.types import SAT, SLOP, Manifold, Pose, clear, inv
 from ecsphys.geometry.packed import LINK, Geometry
 from ecsphys.jit import inner
 
-# A's face wins near ties, so that the reference face of a resting pair does not flicker.
+# A's face wins near ties, so that the reference face of a resting pair does not flicker. The
+# tenth is empirical: far above rounding, and too small to see.
 _PREFERENCE = 0.1 * SLOP
 
 
@@ -24,7 +33,7 @@ def _collide_by_gjk(a: Geometry, b: Geometry, pose: Pose, margin: float, out: Ma
 
 @inner
 def smooth_links(a: Geometry, b: Geometry, pose: Pose, margin: float, out: Manifold) -> None:
-    """Take the ghost bumps out of a manifold that has points, if either shape is a link."""
+    """Take the ghost collisions out of a manifold that has points, if either shape is a link."""
     if a.kind == LINK:
         smooth(a, b, pose, margin, out)
     elif b.kind == LINK:

@@ -2,6 +2,15 @@
 
 It is convex, and holds the origin exactly when the cores overlap. The distance from the origin to
 its boundary is the distance between the cores, or their depth. GJK and EPA both search for that.
+
+It is never built, since its support points follow from those of the cores. The one that is lowest
+along a unit `normal`, and its height, are
+
+    point = support(b, -normal) - support(a, normal)
+    gap   = dot(normal, point)
+
+That is the gap between the cores' projections on the normal. A normal with a positive gap is a
+separating axis, and the greatest gap over all normals is the signed distance.
 """
 
 from typing import NamedTuple
@@ -29,7 +38,7 @@ class Nearest(NamedTuple):
 
 @inner
 def support_of_difference(a: Geometry, b: Geometry, pose: Pose, normal: Vec) -> SupportPoint:
-    """The corner that is least far along a normal. Its height is the cores' gap on that axis."""
+    """The support point that is lowest along a normal."""
     on_a = support(a, normal)
     on_b = to_world(pose, support(b, unrotate(pose.rotation, -normal)))
     return SupportPoint(on_b - on_a, on_a)
@@ -45,5 +54,5 @@ def nearest_fraction(start: Vec, end: Vec) -> float:
 
 @inner
 def witness(p: SupportPoint, q: SupportPoint) -> Vec:
-    """The point of A behind the point of an edge that is nearest to the origin."""
+    """The witness point on A: where the edge's nearest point to the origin came from."""
     return lerp(p.on_a, q.on_a, nearest_fraction(p.point, q.point))

@@ -1,7 +1,15 @@
 """SAT, the separating axis test, for circles and small polygons.
 
-Two convex polygons are apart exactly when one has a face with all of the other beyond it. The face
-that comes nearest to that is the shortest way out of an overlap. A circle is tested by its centre.
+Two convex polygons are apart exactly when the normal of some face is a separating axis: all of the
+other polygon lies beyond that face. For each face of either core,
+
+    gap = the least dot(face.normal, vertex - face.point) over the other core's vertices
+
+The face with the widest gap becomes the reference face for clipping. If that gap is negative, it is
+the shortest way out of the overlap. If it is positive, it is only a lower bound on the distance,
+since the nearest features may be two vertices; clipping sees to those.
+
+A circle is tested by its centre, which is nearest either to a face or to one of that face's ends.
 """
 
 from ecsphys.collision.convex.clipping import clip
@@ -43,6 +51,7 @@ def face_towards(g: Geometry, point: Vec) -> tuple[float, int]:
 
 @inner
 def _collide_disc(a: Geometry, centre: Vec, radius: float, margin: float, out: Manifold) -> None:
+    """The one-point manifold of A and a circle."""
     radii = a.radius + radius
     if a.kind == CIRCLE:
         apart = centre - a.centroid
@@ -53,6 +62,7 @@ def _collide_disc(a: Geometry, centre: Vec, radius: float, margin: float, out: M
         normal = a.vertices[face].normal
         from_start = centre - a.vertices[face].point
         from_end = centre - a.vertices[next_vertex(a, face)].point
+        # Past either end of the face, the centre is in the Voronoi region of a vertex.
         before = cross(normal, from_start) < -TINY
         if before | (cross(normal, from_end) > TINY):
             apart = select(before, from_start, from_end)
@@ -70,14 +80,14 @@ def _best_face(a: Geometry, b: Geometry, pose: Pose) -> tuple[float, int]:
     """The widest gap between a face of A and B's core, and that face."""
     # Four vertices stay in registers, so that boxes and triangles have no inner loop.
     last = b.count - 1
-    p, q = b.vertices[0].point, b.vertices[1].point
-    r, s = b.vertices[min(2, last)].point, b.vertices[min(3, last)].point
+    v0, v1 = b.vertices[0].point, b.vertices[1].point
+    v2, v3 = b.vertices[min(2, last)].point, b.vertices[min(3, last)].point
     best = 0
     widest = -1e300
     for i in range(a.count):
         face = a.vertices[i]
         axis = unrotate(pose.rotation, face.normal)
-        lowest = min(min(dot(axis, p), dot(axis, q)), min(dot(axis, r), dot(axis, s)))
+        lowest = min(min(dot(axis, v0), dot(axis, v1)), min(dot(axis, v2), dot(axis, v3)))
         for j in range(4, last + 1):
             lowest = min(lowest, dot(axis, b.vertices[j].point))
         gap = lowest + dot(face.normal, pose.position - face.point)
@@ -108,12 +118,13 @@ def collide_by_sat(
     if gap_b - radii > margin:
         clear(out, gap_b - radii)
         return
-    on_b = gap_b > gap_a + preference
-    if not on_b:
+    b_is_reference = gap_b > gap_a + preference
+    if not b_is_reference:
         clip(a, b, pose, face_a, margin, out)
         # The preference is for faces that lie on each other, not for a tip just past A's face.
-        on_b = (gap_b > gap_a) & ((out.count < 2) | (out.gap > gap_b - radii + preference))
-    if on_b:
+        is_tip = (out.count < 2) | (out.gap > gap_b - radii + preference)
+        b_is_reference = (gap_b > gap_a) & is_tip
+    if b_is_reference:
         clip(b, a, back, face_b, margin, out)
         mirror(out, pose)
     if out.count == 0:

@@ -1,4 +1,12 @@
-"""Support functions: the farthest point of a core along a direction, and what follows from it."""
+"""Support mappings: the farthest point of a core in a direction.
+
+    support(g, direction) = the point x of the core with the greatest dot(x, direction)
+    extent(g, direction)  = that greatest value
+
+GJK and EPA know a shape only by its support points, which is why they serve every convex shape. A
+polygon's is a vertex. An elliptical arc is `centre + axis cos t + side sin t`, which is farthest
+where (cos t, sin t) points along (dot(axis, direction), dot(side, direction)).
+"""
 
 from ecsphys.collision.convex.types import Pose
 from ecsphys.geometry.packed import ARC, Aabb, Geometry
@@ -26,6 +34,7 @@ def facing(g: Geometry, direction: Vec) -> int:
 def _farthest_vertex(g: Geometry, direction: Vec) -> int:
     """Heights rise and fall once around a convex ring, so a long one is searched coarse to fine."""
     count = g.count
+    # The coarse pass visits at most 16 vertices, and each halving of the stride two more.
     stride = select(count > 64, 16, select(count > 16, 4, 1))
     best = 0
     most = dot(g.vertices[0].point, direction)
@@ -48,21 +57,20 @@ def _farthest_vertex(g: Geometry, direction: Vec) -> int:
 
 @inner
 def arc_support(g: Geometry, direction: Vec) -> tuple[bool, Vec]:
-    """Whether the farthest point lies on an arc, and that point."""
+    """Whether the support point lies on an arc, and that point."""
     if g.kind != ARC:
         return False, direction
     first, second = g.vertices[g.count], g.vertices[g.count + 1]
     centre, axis, side, least_cosine = first.point, first.normal, second.point, second.normal.x
-    # An ellipse is a stretched circle, and on the circle the farthest point is the direction.
-    turn = Vec(dot(axis, direction), dot(side, direction))
-    size = length(turn)
-    on_arc = size > 0.0 and turn.x >= least_cosine * size
-    return on_arc, centre + (axis * turn.x + side * turn.y) / size
+    on_circle = Vec(dot(axis, direction), dot(side, direction))
+    size = length(on_circle)
+    on_arc = size > 0.0 and on_circle.x >= least_cosine * size
+    return on_arc, centre + (axis * on_circle.x + side * on_circle.y) / size
 
 
 @inner
 def support(g: Geometry, direction: Vec) -> Vec:
-    """The farthest point of the core along a direction of any length, in the shape's frame."""
+    """The core's support point for a direction of any length, in the shape's frame."""
     on_arc, point = arc_support(g, direction)
     if on_arc:
         return point
@@ -71,12 +79,13 @@ def support(g: Geometry, direction: Vec) -> Vec:
 
 @inner
 def extent(g: Geometry, direction: Vec) -> float:
-    """How far the core reaches along a unit direction."""
+    """How far the core extends along a unit direction."""
     return dot(support(g, direction), direction)
 
 
 @inner
 def _arc_bounds(g: Geometry, rotation: Vec) -> Aabb:
+    """The box of a rotated core, from its extents along the world's axes."""
     x, y = Vec(rotation.x, -rotation.y), Vec(rotation.y, rotation.x)
     return Aabb(-Vec(extent(g, -x), extent(g, -y)), Vec(extent(g, x), extent(g, y)))
 

@@ -11,7 +11,7 @@ TINY = 1e-9
 """The length below which a difference is rounding, and gives no direction."""
 
 ID_BITS = 10
-"""A point's id is a vertex of A shifted by this, joined with a vertex of B."""
+"""A feature id is `vertex_of_a << ID_BITS | vertex_of_b`."""
 
 # Narrowphase methods.
 SAT = 0
@@ -20,13 +20,13 @@ GJK = 1
 
 class Pose(NamedTuple):
     position: Vec
-    rotation: Vec
+    rotation: Vec  # the cosine and sine of its angle
 
 
 class Sweep(NamedTuple):
     """A body's motion over one step: its centre of mass and its angle both change evenly."""
 
-    local_center: Vec
+    local_center: Vec  # the centre of mass in the body's frame
     start: Vec
     end: Vec
     start_angle: float
@@ -36,21 +36,21 @@ class Sweep(NamedTuple):
 class Separation(NamedTuple):
     distance: float  # negative when overlapping
     normal: Vec  # from A to B
-    point_a: Vec
+    point_a: Vec  # the witness points, one on each surface
     point_b: Vec
 
 
 class Impact(NamedTuple):
     hit: bool
-    fraction: float
+    fraction: float  # of the motion, from 0 to 1
     point: Vec
     normal: Vec  # out of A
 
 
 class ManifoldPoint(Row):
     point: Vec  # midway between the surfaces
-    separation: float
-    id: int
+    separation: float  # negative when overlapping
+    id: int  # the feature id, by which the next manifold's points are matched to these
 
 
 class Manifold(Row):
@@ -92,6 +92,7 @@ def pose_at(sweep: Sweep, fraction: float) -> Pose:
 
 @inner
 def clear(out: Manifold, gap: float) -> None:
+    """Leave a manifold with no points."""
     out.count = 0
     out.gap = gap
     out.grazing = False

@@ -1,4 +1,16 @@
-"""What a query asks of one node of a tree, and of one fixture."""
+"""What a query asks of one node of a tree, and of one fixture.
+
+A fixture gives its exact measure (see `search.py`), and each lane of a node a lower bound on the
+measures below it. The probe is a box, which overlaps a lane's box when it has moved by anything
+from `near` to `far`:
+
+    near = boxes.low - probe.high
+    far  = boxes.high - probe.low
+
+For a probe that stays put, the bound is the length of `gap = max(near, -far, 0)`. For one that
+moves by `delta` it is the slab test: on each axis the boxes overlap between the fractions
+`near / delta` and `far / delta`, and the bound is the later entry, unless an exit comes before it.
+"""
 
 from typing import Annotated, ClassVar
 
@@ -36,9 +48,13 @@ from ecsphys.storage.trees import Node, NodeBoxes, Tree
 # Kinds of query.
 RAY, CAST, SHAPE, BOX, POINT, NEAREST = range(6)
 
-# A few roundings of a float32. Lane tests give way by this much, so they never lose a hit.
+# A few roundings of a float32. Lane tests allow this much, so they never lose a hit.
 _ROUNDING = 2.0**-22
-_SHY = 1.0 - 4.0 * _ROUNDING
+_ROUND_DOWN = 1.0 - 4.0 * _ROUNDING
+# The exact tests count a gap of about `TINY` as a touch, so the probe's box is wider than that.
+_PADDING = 8.0 * TINY
+# Stands in for no motion along an axis. Its reciprocal is vast, but fits a float32.
+_LEAST_DELTA = 1e-20
 
 
 class Query(Row):
@@ -49,24 +65,24 @@ class Query(Row):
     end: Vec
     angle: float
     limit: float  # the greatest measure
-    wanted: int
+    wanted: int  # how many results
     after: float  # results must come after this measure and serial
     after_serial: int
     ignored: int  # a body
-    sensors: bool
-    filtered: bool
+    sensors: bool  # whether to see them
+    filtered: bool  # whether to apply the filter in `material`
     material: Material
 
 
 class Probe(Row):
-    """A query made ready for the trees: a box from `low` to `high`, moving by 1 / `inverse`."""
+    """A query made ready for the trees: a box from `low` to `high`, which moves by `delta`."""
 
     pose: Pose
     delta: Vec
-    inverse: Vec
+    inverse: Vec  # 1 / delta, on each axis
     low: Vec
     high: Vec
-    limit: float
+    limit: float  # the greatest measure still of use, which falls as results come in
 
 
 class Fork(Row):
@@ -81,12 +97,14 @@ class _Lanes(Row):
 
 
 class Traversal(Row):
+    """The stack of a walk down a tree."""
+
     forks: Annotated[Array[Fork], DEEPEST + 2]
 
 
 @inner
 def _reciprocal(value: float) -> float:
-    return 1.0 / select(abs(value) < 1e-20, 1e-20, value)
+    return 1.0 / select(abs(value) < _LEAST_DELTA, _LEAST_DELTA, value)
 
 
 @inner
@@ -99,23 +117,23 @@ def prepare(q: Query, shape: Geometry, probe: Probe) -> None:
     if q.kind == CAST or q.kind == SHAPE:
         probe.pose = Pose(q.start, rotation_of(q.angle))
         box = bounds(shape, probe.pose)
-    give = Vec(8.0 * TINY, 8.0 * TINY)
-    probe.low = box.low - abs(box.low) * _ROUNDING - give
-    probe.high = box.high + abs(box.high) * _ROUNDING + give
+    padding = Vec(_PADDING, _PADDING)
+    probe.low = box.low - abs(box.low) * _ROUNDING - padding
+    probe.high = box.high + abs(box.high) * _ROUNDING + padding
 
 
 @inner
 def _least_measures(node: Node, kind: int, probe: Probe) -> float:
-    """For each lane, a lower bound on the measure of what it holds; FAR if out of reach."""
+    """For each lane, a lower bound on the measure of what it holds; FAR if it is missed."""
     boxes = view(NodeBoxes, node)
     near, far = boxes.low - probe.high, boxes.high - probe.low
     used = boxes.low.x <= boxes.high.x
     if kind > CAST:
         gap = max(max(near, -far), Vec(0.0, 0.0))
-        return select(used, sqrt(gap.x * gap.x + gap.y * gap.y) * _SHY, wide(FAR))
+        return select(used, sqrt(gap.x * gap.x + gap.y * gap.y) * _ROUND_DOWN, wide(FAR))
     x1, x2 = near.x * probe.inverse.x, far.x * probe.inverse.x
     y1, y2 = near.y * probe.inverse.y, far.y * probe.inverse.y
-    entry = max(max(min(x1, x2), min(y1, y2)), 0.0) * _SHY
+    entry = max(max(min(x1, x2), min(y1, y2)), 0.0) * _ROUND_DOWN
     return select(used & (entry <= min(max(x1, x2), max(y1, y2))), entry, wide(FAR))
 
 
@@ -140,6 +158,7 @@ def take_nearest(fork: Fork, tree: Tree, limit: float) -> tuple[int, bool, bool]
 
 @inner
 def _meets_box(s: State, row: int, box: Aabb) -> bool:
+    """Whether a fixture's shape overlaps a box of the world."""
     own = s.fat_boxes[row]
     if clearance(box, own) >= 0.0:
         return True
@@ -188,6 +207,7 @@ def examine(s: State, q: Query, shape: Geometry, probe: Probe, row: int) -> Impa
 
 @inner
 def admits(q: Query, fixture: Fixture) -> bool:
+    """Whether the query's options let it see a fixture."""
     if fixture.body == q.ignored or (fixture.material.sensor and not q.sensors):
         return False
     return not q.filtered or filters_allow(q.material, fixture.material)

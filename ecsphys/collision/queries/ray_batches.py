@@ -26,6 +26,7 @@ from ecsphys.storage.state import State, tree_of
 from ecsphys.storage.trees import Tree
 
 BUNDLE = 64
+"""Enough rays to keep the processor busy, and few enough to stay in its cache. Empirical."""
 
 
 class RayHit(Row):
@@ -39,9 +40,9 @@ class RayHit(Row):
 
 class _Ray(Row):
     probe: Probe
-    depth: int
-    reached: int  # a fixture
-    path: Traversal
+    depth: int  # of its stack; 0 when it has finished
+    reached: int  # the child that it took last
+    traversal: Traversal
 
 
 class Bundle(Row):
@@ -51,18 +52,19 @@ class Bundle(Row):
     query: Query
     first: int  # the place of its first ray in the batch
     size: int
-    walking: Annotated[Array[i32], BUNDLE]
-    arrived: Annotated[Array[i32], BUNDLE]
+    walking: Annotated[Array[i32], BUNDLE]  # the rays that have not finished
+    arrived: Annotated[Array[i32], BUNDLE]  # those that reached a fixture in this round
     rays: Annotated[Array[_Ray], BUNDLE]
 
 
 @inner
 def _step(ray: _Ray, tree: Tree) -> bool:
     """Take the nearest child. Returns whether it is a fixture."""
-    child, within, more = take_nearest(ray.path.forks[ray.depth - 1], tree, ray.probe.limit)
+    forks = ray.traversal.forks
+    child, within, more = take_nearest(forks[ray.depth - 1], tree, ray.probe.limit)
     depth, descends = ray.depth - 1 + int(more), within & (child < 0)
     # A ray that is not going down tests the root again, and ignores the answer.
-    entered = enter(ray.path.forks[depth], tree, ~child * int(descends), RAY, ray.probe)
+    entered = enter(forks[depth], tree, ~child * int(descends), RAY, ray.probe)
     ray.depth, ray.reached = depth + int(descends & entered), child
     return within & (child >= 0)
 
@@ -76,11 +78,8 @@ def _test_fixture(s: State, bundle: Bundle, ray: _Ray, hit: RayHit) -> None:
     impact = examine(s, bundle.query, local(Geometry), ray.probe, row)
     if not impact.hit or impact.fraction > hit.fraction:
         return
-    if (
-        hit.hit
-        and impact.fraction == hit.fraction
-        and fixture.serial > s.fixtures[hit.fixture].serial
-    ):
+    tied = hit.hit and impact.fraction == hit.fraction
+    if tied and fixture.serial > s.fixtures[hit.fixture].serial:
         return
     hit.hit, hit.fixture, hit.entity = True, row, s.bodies[fixture.body].entity
     hit.point, hit.normal = impact.point, impact.normal
@@ -92,7 +91,7 @@ def _walk(s: State, tree: Tree, bundle: Bundle, hits: Table[RayHit]) -> None:
     walking = 0
     for index in range(bundle.size):
         ray = bundle.rays[index]
-        ray.depth = int(enter(ray.path.forks[0], tree, 0, RAY, ray.probe))
+        ray.depth = int(enter(ray.traversal.forks[0], tree, 0, RAY, ray.probe))
         bundle.walking[walking] = index
         walking += ray.depth
     while walking > 0:

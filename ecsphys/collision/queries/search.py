@@ -2,6 +2,7 @@
 
 Each fixture that answers has a measure: the fraction of a cast, the distance from a point, or 0
 for an overlap. Results are ordered by measure and then by age, so the trees' history never shows.
+It is branch and bound: once there are enough results, whatever cannot beat the worst is skipped.
 A search keeps nothing between calls. To go on, ask for what comes after the last result.
 """
 
@@ -17,14 +18,7 @@ from ecsphys.collision.queries.probes import (
     take_nearest,
 )
 from ecsphys.geometry.packed import Geometry
-from ecsphys.jit import (
-    Row,
-    Table,
-    Vec,
-    inner,
-    kernel,
-    local,
-)
+from ecsphys.jit import Row, Table, Vec, inner, kernel, local
 from ecsphys.storage.bodies import DYNAMIC, NONE
 from ecsphys.storage.state import State, tree_of
 from ecsphys.storage.trees import Tree
@@ -71,6 +65,7 @@ def _sink(heap: Table[Found], count: int, item: Found) -> None:
 
 @inner
 def _keep(heap: Table[Found], wanted: int, item: Found) -> None:
+    """Add an item to the heap, in place of the worst if the heap is full."""
     if heap.count < wanted:
         index = heap.count
         heap.count += 1
@@ -133,6 +128,7 @@ def search(s: State, q: Query, shape: Geometry, out: Findings) -> int:
     """Find the best `wanted` fixtures, in order. Returns how many there are."""
     update_trees(s)
     _collect(s, q, shape, out)
+    # The second half of a heapsort.
     heap, spare = out.found, local(_Spare)
     for last in range(heap.count - 1, 0, -1):
         spare.found = heap[last]
