@@ -1,9 +1,13 @@
-"""Axis-aligned boxes."""
+"""Axis-aligned bounding boxes (AABBs).
+
+Two overlap when `max(a.low, b.low) <= min(a.high, b.high)` on both axes, so touching counts.
+"""
 
 from ecsphys.geometry.packed import Aabb
 from ecsphys.jit import Vec, inner
 
 FAR = 1e30
+"""Stands for infinity. It fits a float32, and differences of it are never NaN."""
 
 
 @inner
@@ -37,4 +41,5 @@ def inflated(box: Aabb, margin: float) -> Aabb:
 
 @inner
 def stretched(box: Aabb, motion: Vec) -> Aabb:
+    """All that a box covers as it moves."""
     return Aabb(min(box.low, box.low + motion), max(box.high, box.high + motion))

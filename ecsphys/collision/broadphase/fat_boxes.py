@@ -1,7 +1,17 @@
-"""The enlarged boxes that stand for fixtures in the broadphase.
+"""Fat AABBs: the boxes that stand for fixtures in the broadphase.
 
-They belong to the engine, so every broadphase finds the same pairs. A box reaches ahead of its
-body, and is replaced only when the fixture leaves it.
+A tight box would change in every step, and each change costs an edit of a tree and a search for
+pairs. So, as in Box2D, a fixture's box has a margin all round and is stretched ahead of its body:
+
+    needed = inflated(the tight box, the speculative margin)
+    fresh  = stretched(inflated(needed, margin), velocity * ahead)
+
+The box is replaced by `fresh` only when `needed` sticks out of it, or when it has become far too
+large. Even that test is mostly skipped. `body.fat_box_margin` starts as the least clearance between
+`needed` and the box, each step takes off the farthest that any point of the body moved, and the
+boxes are looked at again only when it is negative.
+
+The boxes belong to the engine, so every broadphase finds the same pairs.
 """
 
 from ecsphys.collision.broadphase import tree as trees
@@ -14,13 +24,20 @@ from ecsphys.storage.bodies import DYNAMIC, FIRST_AWAKE, NONE, STATIC, Body
 from ecsphys.storage.parallel import parallel_for
 from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of, tree_of
 
-# A box has this much room, as a share of the shape's size and at most in metres.
-MARGIN_SHARE = 0.05
-MOST_MARGIN = 0.1
-# In margins: how far a box may reach ahead, and how much too large it may become.
-MOST_AHEAD = 30.0
-MOST_SPARE = 36.0
-STEPS_AHEAD = 1.5
+# Fatter boxes are replaced less often, but make more pairs. These five are empirical.
+MARGIN_SHARE = 0.05  # the margin, as a share of the shape's size
+MOST_MARGIN = 0.1  # and at most, in metres
+STEPS_AHEAD = 1.5  # how many steps of its body's motion a box is stretched by
+MOST_AHEAD = 30.0  # and at most, in margins
+MOST_SPARE = 36.0  # in margins, how much too large it may become; above MOST_AHEAD, to allow a stop
+
+# Boxes must overlap while their shapes can have points. SAT's gap between two square corners may be
+# as little as their distance over sqrt(2), so each box takes a little over sqrt(2) / 2 of the gap.
+_SPECULATIVE_SHARE = 0.75
+# However far a point turns, it moves by no more than this many radii.
+_LONGEST_CHORD = 2.0
+# The fewest bodies that are worth handing to a thread. Empirical.
+_GRAIN = 128
 
 
 @inner
@@ -30,15 +47,16 @@ def swept_box(s: State, row: int) -> Aabb:
     body = s.bodies[fixture.body]
     geometry = geometry_of(s, fixture)
     motion = body.previous_center - body.center
-    turned = inflated(
-        bounds(geometry, pose_of(body)), abs(body.angle - body.previous_angle) * fixture.max_extent
-    )
+    swing = abs(body.angle - body.previous_angle) * fixture.max_extent
+    # Each of these holds the shape at every angle that it had, so their intersection does too.
+    turned = inflated(bounds(geometry, pose_of(body)), swing)
     disc = inflated(Aabb(body.center, body.center), fixture.max_extent + geometry.radius)
     return stretched(Aabb(max(turned.low, disc.low), min(turned.high, disc.high)), motion)
 
 
 @inner
 def set_box(s: State, row: int, box: Aabb) -> None:
+    """Replace a fixture's box, and list it for the next pair search and for its tree."""
     fixture = s.fixtures[row]
     s.fat_boxes[row] = box
     if not fixture.moved:
@@ -51,19 +69,20 @@ def set_box(s: State, row: int, box: Aabb) -> None:
 
 @inner
 def _replace_boxes(s: State, body: Body) -> bool:
-    """Give a new box to each fixture that has left its own, or is lost in it."""
-    renewed = False
+    """Give a new box to each fixture that needs one. Returns whether any did."""
+    replaced = False
     dt = s.settings.dt
-    fat_box_margin = 1e9
+    least_clearance = 1e9  # in effect infinite, for a body with no fixtures
     row = body.first_fixture
     while row != NONE:
         fixture = s.fixtures[row]
         geometry = geometry_of(s, fixture)
         needed = inflated(bounds(geometry, pose_of(body)), _speculative_margin(s))
         if body.fast and s.settings.ccd == CCD_SPECULATIVE:
-            turn = min(abs(body.spin) * dt, 2.0) * fixture.max_extent
-            needed = stretched(inflated(needed, turn), body.velocity * dt)
-            fat_box_margin = -1.0
+            # Cover the whole of the next step, and look again after it.
+            swing = min(abs(body.spin) * dt, _LONGEST_CHORD) * fixture.max_extent
+            needed = stretched(inflated(needed, swing), body.velocity * dt)
+            least_clearance = -1.0
         margin = min(MARGIN_SHARE * (geometry.max_extent + geometry.radius), MOST_MARGIN)
         margin *= int(body.options.kind != STATIC)
         # Looking far ahead of a bullet would only pair it with all that it might pass.
@@ -71,18 +90,19 @@ def _replace_boxes(s: State, body: Body) -> bool:
         ahead = min(1.0, MOST_AHEAD * margin / max(travel, 1e-9)) * STEPS_AHEAD * dt
         fresh = stretched(inflated(needed, margin), body.velocity * ahead)
         box = s.fat_boxes[row]
-        lost = clearance(inflated(fresh, MOST_SPARE * margin), box) < 0.0
-        if lost or clearance(box, needed) < 0.0:
+        too_large = clearance(inflated(fresh, MOST_SPARE * margin), box) < 0.0
+        if too_large or clearance(box, needed) < 0.0:
             s.fat_boxes[row] = box = fresh
-            fixture.box_replaced = renewed = True
-        fat_box_margin = min(fat_box_margin, clearance(box, needed))
+            fixture.box_replaced = replaced = True
+        least_clearance = min(least_clearance, clearance(box, needed))
         row = fixture.next
-    body.fat_box_margin = fat_box_margin
-    return renewed
+    body.fat_box_margin = least_clearance
+    return replaced
 
 
 @inner
 def _list_replaced(s: State, body: Body) -> None:
+    """This writes to shared lists, so it is kept apart from what threads do."""
     row = body.first_fixture
     while row != NONE:
         if s.fixtures[row].box_replaced:
@@ -93,30 +113,32 @@ def _list_replaced(s: State, body: Body) -> None:
 
 @inner
 def fit_boxes(s: State, body: Body) -> None:
+    """Bring one body's boxes up to date."""
     if _replace_boxes(s, body):
         _list_replaced(s, body)
 
 
 @inner
 def _speculative_margin(s: State) -> float:
-    """Boxes must overlap while shapes can have points, which SAT measures across a corner."""
-    return 0.75 * max(s.settings.speculative_distance, s.settings.slop)
+    """What each box adds, so that a pair is found before it needs speculative points."""
+    return _SPECULATIVE_SHARE * max(s.settings.speculative_distance, s.settings.slop)
 
 
 @inner
 def _replace_range(s: State, unused: int, begin: int, end: int) -> None:
-    for solver_index in range(begin, end):
-        entry = s.awake[solver_index]
+    for index in range(begin, end):
+        entry = s.awake[index]
         if entry.left_fat_box:
             entry.left_fat_box = _replace_boxes(s, s.bodies[entry.body])
 
 
 @inner
 def fit_stale_boxes(s: State) -> None:
+    """Bring up to date the boxes of every body that may have left one."""
     s.boxes_stale = False
-    parallel_for(s, pointer_to(_replace_range, s), 0, FIRST_AWAKE, s.awake.count, 128)
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        entry = s.awake[solver_index]
+    parallel_for(s, pointer_to(_replace_range, s), 0, FIRST_AWAKE, s.awake.count, _GRAIN)
+    for index in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[index]
         if entry.left_fat_box:
             entry.left_fat_box = False
             _list_replaced(s, s.bodies[entry.body])

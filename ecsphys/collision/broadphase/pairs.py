@@ -1,4 +1,11 @@
-"""Which fixtures may meet, and the making of a contact for those that do."""
+"""Which fixtures may collide, and the making of a contact for those that do.
+
+The filter is Box2D's: a shared group decides by its sign, and otherwise each fixture's category
+must be in the other's mask. So are the rules for mixing two materials:
+
+    friction    = sqrt(a.friction * b.friction)
+    restitution = max(a.restitution, b.restitution)
+"""
 
 from ecsphys.collision.broadphase.aabb import overlaps
 from ecsphys.geometry.packed import ARC, Geometry
@@ -20,14 +27,15 @@ def filters_allow(a: Material, b: Material) -> bool:
 
 @inner
 def may_collide(s: State, a: Fixture, b: Fixture) -> bool:
+    """Whether the filters, the kinds of body and the joints between them allow a contact."""
     if a.body == b.body or not filters_allow(a.material, b.material):
         return False
     if a.tree != DYNAMIC and b.tree != DYNAMIC:
-        senses = a.material.sensor or b.material.sensor or s.detect_only
-        senses = (
-            senses or s.bodies[a.body].options.all_contacts or s.bodies[b.body].options.all_contacts
-        )
-        if not senses or (a.tree == STATIC and b.tree == STATIC):
+        # Neither can be pushed, so a contact is of use only for its events.
+        observed = a.material.sensor or b.material.sensor or s.detect_only
+        observed = observed or s.bodies[a.body].options.all_contacts
+        observed = observed or s.bodies[b.body].options.all_contacts
+        if not observed or (a.tree == STATIC and b.tree == STATIC):
             return False
     edge, other = _fewer_joints(s, a, b)
     while edge != NONE:
@@ -49,6 +57,7 @@ def _fewer_joints(s: State, a: Fixture, b: Fixture) -> tuple[int, int]:
 
 @inner
 def key_of(a: Fixture, b: Fixture) -> int:
+    """A pair's name in the pair table. Sorting by it puts the oldest fixtures first."""
     return (min(a.serial, b.serial) << 32) + max(a.serial, b.serial)
 
 
@@ -66,6 +75,7 @@ def is_new_pair(s: State, first: int, second: int) -> bool:
 
 @inner
 def _is_thin(geometry: Geometry) -> bool:
+    """A bare segment, which has no inside to be pushed out of."""
     return geometry.min_extent == 0.0
 
 
@@ -88,9 +98,8 @@ def mix(s: State, contact: Contact) -> None:
     contact.sensor = a.material.sensor or b.material.sensor
     contact.detect_only = s.detect_only or (_is_thin(shape_a) and _is_thin(shape_b))
     contact.detect_only |= a.tree != DYNAMIC and b.tree != DYNAMIC
-    contact.one_way = (
-        not contact.sensor and dot(a.one_way, a.one_way) + dot(b.one_way, b.one_way) > 0.0
-    )
+    has_direction = dot(a.one_way, a.one_way) + dot(b.one_way, b.one_way) > 0.0
+    contact.one_way = has_direction and not contact.sensor
     contact.cache.radii[0], contact.cache.radii[1] = shape_a.radius, shape_b.radius
     contact.needs_mix = s.listener_masks.mixes
     s.needs_mix |= contact.needs_mix
@@ -99,6 +108,7 @@ def mix(s: State, contact: Contact) -> None:
 
 @inner
 def drop_overrides(contact: Contact) -> None:
+    """Put back the mixed values that `pre_solve` changed."""
     contact.manifold.friction = contact.friction
     contact.manifold.restitution = contact.restitution
     contact.manifold.tangent_speed = contact.tangent_speed
@@ -108,9 +118,8 @@ def drop_overrides(contact: Contact) -> None:
 @inner
 def clear_impulses(impulses: Impulses) -> None:
     impulses.normal[0] = impulses.normal[1] = impulses.tangent = impulses.rolling = 0.0
-    impulses.total = impulses.total_tangent = impulses.approach = impulses.deferred_bounce_speed = (
-        0.0
-    )
+    impulses.total = impulses.total_tangent = 0.0
+    impulses.approach = impulses.deferred_bounce_speed = 0.0
 
 
 @inner
@@ -118,9 +127,8 @@ def reset_filter(s: State, contact: Contact) -> None:
     """Forget the pair filters' answer."""
     a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
     contact.pair_rejected = False
-    contact.needs_filter = (
-        s.listener_masks.asks_pairs or a.material.custom_filter or b.material.custom_filter
-    )
+    asks = s.listener_masks.asks_pairs
+    contact.needs_filter = asks or a.material.custom_filter or b.material.custom_filter
     s.needs_filter |= contact.needs_filter
 
 
@@ -141,10 +149,8 @@ def ensure_contact(s: State, first: int, second: int) -> int:
     # The row that fills empty lanes is also the pattern of a contact with no points.
     s.contacts[row] = s.contacts[0]
     swap = s.fixtures[first].serial > s.fixtures[second].serial
-    contact.fixtures[0], contact.fixtures[1] = (
-        select(swap, second, first),
-        select(swap, first, second),
-    )
+    contact.fixtures[0] = select(swap, second, first)
+    contact.fixtures[1] = select(swap, first, second)
     a, b = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
     contact.bodies[0], contact.bodies[1] = a.body, b.body
     contact.key = key_of(a, b)

@@ -1,7 +1,11 @@
-"""The built-in broadphases, and the steps that every broadphase shares.
+"""The search for new pairs, and the steps that every broadphase shares.
 
-A search only fills `sort_buffer` with candidates. If they do not fit, Python makes room
-and retries.
+Two boxes can begin to overlap only if one of them was replaced, so only the fixtures in `s.moved`,
+the move buffer, are looked up. There is a tree for each kind of body, and a static fixture skips
+the static one. Pairs are never removed here: the narrowphase sees when their boxes have parted.
+
+A search only fills `sort_buffer` with candidates. If they do not fit, Python makes room and
+retries. `add_pairs` sorts them, so the order in which they were found never shows.
 """
 
 from ecsphys.collision.broadphase import tree as trees
@@ -25,6 +29,9 @@ from ecsphys.storage.sorting import sort_by_key
 from ecsphys.storage.state import State, geometry_of, tree_of
 from ecsphys.storage.work_queue import COUNTER
 
+# The fewest look-ups that are worth handing to a thread. Empirical.
+_GRAIN = 16
+
 
 @kernel
 def refit(s: State) -> int:
@@ -38,15 +45,15 @@ def refit(s: State) -> int:
 def list_outside(s: State) -> int:
     """Fill `index_buffer` with the awake bodies that have every fixture out of bounds."""
     s.index_buffer.count = 0
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        body = s.bodies[s.awake[solver_index].body]
+    for index in range(FIRST_AWAKE, s.awake.count):
+        body = s.bodies[s.awake[index].body]
         row = body.first_fixture
         inside = row == NONE and overlaps(s.bounds, Aabb(body.center, body.center))
         while row != NONE and not inside:
             inside = overlaps(s.bounds, bounds(geometry_of(s, s.fixtures[row]), pose_of(body)))
             row = s.fixtures[row].next
         if not inside:
-            s.index_buffer.append(s.awake[solver_index].body)
+            s.index_buffer.append(s.awake[index].body)
     return s.index_buffer.count
 
 
@@ -94,7 +101,7 @@ def search_trees(s: State) -> int:
     update_trees(s)
     fit_buckets(s)
     s.queue.cells[COUNTER] = 0
-    parallel_for(s, pointer_to(_search_range, s), 0, 0, s.moved.count, 16)
+    parallel_for(s, pointer_to(_search_range, s), 0, 0, s.moved.count, _GRAIN)
     s.sort_buffer.count = s.queue.cells[COUNTER]
     return s.sort_buffer.count
 

@@ -9,6 +9,7 @@ from ecsphys.storage.trees import Tree
 
 @inner
 def _emit(pairs: Table[int], first: int, second: int) -> None:
+    """Pairs that do not fit are still counted, so that Python can make room and retry."""
     if pairs.count + 2 <= pairs.capacity:
         pairs[pairs.count], pairs[pairs.count + 1] = first, second
     pairs.count += 2
@@ -16,6 +17,7 @@ def _emit(pairs: Table[int], first: int, second: int) -> None:
 
 @kernel
 def brute_pairs(boxes: Table[Aabb], pairs: Table[int]) -> None:
+    """Test every pair."""
     for first in range(boxes.count):
         for second in range(first + 1, boxes.count):
             if overlaps(boxes[first], boxes[second]):
@@ -24,7 +26,10 @@ def brute_pairs(boxes: Table[Aabb], pairs: Table[int]) -> None:
 
 @kernel
 def sweep_and_prune(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> None:
-    """Sweep and prune. `boxes` are sorted by their left sides, and `order` gives their rows."""
+    """Test each box against those that begin before it ends, along x.
+
+    `boxes` are sorted by their left sides, and `order` gives their rows.
+    """
     for first in range(boxes.count):
         box = boxes[first]
         for second in range(first + 1, boxes.count):

@@ -1,8 +1,25 @@
 """A dynamic AABB tree with eight children a node, so that one vector test replaces three levels.
 
-Edits are cheap and slowly spoil the tree; it is rebuilt from scratch when they have added up to a
-few for each item. Rotations would keep a binary tree tidy, but cost more than these rebuilds.
-Boxes are float32. Rounding keeps their order, so two boxes that overlap still do.
+Each lane of a node holds an item or another node, with a box around all that is below it. A `place`
+names a lane: `place >> 3` is the node, and `place & 7` the lane in it. Boxes are float32. Rounding
+keeps their order, so two boxes that overlap still do.
+
+Insertion. The chance that a search meets a box grows with the box's perimeter: this is the surface
+area heuristic, in two dimensions. With `own` the half-perimeter of a lane's box, and `joined` that
+of its union with the new box, an item goes down the lane with the least
+
+    cost = (joined - own) + SIZE_WEIGHT * own = joined - (1 - SIZE_WEIGHT) * own
+
+The first term is the growth. The second decides between lanes that grow about equally, as all do
+that hold the box already, in favour of the smaller.
+
+Rebuilding. Edits are cheap, and slowly spoil the tree. Rotations would keep a binary tree tidy, but
+cost more than building this one again, from the top down. So each edit adds to `rebuild_cost`, and
+the tree is rebuilt instead of edited when the pending items might take that over its budget:
+
+    rebuild_cost + STRETCH_COST * pending.count > REBUILD_COST_PER_ITEM * size
+
+A tree whose boxes are all stretched in every update is thus rebuilt in every fourth.
 """
 
 from typing import Annotated, Any
@@ -25,23 +42,33 @@ from ecsphys.jit import (
 )
 from ecsphys.storage.trees import Node, NodeBoxes, Tree
 
-DEEPEST = 32
+DEEPEST = 32  # the most levels, which sizes the stacks of all walks
 NO_PLACE = -1
-HANDFUL = 56
+ALL_LANES = (1 << LANES) - 1
+HANDFUL = 56  # a search pauses at this many items; one more node takes it to 63 at most
+
+# The weights are empirical. They change how quickly pairs are found, and never which.
+SIZE_WEIGHT = 0.125
+REMOVE_COST = 1
+INSERT_COST = 2
+STRETCH_COST = 4  # the most that one item's update can add
 REBUILD_COST_PER_ITEM = 12
+BULK_RATIO = 16  # an update is in bulk if more than one item in this many is pending
+
 MUST_REBUILD = 2**40
+"""As a `rebuild_cost`, it is over any tree's budget."""
 
 
 class Search(Row):
     """A walk that can be resumed, so that it needs no table of its own."""
 
-    depth: int
+    depth: int  # how many nodes are on the stack; 0 when the walk is over
     stack: Annotated[Array[i32], LANES * (DEEPEST + 2)]
     found: Annotated[Array[i32], HANDFUL + LANES + 1]
 
 
 class _Span(Row):
-    """Seeds that will hang from one lane."""
+    """A run of `build_items` that will become the subtree at one place."""
 
     begin: i32
     end: i32
@@ -51,7 +78,7 @@ class _Span(Row):
 
 class _Spans(Row):
     waiting: Annotated[Array[_Span], LANES * (DEEPEST + 2)]
-    cuts: Annotated[Array[i32], LANES + 1]
+    cuts: Annotated[Array[i32], LANES + 1]  # where the parts of the current span begin and end
 
 
 @inner
@@ -125,6 +152,7 @@ def _attach_leaf(tree: Tree, place: int, item: int, box: Aabb) -> None:
 
 @inner
 def _new_node(tree: Tree, place: int) -> int:
+    """An empty node, as the child at a place."""
     index = tree.free
     if index != 0:
         tree.free = tree.nodes[index].place
@@ -142,7 +170,7 @@ def _new_node(tree: Tree, place: int) -> int:
 
 
 @inner
-def _extent(node: Node) -> Aabb:
+def _node_box(node: Node) -> Aabb:
     box = lane_box(node, 0)
     for lane in range(1, LANES):
         box = union(box, lane_box(node, lane))
@@ -150,7 +178,7 @@ def _extent(node: Node) -> Aabb:
 
 
 @inner
-def _enlarge(tree: Tree, place: int, box: Aabb) -> None:
+def _grow_ancestors(tree: Tree, place: int, box: Aabb) -> None:
     """Make every box above a lane hold this one."""
     place = tree.nodes[place >> 3].place
     while place != NO_PLACE:
@@ -161,18 +189,19 @@ def _enlarge(tree: Tree, place: int, box: Aabb) -> None:
 
 @inner
 def remove(tree: Tree, item: int) -> None:
+    """Take an item out, shrink the boxes above it, and free the nodes that are left empty."""
     place = tree.places[item] - 1
     if place == NO_PLACE:
         return
     tree.places[item] = 0
     tree.size -= 1
-    tree.rebuild_cost += 1
+    tree.rebuild_cost += REMOVE_COST
     _set_box(tree, place, empty_box())
     index = place >> 3
     while index != 0:
         node = tree.nodes[index]
         place = node.place
-        _set_box(tree, place, _extent(node))
+        _set_box(tree, place, _node_box(node))
         if used_lanes(node) == 0:
             node.place, tree.free = tree.free, index
         index = place >> 3
@@ -180,11 +209,11 @@ def remove(tree: Tree, item: int) -> None:
 
 @inner
 def _cheapest_lane(node: Node, box: Aabb) -> int:
-    """The used lane that grows least by taking the box; of equals, the smallest."""
+    """The lane with the least cost. An empty one is inside out, which makes its cost vast."""
     boxes = view(NodeBoxes, node)
     own = boxes.high - boxes.low
     joined = max(boxes.high, box.high) - min(boxes.low, box.low)
-    costs: Any = (joined.x + joined.y) - 0.875 * (own.x + own.y)
+    costs: Any = (joined.x + joined.y) - (1.0 - SIZE_WEIGHT) * (own.x + own.y)
     best = 0
     for lane in range(1, LANES):
         best = select(costs[lane] < costs[best], lane, best)
@@ -204,22 +233,23 @@ def _insert(tree: Tree, item: int, box: Aabb) -> bool:
         if used != 0 and child < 0:
             index = ~child
             continue
-        if used == 255:
+        if used == ALL_LANES:
             # The nearest item moves down into a new node, which the two share.
-            index = _new_node(tree, 8 * index + lane)
-            _attach_leaf(tree, 8 * index, child, lane_box(node, lane))
+            index = _new_node(tree, LANES * index + lane)
+            _attach_leaf(tree, LANES * index, child, lane_box(node, lane))
             used = 1
-        place = 8 * index + lowest_bit(~used)
+        place = LANES * index + lowest_bit(~used)
         _attach_leaf(tree, place, item, box)
-        _enlarge(tree, place, box)
+        _grow_ancestors(tree, place, box)
         tree.size += 1
-        tree.rebuild_cost += 2
+        tree.rebuild_cost += INSERT_COST
         return True
     return False
 
 
 @inner
 def _update(tree: Tree, item: int, box: Aabb, in_bulk: bool) -> bool:
+    """Give an item its new box, in place if it can stay. Returns False as `_insert` does."""
     place = tree.places[item] - 1
     if place != NO_PLACE:
         above = tree.nodes[place >> 3].place
@@ -227,8 +257,8 @@ def _update(tree: Tree, item: int, box: Aabb, in_bulk: bool) -> bool:
         # When much is moving a rebuild is near, and stretching the boxes above will do till then.
         if clearance(parent, box) >= 0.0 or (in_bulk and overlaps(parent, box)):
             _set_box(tree, place, box)
-            _enlarge(tree, place, box)
-            tree.rebuild_cost += 4 if in_bulk else 0
+            _grow_ancestors(tree, place, box)
+            tree.rebuild_cost += STRETCH_COST if in_bulk else 0
             return True
         remove(tree, item)
     return _insert(tree, item, box)
@@ -236,21 +266,43 @@ def _update(tree: Tree, item: int, box: Aabb, in_bulk: bool) -> bool:
 
 @inner
 def _divide(tree: Tree, begin: int, end: int, evenly: bool) -> int:
-    """Part seeds at the middle of their longer side, and return where the second part begins."""
-    seeds = tree.build_items
-    low = high = seeds[begin].center
+    """Partition items at the middle of their centres' longer side, and return the cut.
+
+    If one part would be empty, or `evenly` is set, the cut is at half their number instead.
+    """
+    items = tree.build_items
+    low = high = items[begin].center
     for index in range(begin + 1, end):
-        low, high = min(low, seeds[index].center), max(high, seeds[index].center)
+        low, high = min(low, items[index].center), max(high, items[index].center)
     size, middle = high - low, (low + high) * 0.5
     across = size.x >= size.y
     limit = select(across, middle.x, middle.y)
     cut = begin
     for index in range(begin, end):
-        center, item = seeds[index].center, seeds[index].item
-        seeds[index] = seeds[cut]
-        seeds[cut].center, seeds[cut].item = center, item
+        center, item = items[index].center, items[index].item
+        items[index] = items[cut]
+        items[cut].center, items[cut].item = center, item
         cut += int(select(across, center.x, center.y) < limit)
     return (begin + end) >> 1 if evenly or cut == begin or cut == end else cut
+
+
+@inner
+def _split(tree: Tree, cuts: Array[i32], begin: int, end: int, evenly: bool) -> int:
+    """Divide the largest part until each lane has one or all fit a node. Returns how many."""
+    cuts[0], cuts[1] = begin, end
+    parts = 1
+    while parts < LANES:
+        most = 0
+        for part in range(1, parts):
+            most = select(cuts[part + 1] - cuts[part] > cuts[most + 1] - cuts[most], part, most)
+        if cuts[most + 1] - cuts[most] <= LANES:
+            break
+        cut = _divide(tree, cuts[most], cuts[most + 1], evenly)
+        for part in range(parts, most, -1):
+            cuts[part + 1] = cuts[part]
+        cuts[most + 1] = cut
+        parts += 1
+    return parts
 
 
 @inner
@@ -269,25 +321,14 @@ def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
         waiting -= 1
         span = spans.waiting[waiting]
         begin, end, depth = span.begin, span.end, span.depth
-        first = 8 * _new_node(tree, span.place)
+        first = LANES * _new_node(tree, span.place)
         if end - begin <= LANES:
             for index in range(begin, end):
                 item = tree.build_items[index].item
                 _attach_leaf(tree, first + index - begin, item, boxes[item])
             continue
-        cuts[0], cuts[1] = begin, end
-        parts = 1
-        while parts < LANES:
-            most = 0
-            for part in range(1, parts):
-                most = select(cuts[part + 1] - cuts[part] > cuts[most + 1] - cuts[most], part, most)
-            if cuts[most + 1] - cuts[most] <= LANES:
-                break
-            cut = _divide(tree, cuts[most], cuts[most + 1], depth > DEEPEST // 2)
-            for part in range(parts, most, -1):
-                cuts[part + 1] = cuts[part]
-            cuts[most + 1] = cut
-            parts += 1
+        # Far down, even parts keep the tree within DEEPEST however the items are spread.
+        parts = _split(tree, cuts, begin, end, depth > DEEPEST // 2)
         for part in range(parts):
             if cuts[part + 1] - cuts[part] == 1:
                 item = tree.build_items[cuts[part]].item
@@ -297,9 +338,9 @@ def _rebuild(tree: Tree, boxes: Table[Aabb]) -> None:
                 span.begin, span.end = cuts[part], cuts[part + 1]
                 span.depth, span.place = depth + 1, first + part
                 waiting += 1
-    # Children come after their parents.
+    # Children come after their parents, so going backwards fits the boxes from the bottom up.
     for index in range(tree.nodes.count - 1, 0, -1):
-        _set_box(tree, tree.nodes[index].place, _extent(tree.nodes[index]))
+        _set_box(tree, tree.nodes[index].place, _node_box(tree.nodes[index]))
 
 
 @inner
@@ -312,11 +353,12 @@ def _add_build_item(tree: Tree, item: int) -> None:
 def apply_pending(tree: Tree, boxes: Table[Aabb]) -> None:
     """Take in the pending items, which may be new or may have moved."""
     pending = tree.pending
-    in_bulk = 16 * pending.count > tree.size
-    sound = tree.rebuild_cost + 4 * pending.count <= REBUILD_COST_PER_ITEM * tree.size
+    in_bulk = BULK_RATIO * pending.count > tree.size
+    budget = REBUILD_COST_PER_ITEM * tree.size
+    editable = tree.rebuild_cost + STRETCH_COST * pending.count <= budget
     for index in range(pending.count):
-        sound = sound and _update(tree, pending[index], boxes[pending[index]], in_bulk)
-    if not sound:
+        editable = editable and _update(tree, pending[index], boxes[pending[index]], in_bulk)
+    if not editable:
         tree.build_items.count = 0
         for index in range(tree.nodes.count):
             node = tree.nodes[index]
