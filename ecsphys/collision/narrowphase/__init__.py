@@ -1,1 +1,9 @@
-"""The narrowphase: each contact's manifold, and what it means."""
+"""The narrowphase: each contact's manifold, and what it means.
+
+In reading order:
+
+    update.py     the rule: skip, recycle or compute, and then classify
+    recycling.py  when an old manifold will do, and how it follows the bodies
+    classify.py   whether the shapes touch, and whether the solver should part them
+    batching.py   the same tests on eight contacts at a time, for speed
+"""

@@ -1,13 +1,22 @@
-"""The narrowphase's tests for skipping and recycling, eight contacts at a time."""
+"""The narrowphase's rule, arranged for speed. `update.py` has the rule itself.
+
+Taking one contact at a time would mean a branch that cannot be predicted, and a wait for memory, at
+each. So a batch of them is sorted into lists by what they need. Every loop then takes one path, the
+tests of `recycling.py` run in eight lanes, and rows are prefetched before they are read.
+
+    idle   --skip_idle--> nothing more, or stale
+    others --recycle----> nothing more, or stale, or to_classify
+    stale  --computed---> to_classify
+"""
 
 from typing import Annotated, Any
 
 from ecsphys.collision.broadphase.pairs import clear_impulses, drop_overrides
 from ecsphys.collision.narrowphase.classify import SLOWEST_MISS
 from ecsphys.collision.narrowphase.recycling import (
-    PERIOD,
+    MOST_MOTION,
+    can_keep,
     change_since,
-    is_fresh,
     update_separations,
 )
 from ecsphys.jit import (
@@ -27,9 +36,12 @@ from ecsphys.jit import (
 from ecsphys.storage.state import CCD_SPECULATIVE, State
 
 BATCH = 64
+"""Enough contacts to fill the lanes, and few enough to stay in the nearest cache. Empirical."""
 
 
 class _Rows(Row):
+    """For each lane, the rows of a contact and of its bodies."""
+
     contacts: Annotated[Array[i32], LANES]
     a: Annotated[Array[i32], LANES]
     b: Annotated[Array[i32], LANES]
@@ -42,10 +54,32 @@ class EntryList(Row):
     entries: Annotated[Array[i32], BATCH + 1]
 
 
+class Batch(Row):
+    """Up to `BATCH` active contacts, listed by what they need next."""
+
+    idle: EntryList  # they had no points, and may be skipped
+    others: EntryList  # they may be recycled
+    stale: EntryList  # they need a new manifold
+    to_classify: EntryList
+
+
 @inner
-def add_entry(batch: EntryList, index: int, wanted: bool) -> None:
-    batch.entries[batch.count] = index
-    batch.count += int(wanted)
+def add_entry(listed: EntryList, index: int, wanted: bool) -> None:
+    """Append if `wanted`, without a branch."""
+    listed.entries[listed.count] = index
+    listed.count += int(wanted)
+
+
+@inner
+def fill_batch(s: State, batch: Batch, start: int, end: int, edited_only: bool) -> None:
+    """Begin a batch with the active contacts from `start`, stopping short of `end`."""
+    batch.idle.count = batch.others.count = batch.stale.count = batch.to_classify.count = 0
+    for index in range(start, min(start + BATCH, end)):
+        entry = s.active[index]
+        entry.seen = entry.edited | (not edited_only)
+        is_idle = entry.idle & (not entry.edited)
+        add_entry(batch.idle, index, entry.seen & is_idle)
+        add_entry(batch.others, index, entry.seen & (not is_idle))
 
 
 @inner
@@ -59,51 +93,55 @@ def _look_ahead(s: State, index: int) -> None:
 
 
 @inner
-def _load_rows(s: State, batch: EntryList, start: int, rows: _Rows) -> int:
+def _fill_lanes(s: State, listed: EntryList, start: int, rows: _Rows) -> int:
     """Fill the lanes from a list, repeating its last entry, and return how many are its own."""
     for lane in range(LANES):
-        _look_ahead(s, batch.entries[min(start + lane, batch.count - 1)])
-        row = s.active[batch.entries[min(start + lane, batch.count - 1)]].contact
+        _look_ahead(s, listed.entries[min(start + lane, listed.count - 1)])
+        row = s.active[listed.entries[min(start + lane, listed.count - 1)]].contact
         rows.contacts[lane] = row
         rows.a[lane], rows.b[lane] = s.contacts[row].bodies[0], s.contacts[row].bodies[1]
-    return min(LANES, batch.count - start)
+    return min(LANES, listed.count - start)
 
 
 @inner
-def skip_idle(s: State, idle: EntryList, stale: EntryList) -> None:
-    rows = local(_Rows)
-    # A known gap holds at any speed, unless the margin grows with speed.
-    fastest = select(s.settings.ccd == CCD_SPECULATIVE, 0.0, -0.125 * PERIOD)
+def skip_idle(s: State, batch: Batch) -> None:
+    """Leave alone the pairs with no points that cannot have closed their gap."""
+    idle, rows = batch.idle, local(_Rows)
+    # A known gap holds for a fast body too, whose motion is negative, unless the margin grows with
+    # speed.
+    least_motion = select(s.settings.ccd == CCD_SPECULATIVE, 0.0, -MOST_MOTION)
     for start in range(0, idle.count, LANES):
-        count = _load_rows(s, idle, start, rows)
+        count = _fill_lanes(s, idle, start, rows)
         cache = gather_field(s.contacts, rows.contacts, "cache")
         a, b = gather(s.wrapped_poses, rows.a), gather(s.wrapped_poses, rows.b)
         moved, turn_a, turn_b = change_since(cache, a, b)
-        fresh = is_fresh(cache, moved, turn_a, turn_b) & (min(a.motion, b.motion) >= fastest)
-        fresh = fresh & (max(a.motion, b.motion) <= 0.125 * PERIOD)
-        lanes = ~lane_bits(fresh) & ((1 << count) - 1)
+        kept = can_keep(cache, moved, turn_a, turn_b) & (min(a.motion, b.motion) >= least_motion)
+        kept = kept & (max(a.motion, b.motion) <= MOST_MOTION)
+        lanes = ~lane_bits(kept) & ((1 << count) - 1)
         while lanes != 0:
-            add_entry(stale, idle.entries[start + lowest_bit(lanes)], True)
+            add_entry(batch.stale, idle.entries[start + lowest_bit(lanes)], True)
             lanes &= lanes - 1
 
 
 @inner
-def recycle(s: State, others: EntryList, stale: EntryList, to_classify: EntryList) -> None:
-    rows = local(_Rows)
+def recycle(s: State, batch: Batch) -> None:
+    """Keep the manifolds that are still good, with new separations. A fast body keeps none."""
+    others, rows = batch.others, local(_Rows)
     for start in range(0, others.count, LANES):
-        count = _load_rows(s, others, start, rows)
+        count = _fill_lanes(s, others, start, rows)
         cache = gather_field(s.contacts, rows.contacts, "cache")
         manifold = gather_field(s.contacts, rows.contacts, "manifold")
         a, b = gather(s.wrapped_poses, rows.a), gather(s.wrapped_poses, rows.b)
         moved, turn_a, turn_b = change_since(cache, a, b)
-        slow = (min(a.motion, b.motion) >= 0.0) & (max(a.motion, b.motion) <= 0.125 * PERIOD)
-        fresh = lane_bits(is_fresh(cache, moved, turn_a, turn_b) & slow)
+        slow = (min(a.motion, b.motion) >= 0.0) & (max(a.motion, b.motion) <= MOST_MOTION)
+        kept = lane_bits(can_keep(cache, moved, turn_a, turn_b) & slow)
         update_separations(manifold, cache, moved, turn_a, turn_b)
-        # One that is still close, and bears a load or hardly moves, has nothing to decide.
-        loaded = gather_field(s.contacts, rows.contacts, "impulses").total > 0.0
-        stable = loaded | (a.motion + b.motion < SLOWEST_MISS * s.settings.dt)
+        # A contact that is still close can stop being solvable only as a near miss, and is not
+        # tested for that if it was pushed or hardly moves.
+        pushed = gather_field(s.contacts, rows.contacts, "impulses").total > 0.0
+        cannot_miss = pushed | (a.motion + b.motion < SLOWEST_MISS * s.settings.dt)
         close = lane_bits(min(manifold.separation[0], manifold.separation[1]) <= s.settings.slop)
-        settled = lane_bits(stable) & close
+        holds = lane_bits(cannot_miss) & close
         first: Any = manifold.separation[0]
         second: Any = manifold.separation[1]
         for lane in range(count):
@@ -115,14 +153,24 @@ def recycle(s: State, others: EntryList, stale: EntryList, to_classify: EntryLis
                 clear_impulses(contact.impulses)
             if contact.overridden:
                 drop_overrides(contact)
-            # An old manifold takes a corner for a wall, so a fresh one must confirm a begin.
-            begins = (
-                (close >> lane & 1 != 0)
-                & (not contact.was_touching)
-                & (not contact.passing_one_way)
-            )
-            entry.recycled = (fresh >> lane & 1 != 0) & (not begins)
-            decided = (settled >> lane & 1 != 0) & entry.stable & entry.solved & (not entry.edited)
+            # An old manifold takes a corner for a wall, so a new one must confirm a begin.
+            is_close = close >> lane & 1 != 0
+            begins = is_close & (not contact.was_touching) & (not contact.passing_one_way)
+            entry.recycled = (kept >> lane & 1 != 0) & (not begins)
+            decided = (holds >> lane & 1 != 0) & entry.stable & entry.solved & (not entry.edited)
             entry.edited = contact.manifold_rejected = False
-            add_entry(stale, index, not entry.recycled)
-            add_entry(to_classify, index, entry.recycled & (not decided))
+            add_entry(batch.stale, index, not entry.recycled)
+            add_entry(batch.to_classify, index, entry.recycled & (not decided))
+
+
+@inner
+def prefetch_stale(s: State, batch: Batch) -> None:
+    """Start fetching what the new manifolds will be computed from, and stored in."""
+    for index in range(batch.stale.count):
+        contact = s.contacts[s.active[batch.stale.entries[index]].contact]
+        prefetch(contact.manifold)
+        prefetch(contact.impulses)
+        for side in range(2):
+            prefetch(s.fixtures[contact.fixtures[side]])
+            prefetch(s.bodies[contact.bodies[side]])
+            prefetch(s.bodies[contact.bodies[side]].options)

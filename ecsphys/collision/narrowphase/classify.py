@@ -1,4 +1,21 @@
-"""What a manifold means: whether the shapes touch, and whether the solver should part them."""
+"""What a manifold means: whether the shapes touch, and whether the solver should part them.
+
+With `gap` the least separation of its points, a contact is
+
+    near         if it has points, no filter rejects it, and it is not passing a one-way fixture
+    is_touching  if it is near and gap <= slop, or the solver has just pushed on it: for events
+    in_graph     if it is near, and neither a sensor nor `detect_only`: for colours and islands
+    solvable     if it is in the graph, unless its shapes only graze or will miss each other
+
+Near misses. A speculative point treats a corner as a whole wall. That is what snags a box on the
+seam between two floor tiles, and deflects a ball that would have passed clear. But motion along the
+relative `velocity` does not change the shapes' projections on `axis = left(velocity) / speed`. So
+they miss if that axis, or its opposite, separates them:
+
+    dot(b.position - a.position, axis) - extents > -allowance
+
+where `extents` is how far A extends along the axis, plus how far B extends against it.
+"""
 
 from ecsphys.collision.convex import support
 from ecsphys.jit import Vec, dot, inner, left, length, rotate, unrotate
@@ -11,7 +28,12 @@ from ecsphys.storage.state import State, geometry_of
 ONE_WAY_COSINE = 0.5
 # A path this nearly along a surface is sliding on it, and is not tested for a near miss.
 SLIDING_SINE = 0.01
+# Nor is a pair that closes more slowly than this, in metres a second. Both are empirical.
 SLOWEST_MISS = 0.01
+# A near miss may overlap by the slop, but by no more than this share of a small body. Empirical.
+_ALLOWANCE_SHARE = 0.1
+# A body may rest about a slop deep, so one that was this many deep did not come from above.
+_PARTWAY_SLOPS = 2.0
 
 
 @inner
@@ -22,6 +44,7 @@ def horizon(s: State) -> float:
 
 @inner
 def approach_speed(contact: Contact, a: Body, b: Body, index: int) -> float:
+    """How fast the bodies close along the normal, at one of the manifold's points."""
     manifold = contact.manifold
     at_a = a.velocity + a.spin * left(manifold.anchor_a[index])
     at_b = b.velocity + b.spin * left(manifold.anchor_b[index])
@@ -41,21 +64,20 @@ def faces_the_right_way(s: State, first: int, second: int, normal: Vec) -> bool:
 @inner
 def _passes_one_way(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool:
     """A body that is partway through carries on, whichever way the normal has come to point."""
-    if not faces_the_right_way(
-        s, contact.fixtures[0], contact.fixtures[1], contact.manifold.normal
-    ):
+    first, second = contact.fixtures[0], contact.fixtures[1]
+    if not faces_the_right_way(s, first, second, contact.manifold.normal):
         return True
     if contact.in_graph:
         return False
     # It has landed if it was clear a step ago.
     speed = max(approach_speed(contact, a, b, 0), approach_speed(contact, a, b, contact.count - 1))
     fall = 0.0 if contact.passing_one_way else max(speed, 0.0) * s.settings.dt
-    return gap + fall < -2.0 * s.settings.slop
+    return gap + fall < -_PARTWAY_SLOPS * s.settings.slop
 
 
 @inner
 def _extent_along(s: State, fixture: Fixture, body: Body, axis: Vec) -> float:
-    """How far a fixture may reach along an axis in the next step, from its body's origin."""
+    """How far a fixture may extend along an axis in the next step, from its body's origin."""
     geometry = geometry_of(s, fixture)
     direction = unrotate(body.rotation, axis)
     turning = abs(body.spin) * s.settings.dt * fixture.max_extent
@@ -64,12 +86,7 @@ def _extent_along(s: State, fixture: Fixture, body: Body, axis: Vec) -> float:
 
 @inner
 def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool:
-    """Whether the shapes will miss, though they are closing along the normal.
-
-    A speculative point treats a corner as a whole wall. That is what snags a box on the seam
-    between two floor tiles, and deflects a ball that would have passed clear. The shapes miss if
-    the line of their relative motion separates them.
-    """
+    """Whether the shapes will miss, though they are closing along the normal."""
     velocity = b.velocity - a.velocity
     closing = -dot(velocity, contact.manifold.normal)
     if closing * horizon(s) < gap or closing < SLOWEST_MISS:
@@ -79,10 +96,10 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
         return False
     axis = left(velocity) / speed
     first, second = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
-    allowance = min(s.settings.slop, 0.1 * max(a.min_extent, b.min_extent))
+    allowance = min(s.settings.slop, _ALLOWANCE_SHARE * max(a.min_extent, b.min_extent))
     for _ in range(2):
-        reach = _extent_along(s, first, a, axis) + _extent_along(s, second, b, -axis)
-        if dot(b.position - a.position, axis) - reach > -allowance:
+        extents = _extent_along(s, first, a, axis) + _extent_along(s, second, b, -axis)
+        if dot(b.position - a.position, axis) - extents > -allowance:
             return True
         axis = -axis
     return False
@@ -92,16 +109,15 @@ def _passes_by(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool
 def classify_contact(s: State, entry: ActiveContact, contact: Contact, a: Body, b: Body) -> None:
     """Set a contact's flags from its manifold, and note in its entry if the graph must follow."""
     gap = min(contact.manifold.separation[0], contact.manifold.separation[1])
-    near = contact.count > 0 and not (contact.pair_rejected or contact.manifold_rejected)
+    rejected = contact.pair_rejected or contact.manifold_rejected
+    near = contact.count > 0 and not rejected
     if contact.one_way:
         passing = near and _passes_one_way(s, contact, a, b, gap)
         contact.passing_one_way = passing and gap < 0.0
         near = near and not passing
     close = near and gap <= s.settings.slop
     pushed = contact.impulses.total > 0.0 or contact.swept_sensor
-    contact.is_touching = close or (
-        pushed and not (contact.pair_rejected or contact.manifold_rejected)
-    )
+    contact.is_touching = close or (pushed and not rejected)
     contact.in_graph = near and not (contact.sensor or contact.detect_only)
     contact.solvable = contact.in_graph and not contact.grazing
     if contact.solvable and not pushed and gap > -s.settings.slop:

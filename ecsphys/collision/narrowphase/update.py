@@ -1,25 +1,30 @@
-"""Give every active contact an up-to-date manifold: recycled if possible, else computed."""
+"""Give every active contact an up-to-date manifold. For each one:
+
+1. Skip it, if it has no points and its shapes cannot have closed their gap.
+2. Otherwise recycle its manifold, if the shapes have barely moved relative to each other.
+3. Otherwise compute a new one.
+
+Then classify it, unless nothing can have changed. No contact affects another, so threads may share
+the list; `dynamics/graph.py` acts on the changes afterwards, in a fixed order.
+"""
 
 from ecsphys.collision.broadphase.aabb import overlaps
 from ecsphys.collision.convex import collide, manifold_along, separation
 from ecsphys.collision.convex.manifolds import smooth_links
 from ecsphys.collision.convex.types import Manifold, Pose, relative_pose
-from ecsphys.collision.narrowphase.batching import BATCH, EntryList, add_entry, recycle, skip_idle
+from ecsphys.collision.narrowphase.batching import (
+    BATCH,
+    Batch,
+    add_entry,
+    fill_batch,
+    prefetch_stale,
+    recycle,
+    skip_idle,
+)
 from ecsphys.collision.narrowphase.classify import classify_contact
 from ecsphys.collision.narrowphase.recycling import store_manifold
 from ecsphys.collision.poses import pose_of
-from ecsphys.jit import (
-    Table,
-    Vec,
-    dot,
-    inner,
-    kernel,
-    length,
-    local,
-    pointer_to,
-    prefetch,
-    unrotate,
-)
+from ecsphys.jit import Table, Vec, dot, inner, kernel, length, local, pointer_to, unrotate
 from ecsphys.storage.bodies import NONE, Body
 from ecsphys.storage.contacts import ActiveContact, Contact
 from ecsphys.storage.parallel import parallel_for
@@ -28,50 +33,48 @@ from ecsphys.storage.state import CCD_SPECULATIVE, State, geometry_of
 EXTERNAL = -1
 """As a method: only mark the contacts that need a manifold, for a plugin to compute."""
 
-
-@inner
-def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
-    """The gap within which a pair gets points."""
-    margin = max(s.settings.speculative_distance, s.settings.slop)
-    if s.settings.ccd == CCD_SPECULATIVE and (a.fast or b.fast):
-        speed = length(b.velocity - a.velocity)
-        speed += abs(a.spin) * s.fixtures[contact.fixtures[0]].max_extent
-        speed += abs(b.spin) * s.fixtures[contact.fixtures[1]].max_extent
-        margin += speed * s.settings.dt
-    return margin
+# A new overlap is deep beyond this share of the thinner body, and motion explains it if a step of
+# that covers this share of the depth. Both are empirical.
+_DEEP_SHARE = 0.2
+_EXPLAINED_SHARE = 0.25
+# The size of a tie-break, in slops: far above rounding, and too small to see.
+_TIE_BREAK_SLOPS = 0.02
+# The steps of the R2 sequence: 1 / p and 1 / p**2, where p**3 = p + 1.
+_R2_X, _R2_Y = 0.7548776662466927, 0.5698402909980532
 
 
-@inner
-def _scattered(serial: int) -> Vec:
-    """A point of the unit square, by Martin Roberts's evenly spread R2 sequence."""
-    x, y = serial * 0.7548776662466927, serial * 0.5698402909980532
-    return Vec(x - int(x), y - int(y))
+@kernel
+def update_contacts(s: State, method: int, edited_only: bool) -> None:
+    """Update the active contacts, or only those that game code has edited since the last pass."""
+    task = 2 * method + int(edited_only)
+    parallel_for(s, pointer_to(_update_range, s), task, 0, s.active.count, 2 * BATCH)
 
 
 @inner
-def _tie_break(s: State, contact: Contact) -> Vec:
-    """A tiny offset for bodies at one point, without which they would all part along one line."""
-    first, second = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
-    offset = (_scattered(second.serial) - _scattered(first.serial)) * (0.02 * s.settings.slop)
-    return unrotate(s.bodies[first.body].rotation, offset)
-
-
-@inner
-def _store(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
-    """Also notes a jam: a deep overlap that no motion explains."""
-    is_new = contact.count == 0
-    store_manifold(s, contact, manifold, margin)
-    if is_new and manifold.count > 0:
-        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-        depth = -min(contact.manifold.separation[0], contact.manifold.separation[1])
-        deep = depth > 0.2 * min(a.min_extent, b.min_extent) and min(a.island, b.island) != NONE
-        if deep and length(b.velocity - a.velocity) * s.settings.dt < 0.25 * depth:
-            contact.withheld_depth = depth
-            s.deep_overlap = s.active[contact.entry].deep_overlap = True
+def _update_range(s: State, task: int, begin: int, end: int) -> None:
+    """Skip, recycle or compute, and then classify, a batch of contacts at a time."""
+    method, edited_only = task >> 1, task & 1 != 0
+    batch = local(Batch)
+    for start in range(begin, end, BATCH):
+        fill_batch(s, batch, start, end, edited_only)
+        skip_idle(s, batch)
+        recycle(s, batch)
+        prefetch_stale(s, batch)
+        for index in range(batch.stale.count):
+            entry = s.active[batch.stale.entries[index]]
+            _compute(s, entry, s.contacts[entry.contact], method)
+            add_entry(batch.to_classify, batch.stale.entries[index], not entry.wanted)
+        for index in range(batch.to_classify.count):
+            entry = s.active[batch.to_classify.entries[index]]
+            contact = s.contacts[entry.contact]
+            a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+            classify_contact(s, entry, contact, a, b)
+            contact.swept_sensor = False
 
 
 @inner
 def _compute(s: State, entry: ActiveContact, contact: Contact, method: int) -> None:
+    """Find and store one contact's manifold."""
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     first, second = contact.fixtures[0], contact.fixtures[1]
     manifold = local(Manifold)
@@ -86,69 +89,59 @@ def _compute(s: State, entry: ActiveContact, contact: Contact, method: int) -> N
     else:
         shape_a, shape_b = geometry_of(s, s.fixtures[first]), geometry_of(s, s.fixtures[second])
         pose = relative_pose(pose_of(a), pose_of(b))
-        if (
-            a.center.x == b.center.x
-            and a.center.y == b.center.y
-            and a.options.kind == b.options.kind
-        ):
+        coincide = a.center.x == b.center.x and a.center.y == b.center.y
+        if coincide and a.options.kind == b.options.kind:
             pose = Pose(pose.position + _tie_break(s, contact), pose.rotation)
         collide(shape_a, shape_b, pose, margin, method, manifold)
     _store(s, contact, manifold, margin)
 
 
 @inner
-def _update_range(s: State, task: int, begin: int, end: int) -> None:
-    """Work through part of the active list. Nothing outside those contacts is written.
-
-    Each batch is sorted by what it needs, so that every loop takes one path and can be prefetched.
-    """
-    method, edited_only = task >> 1, task & 1 != 0
-    idle, others, stale, to_classify = (
-        local(EntryList),
-        local(EntryList),
-        local(EntryList),
-        local(EntryList),
-    )
-    for start in range(begin, end, BATCH):
-        idle.count = others.count = stale.count = to_classify.count = 0
-        for index in range(start, min(start + BATCH, end)):
-            entry = s.active[index]
-            entry.seen = entry.edited | (not edited_only)
-            is_idle = entry.idle & (not entry.edited)
-            add_entry(idle, index, entry.seen & is_idle)
-            add_entry(others, index, entry.seen & (not is_idle))
-        skip_idle(s, idle, stale)
-        recycle(s, others, stale, to_classify)
-        for index in range(stale.count):
-            contact = s.contacts[s.active[stale.entries[index]].contact]
-            prefetch(contact.manifold)
-            prefetch(contact.impulses)
-            for side in range(2):
-                prefetch(s.fixtures[contact.fixtures[side]])
-                prefetch(s.bodies[contact.bodies[side]])
-                prefetch(s.bodies[contact.bodies[side]].options)
-        for index in range(stale.count):
-            entry = s.active[stale.entries[index]]
-            _compute(s, entry, s.contacts[entry.contact], method)
-            add_entry(to_classify, stale.entries[index], not entry.wanted)
-        for index in range(to_classify.count):
-            entry = s.active[to_classify.entries[index]]
-            contact = s.contacts[entry.contact]
-            classify_contact(
-                s, entry, contact, s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
-            )
-            contact.swept_sensor = False
+def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
+    """The gap within which a pair gets points. Speculative CCD adds a step of their motion."""
+    margin = max(s.settings.speculative_distance, s.settings.slop)
+    if s.settings.ccd == CCD_SPECULATIVE and (a.fast or b.fast):
+        speed = length(b.velocity - a.velocity)
+        speed += abs(a.spin) * s.fixtures[contact.fixtures[0]].max_extent
+        speed += abs(b.spin) * s.fixtures[contact.fixtures[1]].max_extent
+        margin += speed * s.settings.dt
+    return margin
 
 
-@kernel
-def update_contacts(s: State, method: int, edited_only: bool) -> None:
-    task = 2 * method + int(edited_only)
-    parallel_for(s, pointer_to(_update_range, s), task, 0, s.active.count, 2 * BATCH)
+@inner
+def _scattered(serial: int) -> Vec:
+    """A point of the unit square, by Martin Roberts's evenly spread R2 sequence."""
+    x, y = serial * _R2_X, serial * _R2_Y
+    return Vec(x - int(x), y - int(y))
+
+
+@inner
+def _tie_break(s: State, contact: Contact) -> Vec:
+    """A tiny offset for bodies at one point, without which they would all part along one line."""
+    first, second = s.fixtures[contact.fixtures[0]], s.fixtures[contact.fixtures[1]]
+    size = _TIE_BREAK_SLOPS * s.settings.slop
+    offset = (_scattered(second.serial) - _scattered(first.serial)) * size
+    return unrotate(s.bodies[first.body].rotation, offset)
+
+
+@inner
+def _store(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
+    """Store a manifold, and note a deep overlap of two dynamic bodies that no motion explains."""
+    is_new = contact.count == 0
+    store_manifold(s, contact, manifold, margin)
+    if is_new and manifold.count > 0:
+        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+        depth = -min(contact.manifold.separation[0], contact.manifold.separation[1])
+        deep = depth > _DEEP_SHARE * min(a.min_extent, b.min_extent)
+        deep = deep and min(a.island, b.island) != NONE
+        if deep and length(b.velocity - a.velocity) * s.settings.dt < _EXPLAINED_SHARE * depth:
+            contact.withheld_depth = depth
+            s.deep_overlap = s.active[contact.entry].deep_overlap = True
 
 
 @inner
 def accept_plugin_manifold(s: State, contact: Contact, manifold: Manifold) -> None:
-    """Adopt a manifold from outside, given in A's frame."""
+    """Store and classify a plugin's manifold, given in A's frame."""
     a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     entry = s.active[contact.entry]
     _store(s, contact, manifold, margin_of(s, contact, a, b))
@@ -169,10 +162,10 @@ def accept_plugin_normals(s: State, rows: Table[int], normals: Table[Vec]) -> No
         normal = unrotate(a.rotation, normals[index])
         manifold.count, manifold.gap = 0, 0.0
         if dot(normal, normal) == 0.0:
-            apart = separation(shape_a, shape_b, pose)
-            manifold.gap = apart.distance
-            if -s.settings.slop <= apart.distance <= margin:
-                normal = apart.normal
+            nearest = separation(shape_a, shape_b, pose)
+            manifold.gap = nearest.distance
+            if -s.settings.slop <= nearest.distance <= margin:
+                normal = nearest.normal
         if dot(normal, normal) > 0.0:
             manifold_along(shape_a, shape_b, pose, normal, margin, manifold)
         if manifold.count > 0:
