@@ -1,7 +1,27 @@
-"""Continuous collision: find what fast bodies struck between two poses, and stop them there.
+"""Continuous collision: find what fast bodies hit between two poses, and stop them there.
 
-A stopped body keeps its velocity and loses the rest of the step; the next solve deals with the
-contact. All sweeps use the paths that the solver made, so their order does not matter.
+A fast body may be clear of a wall before a step and after it, and have tunnelled through between.
+So after the solve,
+
+1. `find_candidates` pairs each fast fixture with those near its path;
+2. `sweep_candidates` finds each pair's time of impact (TOI), as a `fraction` of the step;
+3. `apply_tois` moves each body back to its earliest.
+
+As in Box2D v3, a stopped body keeps its velocity and loses the rest of the step; the next solve
+deals with the contact. All sweeps use the paths that the solver made, so their order does not
+matter.
+
+An impact is the moment when the signed distance falls to `target`. Aiming for a slight overlap lets
+a body slide along what it merely brushes. The measure of an overlap is `through`, the sum of the
+shapes' `min_extent`: any shallower, and their centroids cannot have passed each other.
+
+    for a sensor               target = slop / 2
+    for a pair with no points  target = -min(slop / 2, _SINK_SHARE * through)
+    for a pair with points     target = gap - allowed
+
+The solver knows a pair with points, so the sweep steps in only if that is failing to hold them
+apart. From its `gap` at the start, such a pair is `allowed` to sink by `_SINK_SHARE` of the thinner
+shape, but by no more than half of what is left of `through`.
 """
 
 from ecsphys.collision.broadphase import tree as trees
@@ -26,6 +46,13 @@ from ecsphys.storage.contacts import ToiPair
 from ecsphys.storage.sorting import add_sort_item, can_sort, sort_by_key
 from ecsphys.storage.state import CCD_ALL, CCD_BULLETS, CCD_STATIC, State, geometry_of, tree_of
 
+# These three are empirical.
+_SINK_SHARE = 0.25  # of a `min_extent`: how far shapes may sink into each other in one step
+_LEAST_ALLOWED_SHARE = 0.02  # of `through`: with less room, a sweep would only pin a deep pair
+_TOLERANCE_SHARE = 0.25  # of the target: how nearly a sweep must reach it
+
+_REWOUND = -1.0  # in place of a body's earliest fraction, once it has been moved back
+
 
 @inner
 def _is_stopped_by(s: State, body: Body, other: Body) -> bool:
@@ -47,13 +74,15 @@ def _may_hit(s: State, small: Fixture, large: Fixture) -> bool:
     before, after = mover.previous_center - wall.previous_center, mover.center - wall.center
     start = unrotate(was_turned, before) + wall.local_center
     end = unrotate(wall.rotation, after) + wall.local_center
-    # A turning frame bends the path away from the straight line between them.
-    bend = abs(turn) * (
-        0.25 * length(after - before) + 0.125 * abs(turn) * (length(before) + length(after))
-    )
-    spin = abs(mover.angle - mover.previous_angle - turn) * small.max_extent
-    if length(end - start) + bend + spin <= 0.5 * max(shape.min_extent, s.settings.slop):
+    # A turning frame bends the path away from the line between them, by at most an eighth of its
+    # greatest acceleration: 2 * turn * travel (Coriolis) plus turn**2 * distance (centrifugal).
+    travel, distance = length(after - before), length(before) + length(after)
+    bend = abs(turn) * (0.25 * travel + 0.125 * abs(turn) * distance)
+    swing = abs(mover.angle - mover.previous_angle - turn) * small.max_extent
+    # As for a fast body, it takes half its `min_extent` to matter, but here relative to the other.
+    if length(end - start) + bend + swing <= 0.5 * max(shape.min_extent, s.settings.slop):
         return False
+    # It misses if the circle stays beyond one face all the way.
     clear = small.max_extent + shape.radius + barrier.radius + bend + s.settings.slop
     for index in range(barrier.count if barrier.kind == POLYGON else 0):
         face = barrier.vertices[index]
@@ -64,6 +93,7 @@ def _may_hit(s: State, small: Fixture, large: Fixture) -> bool:
 
 @inner
 def _list_candidates(s: State, body: Body, last_tree: int) -> None:
+    """Add to `sort_buffer` the pairs that a fast body may have hit, in trees 0 to `last_tree`."""
     s.index_buffer.count = 0
     disc = inflated(Aabb(body.center, body.center), body.max_extent)
     path = stretched(disc, body.previous_center - body.center)
@@ -76,13 +106,12 @@ def _list_candidates(s: State, body: Body, last_tree: int) -> None:
         for index in range(s.index_buffer.count):
             hit = s.index_buffer[index]
             other = s.fixtures[hit]
-            target = s.bodies[other.body]
+            wall = s.bodies[other.body]
             matters = fixture.material.sensor or other.material.sensor
-            matters = matters or _is_stopped_by(s, body, target) or _is_stopped_by(s, target, body)
+            matters = matters or _is_stopped_by(s, body, wall) or _is_stopped_by(s, wall, body)
             if matters and overlaps(box, s.fat_boxes[hit]):
-                small, large = (
-                    (fixture, other) if fixture.max_extent < other.max_extent else (other, fixture)
-                )
+                is_smaller = fixture.max_extent < other.max_extent
+                small, large = (fixture, other) if is_smaller else (other, fixture)
                 if _may_hit(s, small, large) and may_collide(s, fixture, other):
                     first, second = (row, hit) if fixture.serial < other.serial else (hit, row)
                     add_sort_item(s.sort_buffer, key_of(fixture, other), first, second)
@@ -94,13 +123,13 @@ def find_candidates(s: State) -> int:
     """Fill `sort_buffer` with the pairs to sweep, and return how many there are or would be."""
     # Most fast bodies only need the static and kinematic trees, which are cheap to keep up.
     everything = s.settings.ccd == CCD_ALL or s.dynamic_sensors > 0
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        entry = s.awake[solver_index]
+    for index in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[index]
         everything |= entry.fast and (entry.kinematic or s.bodies[entry.body].options.bullet)
     if everything:
         fit_stale_boxes(s)
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        entry = s.awake[solver_index]
+    for index in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[index]
         if entry.kinematic or (everything and entry.fast):
             cover_sweep(s, s.bodies[entry.body])
             entry.left_fat_box = s.boxes_stale = True
@@ -108,9 +137,9 @@ def find_candidates(s: State) -> int:
     for kind in range(last_tree + 1):
         update_tree(s, kind)
     s.sort_buffer.count = 0
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        if s.awake[solver_index].fast:
-            _list_candidates(s, s.bodies[s.awake[solver_index].body], last_tree)
+    for index in range(FIRST_AWAKE, s.awake.count):
+        if s.awake[index].fast:
+            _list_candidates(s, s.bodies[s.awake[index].body], last_tree)
     if can_sort(s.sort_buffer):
         sort_by_key(s.sort_buffer)
     return s.sort_buffer.count
@@ -126,6 +155,7 @@ def path_against(body: Body, other: Body) -> Sweep:
 
 @inner
 def _sweep(s: State, toi: ToiPair, a: Fixture, b: Fixture) -> None:
+    """Find one pair's time of impact."""
     body_a, body_b = s.bodies[a.body], s.bodies[b.body]
     shape_a, shape_b = geometry_of(s, a), geometry_of(s, b)
     toi.sensor = a.material.sensor or b.material.sensor
@@ -137,19 +167,19 @@ def _sweep(s: State, toi: ToiPair, a: Fixture, b: Fixture) -> None:
         return
     path_a, path_b = path_against(body_a, body_b), path_against(body_b, body_a)
     slop = s.settings.slop
-    thickness = shape_a.min_extent + shape_b.min_extent
-    # Aiming for a slight overlap lets a body slide along what it merely brushes.
-    target = 0.5 * slop if toi.sensor else -min(0.5 * slop, 0.25 * thickness)
+    through = shape_a.min_extent + shape_b.min_extent
+    target = 0.5 * slop if toi.sensor else -min(0.5 * slop, _SINK_SHARE * through)
     if row != NONE and s.contacts[row].count > 0 and not toi.sensor:
-        # The solver knows this pair, so step in only if it is failing to hold them apart.
         start = relative_pose(pose_at(path_a, 0.0), pose_at(path_b, 0.0))
         gap = min(separation(shape_a, shape_b, start).distance, 0.0)
         thinnest = min(shape_a.min_extent, shape_b.min_extent)
-        allowed = min(0.25 * (thinnest if thinnest > 0.0 else thickness), 0.5 * (thickness + gap))
-        if allowed < 0.02 * thickness and gap < -0.5 * thickness:
+        sink = _SINK_SHARE * (thinnest if thinnest > 0.0 else through)
+        allowed = min(sink, 0.5 * (through + gap))
+        if allowed < _LEAST_ALLOWED_SHARE * through and gap < -0.5 * through:
             return
         target = gap - allowed
-    impact = time_of_impact(shape_a, path_a, shape_b, path_b, target, 0.25 * abs(target))
+    tolerance = _TOLERANCE_SHARE * abs(target)
+    impact = time_of_impact(shape_a, path_a, shape_b, path_b, target, tolerance)
     toi.hit = impact.hit and 0.0 < impact.fraction < 1.0
     toi.fraction, toi.point, toi.normal = impact.fraction, impact.point, impact.normal
     if toi.hit and not toi.sensor:
@@ -180,8 +210,15 @@ def pair_still_valid(s: State, first: int, second: int) -> bool:
 
 @kernel
 def contact_for(s: State, first: int, second: int) -> int:
-    """The contact of a struck pair, which is where the pair filters' answer is kept."""
+    """The contact of a pair that hit, which is where the pair filters' answer is kept."""
     return ensure_contact(s, first, second)
+
+
+@inner
+def _bodies_from(s: State, toi: ToiPair, side: int) -> tuple[int, int]:
+    """The row of the body on one side of a pair, and then the other's."""
+    a, b = s.fixtures[toi.a].body, s.fixtures[toi.b].body
+    return (a, b) if side == 0 else (b, a)
 
 
 @inner
@@ -191,6 +228,7 @@ def _can_rewind(body: Body, other: Body) -> bool:
 
 @inner
 def _rewind(s: State, body: Body, other: Body, toi: ToiPair) -> None:
+    """Put a body where it was at the time of impact."""
     fraction = toi.fraction
     pose = pose_at(sweep_of(body), fraction)
     carried = Vec(0.0, 0.0)
@@ -209,44 +247,77 @@ def _rewind(s: State, body: Body, other: Body, toi: ToiPair) -> None:
         body.velocity -= s.gravity * (body.options.gravity_scale * (1.0 - fraction) * s.settings.dt)
 
 
+@inner
+def _reset_fractions(s: State) -> None:
+    """Drop the hits that are no longer valid, and give the others' bodies the whole step."""
+    fractions = s.work.toi_fractions
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        toi.hit = toi.hit and pair_still_valid(s, toi.a, toi.b)
+        if toi.hit:
+            fractions[s.fixtures[toi.a].body] = fractions[s.fixtures[toi.b].body] = 1.0
+
+
+@inner
+def _find_earliest(s: State) -> None:
+    """Lower each body's fraction to that of the first hit that stops it."""
+    fractions = s.work.toi_fractions
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        if toi.hit and not toi.sensor:
+            for side in range(2):
+                row, other = _bodies_from(s, toi, side)
+                if _can_rewind(s.bodies[row], s.bodies[other]):
+                    fractions[row] = min(fractions[row], toi.fraction)
+
+
+@inner
+def _mark_swept_sensors(s: State) -> None:
+    """Have each sensor that was crossed before either body stopped count as touched."""
+    fractions = s.work.toi_fractions
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        if toi.hit and toi.sensor:
+            a, b = _bodies_from(s, toi, 0)
+            if toi.fraction <= min(fractions[a], fractions[b]):
+                row = ensure_contact(s, toi.a, toi.b)
+                s.contacts[row].swept_sensor = not s.contacts[row].was_touching
+                revisit_contact(s, row)
+
+
+@inner
+def _rewind_to_earliest(s: State) -> None:
+    """Move each body back once. Of hits at the same time, the oldest pair's counts."""
+    fractions = s.work.toi_fractions
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        if not toi.hit or toi.sensor:
+            continue
+        for side in range(2):
+            row, other = _bodies_from(s, toi, side)
+            body = s.bodies[row]
+            if _can_rewind(body, s.bodies[other]) and toi.fraction == fractions[row]:
+                fractions[row] = _REWOUND
+                _rewind(s, body, s.bodies[other], toi)
+                # So large a motion keeps its contacts from being skipped or recycled.
+                update_wrapped_pose(s, row, PERIOD)
+                if body.solver_index == AT_REST:
+                    s.index_buffer.append(row)
+                else:
+                    s.awake[body.solver_index].left_fat_box = s.boxes_stale = True
+
+
 @kernel
 def apply_tois(s: State) -> None:
     """Move each body back to its earliest hit, and mark the sensors that it crossed before that.
 
     A moved body that is asleep is left in `index_buffer`, for the caller to wake.
     """
-    s.index_buffer.count, fractions = 0, s.work.toi_fractions
-    for stage in range(4):
-        for index in range(s.toi_pairs.count):
-            toi = s.toi_pairs[index]
-            if not (toi.hit and pair_still_valid(s, toi.a, toi.b)):
-                continue
-            rows = (s.fixtures[toi.a].body, s.fixtures[toi.b].body)
-            a, b = s.bodies[rows[0]], s.bodies[rows[1]]
-            if (
-                stage == 2
-                and toi.sensor
-                and toi.fraction <= min(fractions[rows[0]], fractions[rows[1]])
-            ):
-                row = ensure_contact(s, toi.a, toi.b)
-                s.contacts[row].swept_sensor = not s.contacts[row].was_touching
-                revisit_contact(s, row)
-            for side in range(2):
-                body, other = (a, b) if side == 0 else (b, a)
-                moved = rows[0] if side == 0 else rows[1]
-                halts = not toi.sensor and _can_rewind(body, other)
-                if stage == 0:
-                    fractions[moved] = 1.0
-                elif stage == 1 and halts:
-                    fractions[moved] = min(fractions[moved], toi.fraction)
-                elif stage == 3 and halts and toi.fraction == fractions[moved]:
-                    fractions[moved] = -1.0
-                    _rewind(s, body, other, toi)
-                    update_wrapped_pose(s, moved, PERIOD)
-                    if body.solver_index == AT_REST:
-                        s.index_buffer.append(moved)
-                    else:
-                        s.awake[body.solver_index].left_fat_box = s.boxes_stale = True
+    s.index_buffer.count = 0
+    _reset_fractions(s)
+    _find_earliest(s)
+    _mark_swept_sensors(s)
+    _rewind_to_earliest(s)
 
 
 @kernel
@@ -254,8 +325,7 @@ def filters_ask(s: State) -> bool:
     """Whether any hit is on a fixture whose filter needs Python."""
     for index in range(s.toi_pairs.count):
         toi = s.toi_pairs[index]
-        if toi.hit and (
-            s.fixtures[toi.a].material.custom_filter or s.fixtures[toi.b].material.custom_filter
-        ):
+        a, b = s.fixtures[toi.a], s.fixtures[toi.b]
+        if toi.hit and (a.material.custom_filter or b.material.custom_filter):
             return True
     return False
