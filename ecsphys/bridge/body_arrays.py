@@ -11,12 +11,15 @@ POSES, VELOCITIES, FORCES, DRAWN_POSES = range(4)
 
 
 class Triple(Row):
+    """A position and an angle, a velocity and a spin, or a force and a torque."""
+
     linear: Vec
     angular: float
 
 
 @inner
 def _interpolate(body: Body, alpha: float, out: Triple) -> None:
+    """The pose `alpha` of the way through the last step. It turns about its centre of mass."""
     out.angular = body.angle - (body.angle - body.previous_angle) * (1.0 - alpha)
     out.linear = body.position + (body.previous_center - body.center) * (1.0 - alpha)
     if body.local_center.x != 0.0 or body.local_center.y != 0.0:
@@ -55,7 +58,8 @@ def list_movers(s: State, rows: Table[int]) -> bool:
         row = rows[index]
         # A reused row holds a newcomer, who would put all that follow out of order.
         if row < s.bodies.count and newest < _mover_in(s, row) <= s.work.newest_mover:
-            rows[kept], newest = row, s.bodies[row].entity
+            rows[kept] = row
+            newest = s.bodies[row].entity
             kept += 1
     if _list_newer(s, newest) != kept:
         kept = _list_newer(s, 0)

@@ -8,7 +8,7 @@ from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import NO_POINT, Contact, SolverManifold
 from ecsphys.storage.state import State
 
-# Sorts of contact.
+# Which contacts to list. The fresh ones have points that were just computed, not recycled.
 SOLVABLE, SOLVED, FRESH, NEEDS_MIX = range(4)
 
 # Columns of one number.
@@ -16,6 +16,7 @@ FRICTION, RESTITUTION, TANGENT_SPEED, ENTITY_A, ENTITY_B = range(5)
 NORMAL_IMPULSE, TANGENT_IMPULSE, APPROACH, SOLVED_APPROACH, GAP = range(5, 10)
 
 AHEAD = 16
+"""How many contacts ahead to prefetch. Empirical."""
 
 
 class WorldManifold(Row):
@@ -27,17 +28,17 @@ class WorldManifold(Row):
 
 
 @kernel
-def list_contacts(s: State, sort: int, rows: Table[i32]) -> None:
-    """Needs room for one more than all the active contacts."""
+def list_contacts(s: State, which: int, rows: Table[i32]) -> None:
+    """List active contacts. `rows` needs room for one more than all of them."""
     count = 0
     for index in range(s.active.count):
         entry = s.active[index]
         rows[count] = entry.contact
-        if sort == SOLVABLE:
+        if which == SOLVABLE:
             count += int(entry.bucket != NONE)
-        elif sort == SOLVED:
+        elif which == SOLVED:
             count += int(entry.solved)
-        elif sort == NEEDS_MIX:
+        elif which == NEEDS_MIX:
             count += int(s.contacts[entry.contact].needs_mix)
         elif entry.seen and not entry.recycled:
             contact = s.contacts[entry.contact]
@@ -122,7 +123,9 @@ def override_column(s: State, rows: Table[i32], column: int, values: Table[float
 def read_manifolds(s: State, rows: Table[i32], out: Table[WorldManifold]) -> None:
     for index in range(rows.count):
         contact, placed = s.contacts[rows[index]], out[index]
-        manifold, center = contact.manifold, s.bodies[contact.bodies[1 - contact.frame]].center
+        manifold = contact.manifold
+        # The points go with the body whose motion recycling measures, as they do in events.
+        center = s.bodies[contact.bodies[1 - contact.frame]].center
         placed.normal = manifold.normal
         for k in range(2):
             point = k if contact.count == 2 else 0
@@ -141,6 +144,7 @@ def replace_manifolds(s: State, rows: Table[i32], given: Table[WorldManifold]) -
             continue
         manifold, impulses = contact.manifold, contact.impulses
         a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+        # Which of the given points is stored first; the other is `first ^ 1`.
         first = int(placed.separations[0] >= NO_POINT)
         count = 1 - first + int(placed.separations[1] < NO_POINT)
         if count == 2 and contact.count == 2:

@@ -20,7 +20,7 @@ class PlacedShape(Row):
     fixture: int
     position: Vec
     angle: float
-    start: int
+    start: int  # of its vertices, in the table that `copy_vertices` fills
     count: int
     radius: float
 
@@ -29,8 +29,8 @@ class ShapePair(Row):
     """Two placed shapes, for a narrowphase or a manifold builder."""
 
     sides: Annotated[Array[PlacedShape], 2]
-    margin: float
-    curved: bool
+    margin: float  # the gap within which they get points
+    curved: bool  # either has an arc, so its vertices are not the whole core
 
 
 class SweepPair(Row):
@@ -45,8 +45,8 @@ class PluginMotion(Row):
     row: int
     velocity: Vec
     spin: float
-    offset: Vec
-    turn: float
+    offset: Vec  # the change of its centre over the step
+    turn: float  # and of its angle
 
 
 @kernel
@@ -61,7 +61,8 @@ def revisit_all(s: State, remix: bool) -> None:
 
 @kernel
 def follow_boxes(s: State, copies: Table[Aabb], changed: Table[int]) -> None:
-    """Bring a copy of the boxes up to date. Comparing them also catches removals and restores."""
+    """Update a copy of the fat boxes. Comparing them also catches removals and restores."""
+    # Whatever is in the move buffer counts as changed, even if its box is the same.
     for index in range(s.moved.count):
         copies[s.moved[index]] = Aabb(Vec(-FAR, -FAR), Vec(FAR, FAR))
     count = 0
@@ -93,6 +94,7 @@ def read_shape_pairs(s: State, rows: Table[i32], out: Table[ShapePair]) -> int:
 
 @kernel
 def copy_vertices(s: State, pairs: Table[ShapePair], out: Table[Vec]) -> None:
+    """Give the cores' vertices along the world's axes, from the position of each pair's A."""
     for index in range(pairs.count):
         sides = pairs[index].sides
         for k in range(2):
@@ -106,7 +108,7 @@ def copy_vertices(s: State, pairs: Table[ShapePair], out: Table[Vec]) -> None:
 
 @kernel
 def read_sweeps(s: State, index: int, out: SweepPair) -> bool:
-    """Give the paths of a strike, unless the solver or a filter has the pair in hand already."""
+    """Give the sweeps of a TOI pair, unless the solver or a filter has the pair in hand already."""
     toi = s.toi_pairs[index]
     a, b = s.fixtures[toi.a], s.fixtures[toi.b]
     if min(a.tree, b.tree) == NONE:
@@ -123,7 +125,7 @@ def read_sweeps(s: State, index: int, out: SweepPair) -> bool:
 
 @kernel
 def accept_plugin_toi(s: State, index: int) -> None:
-    """Decide whether the impact that a plugin left in a strike counts."""
+    """Decide whether the impact that a plugin left in a TOI pair counts."""
     toi = s.toi_pairs[index]
     toi.hit = 0.0 < toi.fraction < 1.0
     toi.hit &= min(s.fixtures[toi.a].tree, s.fixtures[toi.b].tree) != NONE
@@ -152,9 +154,8 @@ def take_motions(s: State, motions: Table[PluginMotion]) -> None:
         limit = min(settings.max_speed / max(length(motion.velocity), 1e-30), 1.0)
         body.velocity = motion.velocity * (limit * slides)
         body.spin = turns * clamp(motion.spin, -settings.max_spin, settings.max_spin)
-        finalize_body(
-            s, s.awake[body.solver_index], body, motion.offset * slides, motion.turn * turns
-        )
+        offset, turn = motion.offset * slides, motion.turn * turns
+        finalize_body(s, s.awake[body.solver_index], body, offset, turn)
     s.fast_count = 0
-    for solver_index in range(FIRST_AWAKE, s.awake.count):
-        s.fast_count += int(s.awake[solver_index].fast)
+    for index in range(FIRST_AWAKE, s.awake.count):
+        s.fast_count += int(s.awake[index].fast)

@@ -1,4 +1,8 @@
-"""The lists of contacts and joints that a step works on."""
+"""The lists of contacts and joints that a step works on.
+
+Those of sleeping bodies are left out, which is why sleepers cost nothing. Each constraint knows its
+`entry` in its list, and the last entry fills the place of one that is removed.
+"""
 
 from ecsphys.jit import inner, lowest_bit
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, NONE
@@ -14,16 +18,12 @@ def is_wanted(s: State, event_type: int, contact: Contact) -> bool:
     """Whether some listener's filters may match this pair."""
     if not s.listener_masks.wants[event_type]:
         return False
-    listener_bits = s.fixtures[contact.fixtures[0]].listener_bits | 1
+    bits = s.fixtures[contact.fixtures[0]].listener_bits | 1
     others = s.fixtures[contact.fixtures[1]].listener_bits | 1
-    while listener_bits != 0:
-        if (
-            s.listener_masks.partners[event_type * LISTENER_BITS + lowest_bit(listener_bits)]
-            & others
-            != 0
-        ):
+    while bits != 0:
+        if s.listener_masks.partners[event_type * LISTENER_BITS + lowest_bit(bits)] & others != 0:
             return True
-        listener_bits &= listener_bits - 1
+        bits &= bits - 1
     return False
 
 
@@ -44,21 +44,20 @@ def place_entry(s: State, index: int) -> None:
 
 @inner
 def this_pass(s: State) -> int:
-    """The `arrival` of a body that was spawned asleep since the last detection."""
+    """The `spawned_asleep_pass` of a body that was spawned asleep since the last detection."""
     return s.detections & 0x7FFFFFFF
 
 
 @inner
 def is_resting(s: State, contact: Contact) -> bool:
-    return (
-        s.bodies[contact.bodies[0]].solver_index
-        == AT_REST
-        == s.bodies[contact.bodies[1]].solver_index
-    )
+    """Whether neither of its bodies is awake."""
+    a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+    return a.solver_index == AT_REST and b.solver_index == AT_REST
 
 
 @inner
 def bucket_of(s: State, contact: Contact) -> int:
+    """Contacts are solved in groups of one colour and one number of points."""
     if contact.solvable and contact.colour != NONE and not is_resting(s, contact):
         return 2 * contact.colour + 2 - contact.count
     return NONE
@@ -75,7 +74,8 @@ def activate_contact(s: State, row: int) -> ActiveContact:
         entry.contact = row
         entry.edited = entry.seen = entry.changed = entry.recycled = entry.wanted = False
         entry.idle = contact.count == 0 and not contact.was_touching
-        entry.stable, entry.deep_overlap = False, contact.withheld_depth > 0.0
+        entry.stable = False
+        entry.deep_overlap = contact.withheld_depth > 0.0
         # It keeps the impulses that it went to sleep with.
         entry.solved = True
         watch(s, contact)
@@ -108,9 +108,8 @@ def sync_joint(s: State, row: int) -> None:
     needed = False
     for side in range(2):
         body = s.bodies[joint.bodies[side]]
-        needed |= (
-            joint.colour != NONE and body.solver_index != AT_REST and body.options.kind == DYNAMIC
-        )
+        moves = body.solver_index != AT_REST and body.options.kind == DYNAMIC
+        needed |= moves and joint.colour != NONE
     if needed and joint.entry == NONE:
         joint.entry = s.active_joints.count
         s.active_joints.count += 1

@@ -7,23 +7,27 @@ from ecsphys.jit import inner
 from ecsphys.storage.bodies import NONE
 from ecsphys.storage.state import State
 
+# Multiplicative hashing: a large odd factor mixes both serials into the product's high bits.
 _SCRAMBLE = 0x2545F4914F6CDD1D
+_LOW_BITS = 36  # dropping these leaves 28, more than any world's buckets need
 
 
 @inner
 def _bucket(s: State, key: int) -> int:
-    return (key * _SCRAMBLE) >> 36 & (s.buckets.count - 1)
+    return (key * _SCRAMBLE) >> _LOW_BITS & (s.buckets.count - 1)
 
 
 @inner
 def insert_pair(s: State, row: int) -> None:
     """Call only after `find_pair` has missed it."""
     bucket = _bucket(s, s.contacts[row].key)
-    s.contacts[row].chain, s.buckets[bucket] = s.buckets[bucket], row
+    s.contacts[row].chain = s.buckets[bucket]
+    s.buckets[bucket] = row
 
 
 @inner
 def fit_buckets(s: State) -> None:
+    """Keep two buckets or more for each contact, in a power of two."""
     size = max(s.buckets.count, 1)
     while size < 2 * s.contact_count and 2 * size <= s.buckets.capacity:
         size *= 2

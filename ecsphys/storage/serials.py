@@ -6,6 +6,7 @@ from ecsphys.storage.bodies import NONE
 from ecsphys.storage.state import State
 
 RENUMBER_AT = 2**30
+"""A serial must stay below 2**31 to fit a key. Halfway there leaves ample room."""
 
 
 def renumber(state: State) -> None:

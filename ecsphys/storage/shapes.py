@@ -10,8 +10,8 @@ CELL = size_of(Vertex)
 class ShapePool:
     def __init__(self, table: Table[Vertex]) -> None:
         self.table = table
-        self.cells: dict[bytes, int] = {}
-        self.users: dict[int, int] = {}
+        self.cells: dict[bytes, int] = {}  # where each record starts
+        self.users: dict[int, int] = {}  # a reference count, by first cell
         self.free: dict[int, list[int]] = {}  # by length in bytes
 
     def take(self, part: bytes, users: int = 1) -> int:

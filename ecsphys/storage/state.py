@@ -21,6 +21,7 @@ from ecsphys.storage.workspace import Workspace
 
 CCD_OFF, CCD_SPECULATIVE, CCD_BULLETS, CCD_STATIC, CCD_ALL = range(5)
 LISTENER_BITS = 63
+"""The bits of a fixture's `listener_bits`: all of an int64 but its sign."""
 
 
 class StepSettings(Row):
@@ -47,20 +48,21 @@ class StepSettings(Row):
 class ListenerMasks(Row):
     """What Python wants to hear or decide."""
 
-    # For each topic and mark, the marks that the other fixture must have one of. All have mark 0.
+    # For each event type and listener bit, the bits of which the other fixture must have one.
+    # Every fixture counts as having bit 0.
     partners: Annotated[Array[int], EVENT_TYPES * LISTENER_BITS]
-    wants: Annotated[Array[bool], EVENT_TYPES]
-    hit_speed: float
-    asks_pairs: bool
-    mixes: bool
-    tracks_sleep: bool
+    wants: Annotated[Array[bool], EVENT_TYPES]  # whether anything listens for each
+    hit_speed: float  # the least `min_speed` of the hit listeners
+    asks_pairs: bool  # a hook filters pairs
+    mixes: bool  # a plugin mixes materials
+    tracks_sleep: bool  # a hook is told of sleeping or waking
 
 
 class State(Row):
     bodies: Table[Body]
     wrapped_poses: Table[WrappedPose]  # by body
     fixtures: Table[Fixture]
-    fat_boxes: Table[Aabb]  # enlarged, by fixture
+    fat_boxes: Table[Aabb]  # by fixture
     old_fat_boxes: Table[Aabb]  # as the last pair search saw them
     geometry: Table[Vertex]  # `Geometry` records, end to end
     contacts: Table[Contact]  # row 0 has no points, and fills empty lanes
@@ -77,7 +79,7 @@ class State(Row):
     active_joints: Table[ActiveJoint]
     timed_forces: Table[TimedForce]
     kinematic_targets: Table[KinematicTarget]
-    moved: Table[i32]  # fixtures with a new box
+    moved: Table[i32]  # the move buffer: fixtures with a new fat box
     sleep_changed: Table[i32]  # bodies that slept or woke
     events: Table[ContactEvent]
 
@@ -96,30 +98,30 @@ class State(Row):
     listener_masks: ListenerMasks
     gravity: Vec
     origin: Vec  # the sum of all shifts
-    bounds: Aabb
+    bounds: Aabb  # of the world, if it is `bounded`
     bounded: bool
-    detect_only: bool
+    detect_only: bool  # the world has no solver
 
     step: int
-    detections: int
-    serial: int
-    free_contact: int  # 0 if there is none
-    free_island: int
+    detections: int  # a count of detection passes
+    serial: int  # the last one given out
+    free_contact: int  # the first free row; 0 if there is none
+    free_island: int  # likewise, but NONE if there is none
     contact_count: int
     touching_count: int
     island_count: int
     awake_kinematics: int
-    dynamic_sensors: int
+    dynamic_sensors: int  # how many sensor fixtures the dynamic tree has
 
     # Messages from the kernels to the systems.
     edited: bool  # game code changed something that detection must see
     boxes_stale: bool  # bodies have moved, and their boxes have yet to follow
-    needs_filter: bool
-    needs_mix: bool
-    fast_count: int
-    recycled_count: int
+    needs_filter: bool  # some contact may have the flag of this name
+    needs_mix: bool  # likewise
+    fast_count: int  # of bodies
+    recycled_count: int  # of contacts
     speed_limited_entity: int  # an entity that reached the speed limit
-    deep_overlap: bool  # some contact may have a `withheld_depth` overlap
+    deep_overlap: bool  # some contact may have a `withheld_depth`
     diverged: bool  # some body blew up
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from ecsphys.errors import LimitError
 from ecsphys.jit import LANES, Table
 from ecsphys.storage.active import RUN
-from ecsphys.storage.bodies import FIRST_AWAKE, NONE
+from ecsphys.storage.bodies import CONTACTS, FIRST_AWAKE, NONE
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.shapes import ShapePool
 from ecsphys.storage.state import State
@@ -81,6 +81,7 @@ class Store:
         state.free_island = NONE
         self.reserve_contacts(1)
         state.contacts.count = 1
+        # Row 0 is the contact with no points, which fills empty lanes.
         blank = state.contacts.array[:1]
         blank["manifold"]["separation"] = blank["cache"]["separation"] = NO_POINT
         blank["colour"] = blank["entry"] = blank["ids"] = NONE
@@ -88,14 +89,13 @@ class Store:
     def fit_bodies(self) -> None:
         """Size the tables that follow the body table."""
         state, work = self.state, self.state.work
-        slots = state.bodies.capacity + FIRST_AWAKE + LANES
+        # Solver indices start at FIRST_AWAKE, and the last block of lanes is padded.
+        indices = state.bodies.capacity + FIRST_AWAKE + LANES
         lists: tuple[Table[Any], ...] = (
             state.awake,
             state.sleep_changed,
             state.islands,
             state.index_buffer,
-        )
-        lists += (
             state.sort_buffer,
             work.solver_indices,
             work.toi_fractions,
@@ -104,10 +104,10 @@ class Store:
             work.accelerations,
         )
         for table in lists:
-            table.reserve(slots)
+            table.reserve(indices)
         state.wrapped_poses.reserve(state.bodies.capacity)
         state.wrapped_poses.count = state.bodies.capacity
-        work.body_blocks.reserve(slots // LANES + 1)
+        work.body_blocks.reserve(indices // LANES + 1)
 
     def fit_fixtures(self) -> None:
         state = self.state
@@ -153,17 +153,17 @@ class Store:
             events.reserve(events.count + more)
 
     def reserve_ends(self, body: int) -> None:
-        """Make room for the end of each of a body's contacts."""
-        self.reserve_events(self.state.bodies.rows[body].edge_count[0])
+        """Make room for the end event of each of a body's contacts."""
+        self.reserve_events(self.state.bodies.rows[body].edge_count[CONTACTS])
 
     def fill_sort_buffer(self, kernel: Callable[..., int], *arguments: Any) -> int:
         """Run a kernel that lists into `sort_buffer`, again if it needs more room to sort in."""
-        keyed = self.state.sort_buffer
+        buffer = self.state.sort_buffer
         count = kernel(self.state, *arguments)
-        while 2 * count > keyed.capacity:
-            keyed.count = 0
+        while 2 * count > buffer.capacity:
+            buffer.count = 0
             check_contacts(count)
-            keyed.reserve(2 * count)
+            buffer.reserve(2 * count)
             count = kernel(self.state, *arguments)
         return count
 

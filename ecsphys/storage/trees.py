@@ -1,4 +1,4 @@
-"""The nodes of the bounding volume trees."""
+"""The nodes of the AABB trees. `collision/broadphase/tree.py` has the algorithms."""
 
 from typing import Annotated, ClassVar
 
@@ -28,7 +28,7 @@ class NodeBoxes(Row):
 class BuildItem(Row):
     """An item while the tree is being rebuilt."""
 
-    center: Vec32
+    center: Vec32  # doubled, since only the order matters
     item: i32
 
 
@@ -36,9 +36,9 @@ class Tree(Row):
     """The root is node 0."""
 
     nodes: Table[Node]
-    places: Table[i32]  # for each item, one more than where it hangs; 0 if it is not in the tree
+    places: Table[i32]  # for each item, one more than its place; 0 if it is not in the tree
     pending: Table[i32]  # items whose box has changed since the tree last saw it
     build_items: Table[BuildItem]
-    size: int
-    free: int  # 0 if there is no free node
+    size: int  # how many items it holds
+    free: int  # the first free node; 0 if there is none
     rebuild_cost: int  # grows with each edit that leaves the tree worse than a fresh one
