@@ -58,13 +58,12 @@ from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.batches import ContactBatch
 from ecsphys.hooks.events import Contact, TimeOfImpact
 from ecsphys.hooks.listeners import Subscription
-from ecsphys.hooks.plugins import Plugins
 from ecsphys.hooks.specs import hookimpl
 from ecsphys.jit.loader import use_kernels
 from ecsphys.settings import Settings
+from ecsphys.systems.base import Step
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
-from ecsphys.systems.context import Step
 from ecsphys.systems.narrowphase import NarrowphaseSystem
 from ecsphys.systems.sleep import SleepSystem
 from ecsphys.systems.solver import SolverSystem
@@ -72,6 +71,7 @@ from ecsphys.tiled.reader import load_map
 from ecsphys.world.assemblies import Ragdoll, Rope, spawn_ragdoll, spawn_rope
 from ecsphys.world.group import Group
 from ecsphys.world.inspection import DebugView, Stats
+from ecsphys.world.plugins import Plugins
 from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
 from ecsphys.world.saving.snapshot import Snapshot
 from ecsphys.world.world import World

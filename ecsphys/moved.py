@@ -3,13 +3,13 @@
 import sys
 
 from ecsphys.algorithms import builtin, protocols, registry, soft_solver
-from ecsphys.systems import context
+from ecsphys.systems import base
 
 MOVED = {
     "ecsphys.hooks.builtin": builtin,
     "ecsphys.hooks.protocols": protocols,
     "ecsphys.hooks.registry": registry,
     "ecsphys.hooks.soft_solver": soft_solver,
-    "ecsphys.systems.pipeline": context,
+    "ecsphys.systems.pipeline": base,
 }
 sys.modules.update(MOVED)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError, unknown_name
+from ecsphys.saved_classes import saved_by_name
 
 CCD_MODES = ("off", "speculative", "bullets", "static", "all")
 
@@ -18,6 +19,7 @@ def _within(value: Any, name: str, low: float, high: float) -> float:
     return result
 
 
+@saved_by_name
 @dataclass(kw_only=True)
 class Settings:
     """How a world steps. Edit any field at any time, as `world.settings.substeps = 8`."""

@@ -1,6 +1,7 @@
 """Algorithms by slot and name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ecsphys import checks
@@ -71,12 +72,33 @@ class Registry:
             raise unknown_name(slot, name, names)
         algorithm, method = self._offers[slot, name].factory(), SLOTS[slot].method
         if isinstance(algorithm, type):
-            raise PluginError(f"{self._describe(slot, name)} is a class; make an instance of it.")
+            raise PluginError(f"{describe(self, slot, name)} is a class; make an instance of it.")
         if not callable(getattr(algorithm, method, None)):
             raise PluginError(
-                f"{self._describe(slot, name)} is {algorithm!r}, which has no {method}() method."
+                f"{describe(self, slot, name)} is {algorithm!r}, which has no {method}() method."
             )
         return algorithm
 
-    def _describe(self, slot: str, name: str) -> str:
-        return f"The {slot} {name!r} of the plugin {self._offers[slot, name].plugin_name}"
+
+# The engine's side of a registry, which a plugin that is handed one should not see.
+
+
+def describe(registry: Registry, slot: str, name: str) -> str:
+    return f"The {slot} {name!r} of the plugin {registry._offers[slot, name].plugin_name}"
+
+
+@contextmanager
+def collecting(registry: Registry, plugin_name: str, into: list[tuple[str, str]]) -> Iterator[None]:
+    """Credit what is offered meanwhile to a plugin, and list each offer's slot and name."""
+    before, outer = set(registry._offers), registry._registering
+    registry._registering = plugin_name
+    try:
+        yield
+    finally:
+        registry._registering = outer
+        into += [key for key in registry._offers if key not in before]
+
+
+def withdraw(registry: Registry, offers: list[tuple[str, str]]) -> None:
+    for key in offers:
+        registry._offers.pop(key, None)

@@ -20,16 +20,14 @@ def _is_selected(s: State, index: int, what: int, contact: Contact) -> bool:
     if what == PRE_SOLVE:
         return entry.watched and entry.bucket != NONE and is_wanted(s, what, contact)
     if what == HIT:
-        struck = (
-            entry.watched
-            and entry.solved
-            and contact.impulses.approach >= s.listener_masks.hit_speed
-        )
-        return struck and contact.impulses.total > 0.0 and is_wanted(s, what, contact)
+        solved, impulses = entry.watched and entry.solved, contact.impulses
+        struck = solved and impulses.approach >= s.listener_masks.hit_speed
+        return struck and impulses.total > 0.0 and is_wanted(s, what, contact)
     if what == POST_SOLVE:
         return entry.solved
     if what == PERSIST:
-        return contact.was_touching and contact.began != s.step and not contact.sensor
+        persists = contact.was_touching and contact.began != s.step and not contact.sensor
+        return persists and is_wanted(s, what, contact)
     if what == NEEDS_FILTER:
         return entry.edited and contact.needs_filter
     return entry.seen and contact.count > 0 and not contact.pair_rejected

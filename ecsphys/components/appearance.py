@@ -18,6 +18,7 @@ from ecsphys.components.color import Color, rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import vector
+from ecsphys.saved_classes import saved_by_name
 
 ANCHORS = {
     "top left": (0.0, 1.0),
@@ -58,6 +59,7 @@ class _Checked:
         self.__dict__[field] = value
 
 
+@saved_by_name
 @dataclass
 class Style(_Checked):
     """Draws the shapes of the entity's `Collider`, or `shapes` if they are given.
@@ -80,6 +82,7 @@ class Style(_Checked):
     visible: bool = True
 
 
+@saved_by_name
 @dataclass
 class Sprite(_Checked):
     """Draws an image, centred `offset` from the entity's `Transform`.
@@ -107,6 +110,7 @@ class Sprite(_Checked):
     visible: bool = True
 
 
+@saved_by_name
 @dataclass
 class Animation(_Checked):
     """Shows a sequence of images in the entity's `Sprite`."""
@@ -136,6 +140,7 @@ class Animation(_Checked):
         return not self.loop and self.time * self.fps + 1e-6 >= len(self.frames)
 
 
+@saved_by_name
 @dataclass
 class Text(_Checked):
     """Draws text in the world, `size` metres to the em. `font` names a font among the assets."""
@@ -154,6 +159,7 @@ class Text(_Checked):
     visible: bool = True
 
 
+@saved_by_name
 @dataclass(kw_only=True)
 class Particles(_Checked):
     """A kind of particle, for `scene.burst`. As a component it emits `rate` of them a second.

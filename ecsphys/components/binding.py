@@ -4,18 +4,18 @@ An entity has a body row just while it has a `Transform`. Its `RigidBody` and `C
 then, so components may arrive in any order.
 """
 
-import struct
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 from ecsphys.bridge.contact_events import set_listener_bits
-from ecsphys.bridge.spawning import create_single
+from ecsphys.bridge.spawning import SingleFixtureBodyDef, create_single
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.body_options import KINDS, Options
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture, Surface
 from ecsphys.components.joints.lifetime import destroy_joint, joints_of
 from ecsphys.components.one_way import OneWay
+from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.scale import looks_like_pixels, warn_of_pixels
 from ecsphys.components.transform import Transform
@@ -25,47 +25,49 @@ from ecsphys.dynamics.bodies import (
     refilter_body,
     refresh_all,
     set_options,
+    shift_origin,
 )
 from ecsphys.dynamics.fixtures import add_fixture, finish_fixtures, remove_fixture, set_material
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity, Key, name_of
 from ecsphys.errors import InvalidTypeError
 from ecsphys.geometry.base import Shape
-from ecsphys.jit.rows import offset_of, size_of
+from ecsphys.geometry.vector import Vec2
+from ecsphys.jit.layouts import layout_of
 from ecsphys.storage.bodies import BodyDef, BodyOptions, Material
-from ecsphys.storage.contacts import CHANGED, DESPAWNED, REMOVED
+from ecsphys.storage.contacts import CHANGED, DESPAWNED, OUTSIDE, REMOVED
 from ecsphys.storage.store import Store
 
 WATCHED = 2
-"""The mark of an entity that is itself some listener's filter."""
+"""The listener bit of an entity that is itself some listener's filter."""
 
 _BODY_PARTS = frozenset({Transform, RigidBody, Collider})
 _NOWHERE = Transform()._pose
 _NO_BODY = RigidBody("static")
-_BIRTH = f"q6d?{offset_of(BodyDef, 'options') - 57}x{size_of(BodyOptions)}s"
-_pack_birth = struct.Struct(f"={_BIRTH}").pack
-_pack_single = struct.Struct(f"=4q{_BIRTH}{size_of(Material)}s").pack
+_pack_body = layout_of(BodyDef, as_bytes=(BodyOptions,)).pack
+_pack_single = layout_of(SingleFixtureBodyDef, as_bytes=(BodyOptions, Material)).pack
+
+
+class Interpolation(Protocol):
+    alpha: float
+    """How far through the last step to draw."""
 
 
 class TableBinding:
     """The `Binding` of a world's database. A fixture row's owner is (fixture, entity)."""
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, clock: Interpolation) -> None:
+        self.database, self.clock = database, clock
         database.binding = self
         self.store = Store()
         self.state = self.store.state
         self.table = self.state.bodies
-        self.listener_bits: dict[
-            Key, int
-        ] = {}  # the bit of each type or tag that listeners filter on
+        self.listener_bits: dict[Key, int] = {}  # of each type or tag that listeners filter on
+        self.heard_hooks: set[str] = set()  # those that have listeners
         self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
-        self.tracks_destroyed = False
         self.pending_joint_events: list[tuple[str, Entity]] = []  # likewise, each with its hook
-        self.joint_hooks: set[str] = set()  # those that have listeners
         self.may_sleep = True
         self.warned_of_scale = False
-        self.alpha = 1.0
         self.shape_revision = 0
         self.body_revision = 0  # goes up when a body row is freed
 
@@ -199,13 +201,11 @@ class TableBinding:
     def add_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], first: bool) -> None:
         state, store, row, entity = self.state, self.store, collider._row, collider._entity
         assert entity is not None
-        listener_bits = self._bits_of(entity) if self.listener_bits or entity._subscriptions else 0
+        bits = self._bits_of(entity) if self.listener_bits or entity._subscriptions else 0
         for fixture in fixtures:
             surface, owner, rows = fixture._options, (fixture, entity), []
             own_bits = (
-                listener_bits
-                if surface.tag is None
-                else listener_bits | self.listener_bits.get(surface.tag, 0)
+                bits if surface.tag is None else bits | self.listener_bits.get(surface.tag, 0)
             )
             for part in fixture._shape._parts:
                 rows.append(store.fixtures.take(owner))
@@ -238,6 +238,19 @@ class TableBinding:
         if new.tag != old.tag:
             self.update_listener_bits(entity)
 
+    def disable_outsider(self, entity: Entity) -> None:
+        """Its contacts end with the reason "outside"."""
+        entity[RigidBody]._edit(OUTSIDE, enabled=False)
+
+    def shift(self, offset: Vec2) -> None:
+        """Move every body, with the points of the world that targets, joints and paths keep."""
+        shift_origin(self.state, *offset)
+        self.state.kinematic_targets.used["position"] += offset
+        for joint in filter(None, self.store.joints.owners):
+            joint._shift(offset)
+        for _, path in self.database.query((Path,)):
+            path.points = [point + offset for point in path.points]
+
     def refilter(self, row: int) -> None:
         self.store.reserve_ends(row)
         refilter_body(self.state, row)
@@ -252,19 +265,16 @@ class TableBinding:
         self.database.records.pop(entity, None)
         collider = entity._components.get(Collider)
         if collider is not None and collider._row >= 0:
-            listener_bits = self._bits_of(entity)
+            bits = self._bits_of(entity)
             for fixture in collider._fixtures:
-                set_listener_bits(
-                    self.state,
-                    fixture._rows[0],
-                    listener_bits | self.listener_bits.get(fixture.tag, 0),
-                )
+                own_bits = bits | self.listener_bits.get(fixture.tag, 0)
+                set_listener_bits(self.state, fixture._rows[0], own_bits)
 
     def _bits_of(self, entity: Entity) -> int:
-        listener_bits = WATCHED if entity._subscriptions else 0
+        bits = WATCHED if entity._subscriptions else 0
         for key in entity._components:
-            listener_bits |= self.listener_bits.get(key, 0)
-        return listener_bits
+            bits |= self.listener_bits.get(key, 0)
+        return bits
 
     def _let_go(self, component: Transform | RigidBody | None) -> None:
         if component is not None:
@@ -283,12 +293,12 @@ class TableBinding:
         # The tables hold these from now on.
         transform._pose, body._motion = _NOWHERE, _NO_BODY._motion
         if collider is None:
-            create_body(self.state, row, _pack_birth(*definition))  # type: ignore[arg-type]
+            create_body(self.state, row, _pack_body(*definition))  # type: ignore[arg-type]
             finish_fixtures(self.state, row, True)
             return
         collider._row, fixtures = row, collider._fixtures
         if len(fixtures) != 1 or len(fixtures[0]._shape._parts) != 1 or OneWay in components:
-            create_body(self.state, row, _pack_birth(*definition))  # type: ignore[arg-type]
+            create_body(self.state, row, _pack_body(*definition))  # type: ignore[arg-type]
             self.add_fixtures(collider, fixtures, True)
             return
         if self._create_single(entity, row, fixtures[0], definition):
@@ -300,16 +310,16 @@ class TableBinding:
         self, entity: Entity, row: int, fixture: Fixture, definition: tuple[Any, ...]
     ) -> bool:
         """The usual body, in one kernel call instead of three. Says if its tree needs room."""
-        store, surface, listener_bits = self.store, fixture._options, 0
+        store, surface, bits = self.store, fixture._options, 0
         if self.listener_bits or entity._subscriptions:
-            listener_bits = self._bits_of(entity)
+            bits = self._bits_of(entity)
             if surface.tag is not None:
-                listener_bits |= self.listener_bits.get(surface.tag, 0)
+                bits |= self.listener_bits.get(surface.tag, 0)
         own = store.fixtures.take((fixture, entity))
         # Rows are often equal, and then one int serves for both.
         fixture._rows = (row if own == row else own,)
         cell = store.shapes.take(fixture._shape._parts[0])
-        single: Any = _pack_single(row, own, cell, listener_bits, *definition, surface.packed)
+        single: Any = _pack_single(row, own, cell, bits, *definition, surface.packed)
         return create_single(self.state, single)
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
@@ -325,7 +335,7 @@ class TableBinding:
             collider._row = -1
             for fixture in collider._fixtures:
                 self._retire(fixture)
-        if self.tracks_destroyed and (body or collider):
+        if "body_destroyed" in self.heard_hooks and (body or collider):
             self.destroyed.append(entity)
         entity._row = -1
         self.body_revision += 1

@@ -1,58 +1,82 @@
-"""The checked, immutable settings of a `RigidBody`."""
+"""The checked, immutable settings of a `RigidBody`.
 
-from typing import Any, NamedTuple
+An option is a field of `BodyOptions`, which kernels read, and a `BodyOption` and a keyword of the
+same name in `RigidBody`. Packing, copying and saving follow from those.
+"""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, TypeVar
 
 from ecsphys import checks
-from ecsphys.components.base import cached_check
+from ecsphys.components.base import Option, cached_check
 from ecsphys.geometry.vector import Vec2, vector
-from ecsphys.jit.rows import layout_of
 from ecsphys.storage.bodies import BodyOptions
+
+T = TypeVar("T")
+Check = Callable[[Any, str], Any]
 
 KINDS = ("static", "kinematic", "dynamic")
 
 
-class Options(NamedTuple):
+def _optional(check: Check) -> Check:
+    return lambda value, name: None if value is None else check(value, name)
+
+
+CHECKS: dict[str, Check] = {
+    # These override what the fixtures give, so reading them is not just a look-up.
+    "mass": _optional(checks.positive),
+    "inertia": _optional(checks.positive),
+    "center_of_mass": _optional(vector),
+}
+"""Every option. Each `BodyOption` adds itself, in the order in which they are declared."""
+
+
+class BodyOption(Option[T]):
+    def __init__(self, check: Check, doc: str) -> None:
+        super().__init__(doc)
+        self.check = check
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        CHECKS[name] = self.check
+
+
+class Options(SimpleNamespace):
+    """An attribute for each option, and `packed`, the same as a row. Bodies share these."""
+
     kind: str
-    bullet: bool
-    can_sleep: bool
-    fixed_rotation: bool
-    fixed_translation: bool
-    gravity_scale: float
-    linear_damping: float
-    angular_damping: float
-    enabled: bool
-    all_contacts: bool
-    center_of_mass: Vec2 | None
     mass: float | None
     inertia: float | None
+    center_of_mass: Vec2 | None
     packed: bytes
+
+
+def check_kind(value: Any, name: str) -> str:
+    return checks.choice(value, "kind of body", KINDS)
 
 
 @cached_check
 def check_options(*values: Any) -> Options:
-    """Takes the fields of `Options` in order, without the last."""
-    given = Options._make((*values, b""))
-    kind = checks.choice(given.kind, "kind of body", KINDS)
-    plain = (
-        checks.flag(given.bullet, "bullet"),
-        checks.flag(given.can_sleep, "can_sleep"),
-        checks.flag(given.fixed_rotation, "fixed_rotation"),
-        checks.flag(given.fixed_translation, "fixed_translation"),
-        checks.number(given.gravity_scale, "gravity_scale"),
-        checks.non_negative(given.linear_damping, "linear_damping"),
-        checks.non_negative(given.angular_damping, "angular_damping"),
-        checks.flag(given.enabled, "enabled"),
-        checks.flag(given.all_contacts, "all_contacts"),
-    )
-    center = given.center_of_mass
-    center = None if center is None else vector(center, "center_of_mass")
-    mass = None if given.mass is None else checks.positive(given.mass, "mass")
-    inertia = None if given.inertia is None else checks.positive(given.inertia, "inertia")
-    overrides = (center is not None, *(center or (0.0, 0.0)), mass or 0.0, inertia or 0.0)
-    packed = layout_of(BodyOptions).pack(KINDS.index(kind), *plain, *overrides)
-    return Options(kind, *plain, center, mass, inertia, packed)
+    """Takes a value for each of `CHECKS`."""
+    given = zip(CHECKS.items(), values, strict=True)
+    options = {name: check(value, name) for (name, check), value in given}
+    return Options(**options, packed=_packed(options))
+
+
+def keywords_of(options: Options) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in CHECKS}
 
 
 def edited(options: Options, **changes: Any) -> Options:
-    result: Options = check_options(*options._replace(**changes)[:-1])
+    result: Options = check_options(*(keywords_of(options) | changes).values())
     return result
+
+
+def _packed(options: dict[str, Any]) -> bytes:
+    row: Any = BodyOptions.__new__(BodyOptions)  # zeroed, and it has no tables to make
+    for name, value in (options | {"kind": KINDS.index(options["kind"])}).items():
+        if value is not None:
+            setattr(row, name, value)
+    row.has_center_of_mass = options["center_of_mass"] is not None
+    return bytes(row)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError
+from ecsphys.saved_classes import saved_by_name
 
 if TYPE_CHECKING:
     from ecsphys.components.fixture import Fixture
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 ALL_BITS = 2**64 - 1
 
 
+@saved_by_name
 @dataclass(frozen=True)
 class Filter:
     """Two fixtures collide if each one's `category` has a bit in the other's `mask`.
@@ -44,6 +46,7 @@ class Filter:
         return self.predicate is None or bool(self.predicate(own, other))
 
 
+@saved_by_name
 class TypeFilter(Filter):
     """Subclass this to filter by class, as dyn4j does.
 

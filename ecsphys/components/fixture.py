@@ -11,7 +11,7 @@ from ecsphys.components.filters import EVERYTHING, Filter, signed
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError
 from ecsphys.geometry.base import Shape
-from ecsphys.jit.rows import layout_of
+from ecsphys.jit.layouts import layout_of
 from ecsphys.storage.bodies import Material
 
 if TYPE_CHECKING:

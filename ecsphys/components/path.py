@@ -13,10 +13,12 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike
+from ecsphys.saved_classes import saved_by_name
 
 MODES = ("once", "loop", "ping-pong")
 
 
+@saved_by_name
 @dataclass
 class Path:
     """Moves the entity's kinematic body along points of the world, carrying what rests on it.

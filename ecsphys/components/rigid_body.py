@@ -1,25 +1,33 @@
 """What makes an entity move."""
 
 from functools import partial
-from struct import Struct
 from typing import Any
 
 from ecsphys import checks
-from ecsphys.components.base import Option, PhysicsComponent
-from ecsphys.components.body_options import Options, check_options, edited
+from ecsphys.checks import flag, non_negative, number
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.body_options import (
+    BodyOption,
+    Options,
+    check_kind,
+    check_options,
+    edited,
+    keywords_of,
+)
 from ecsphys.components.transform import BODY_SIZE, ZERO, Transform, read_number, read_vector
 from ecsphys.dynamics.bodies import add_force, set_velocity
 from ecsphys.dynamics.islands.sleep import force_sleep, wake_body
 from ecsphys.dynamics.targets import clear_forces, set_target
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.jit.layouts import layout_of
 from ecsphys.jit.rows import offset_of
 from ecsphys.storage.bodies import AT_REST, NONE, Body
 from ecsphys.storage.contacts import CHANGED, DISABLED
 from ecsphys.storage.targets import TimedForce
 
 _VELOCITY, _SPIN = offset_of(Body, "velocity"), offset_of(Body, "spin")
-_read_motion = Struct(f"={_VELOCITY}x2d{_SPIN - _VELOCITY - 16}xd").unpack_from
+_read_motion = layout_of(Body, "velocity", "spin").unpack_from
 _STILL = (0.0, 0.0)
 
 
@@ -32,16 +40,24 @@ class RigidBody(PhysicsComponent):
 
     __slots__ = ("_last", "_motion", "_options")
 
-    kind = Option[str]('"dynamic", "kinematic" or "static".')
-    bullet = Option[bool]("Whether CCD also sweeps it against dynamic bodies.")
-    can_sleep = Option[bool]("False keeps its whole island awake.")
-    fixed_rotation = Option[bool]("It never turns.")
-    fixed_translation = Option[bool]("It only turns.")
-    gravity_scale = Option[float]("Its share of the world's gravity.")
-    linear_damping = Option[float]("The rate, per second, at which its velocity decays.")
-    angular_damping = Option[float]("The rate, per second, at which its spin decays.")
-    enabled = Option[bool]("A disabled body stays put, meets nothing, and no query finds it.")
-    all_contacts = Option[bool]("A kinematic body also reports touching static and kinematic ones.")
+    kind = BodyOption[str](check_kind, '"dynamic", "kinematic" or "static".')
+    bullet = BodyOption[bool](flag, "Whether CCD also sweeps it against dynamic bodies.")
+    can_sleep = BodyOption[bool](flag, "False keeps its whole island awake.")
+    fixed_rotation = BodyOption[bool](flag, "It never turns.")
+    fixed_translation = BodyOption[bool](flag, "It only turns.")
+    gravity_scale = BodyOption[float](number, "Its share of the world's gravity.")
+    linear_damping = BodyOption[float](
+        non_negative, "The rate, per second, at which its velocity decays."
+    )
+    angular_damping = BodyOption[float](
+        non_negative, "The rate, per second, at which its spin decays."
+    )
+    enabled = BodyOption[bool](
+        flag, "A disabled body stays put, meets nothing, and no query finds it."
+    )
+    all_contacts = BodyOption[bool](
+        flag, "A kinematic body also reports touching static and kinematic ones."
+    )
 
     def __init__(
         self,
@@ -63,14 +79,16 @@ class RigidBody(PhysicsComponent):
         inertia: float | None = None,
         center_of_mass: VecLike | None = None,
     ) -> None:
+        # In the order declared above. As keywords they would slow every spawn.
         self._options: Options = check_options(
-            kind, bullet, can_sleep, fixed_rotation, fixed_translation, gravity_scale,
-            linear_damping, angular_damping, enabled, all_contacts, center_of_mass, mass, inertia,
+            mass, inertia, center_of_mass, kind, bullet, can_sleep, fixed_rotation,
+            fixed_translation, gravity_scale, linear_damping, angular_damping, enabled,
+            all_contacts,
         )  # fmt: skip
         x, y = _STILL if velocity is _STILL else checks.pair(velocity, "velocity")
         spin = angular_velocity
-        spin = spin if spin is ZERO else checks.number(spin, "angular_velocity")
-        self._motion = x, y, spin, asleep is not False and checks.flag(asleep, "asleep")
+        spin = spin if spin is ZERO else number(spin, "angular_velocity")
+        self._motion = x, y, spin, asleep is not False and flag(asleep, "asleep")
         self._last: bytes | None = None
         self._entity, self._row = None, -1
 
@@ -96,7 +114,7 @@ class RigidBody(PhysicsComponent):
 
     @angular_velocity.setter
     def angular_velocity(self, value: float) -> None:
-        self._set_motion(self.velocity, checks.number(value, "angular_velocity"))
+        self._set_motion(self.velocity, number(value, "angular_velocity"))
 
     @property
     def asleep(self) -> bool:
@@ -109,7 +127,7 @@ class RigidBody(PhysicsComponent):
 
     @asleep.setter
     def asleep(self, value: bool) -> None:
-        value = checks.flag(value, "asleep")
+        value = flag(value, "asleep")
         if self._row >= 0 or self._editable():
             change = force_sleep if value and self._binding.may_sleep else wake_body
             change(self._binding.state, self._row)
@@ -198,19 +216,19 @@ class RigidBody(PhysicsComponent):
         """
         force = checks.pair(vector, "force")
         if duration is not None:
-            self._keep_pushing(force, point, 0.0, duration, wake)
+            self._add_timed_force(force, point, 0.0, duration, wake)
         elif self._in_world("apply a force"):
-            self._load(force, self._moment(force, point), wake)
+            self._add_force(force, self._moment(force, point), wake)
 
     def apply_torque(
         self, torque: float, *, duration: float | None = None, wake: bool = True
     ) -> None:
         """Twist anticlockwise, for `duration` or the next step."""
-        torque = checks.number(torque, "torque")
+        torque = number(torque, "torque")
         if duration is not None:
-            self._keep_pushing(_STILL, None, torque, duration, wake)
+            self._add_timed_force(_STILL, None, torque, duration, wake)
         elif self._in_world("apply a torque"):
-            self._load(_STILL, torque, wake)
+            self._add_force(_STILL, torque, wake)
 
     def clear_forces(self) -> None:
         """Take back the forces and torques for the next step, and end those that last."""
@@ -221,13 +239,13 @@ class RigidBody(PhysicsComponent):
         """Change its momentum now, at a point or else through the centre of mass."""
         impulse = checks.pair(vector, "impulse")
         if self._in_world("apply an impulse"):
-            self._kick(Vec2(*impulse), self._moment(impulse, point))
+            self._apply_impulse(Vec2(*impulse), self._moment(impulse, point))
 
     def apply_angular_impulse(self, impulse: float) -> None:
         """Change its angular momentum now."""
-        impulse = checks.number(impulse, "impulse")
+        impulse = number(impulse, "impulse")
         if self._in_world("apply an impulse"):
-            self._kick(Vec2(0.0, 0.0), impulse)
+            self._apply_impulse(Vec2(0.0, 0.0), impulse)
 
     def move_to(
         self, position: VecLike, angle: float | None = None, duration: float | None = None
@@ -238,8 +256,8 @@ class RigidBody(PhysicsComponent):
         did. Assigning a velocity, or another `move_to`, ends the move.
         """
         x, y = checks.pair(position, "position")
-        goal = 0.0 if angle is None else checks.number(angle, "angle")
-        time = 0.0 if duration is None else checks.non_negative(duration, "duration")
+        goal = 0.0 if angle is None else number(angle, "angle")
+        time = 0.0 if duration is None else non_negative(duration, "duration")
         if self.kind != "kinematic":
             raise StateError(
                 f"move_to needs a kinematic body, and this one is {self.kind}. Drive a dynamic"
@@ -254,7 +272,7 @@ class RigidBody(PhysicsComponent):
         return f"RigidBody({self.kind!r}, velocity={tuple(self.velocity)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        keywords: dict[str, Any] = dict(zip(Options._fields[:-1], self._options, strict=False))
+        keywords = keywords_of(self._options)
         keywords |= {"velocity": tuple(self.velocity), "angular_velocity": self.angular_velocity}
         return partial(RigidBody, **keywords, asleep=self.asleep), ()
 
@@ -267,11 +285,11 @@ class RigidBody(PhysicsComponent):
             raise StateError("A RigidBody has no mass or place until spawned with a Transform.")
         return Body.from_buffer_copy(self._last)  # type: ignore[attr-defined, no-any-return]
 
-    def _moment(self, push: tuple[float, float], point: VecLike | None) -> float:
-        return 0.0 if point is None else (vector(point, "point") - self._data().center).cross(push)
+    def _moment(self, force: tuple[float, float], point: VecLike | None) -> float:
+        return 0.0 if point is None else (vector(point, "point") - self._data().center).cross(force)
 
-    def _load(self, force: tuple[float, float], torque: float, wake: bool) -> None:
-        if wake is True or checks.flag(wake, "wake"):
+    def _add_force(self, force: tuple[float, float], torque: float, wake: bool) -> None:
+        if wake is True or flag(wake, "wake"):
             add_force(self._binding.state, self._row, *force, torque)
         elif (body := self._data()).solver_index != AT_REST and body.island != NONE:
             body.force.x += force[0]
@@ -279,27 +297,27 @@ class RigidBody(PhysicsComponent):
             body.torque += torque
             body.has_force = True
 
-    def _keep_pushing(
+    def _add_timed_force(
         self, force: Any, point: VecLike | None, torque: float, time: float, wake: bool
     ) -> None:
-        push = TimedForce()
-        push.force, push.torque, push.wakes = force, torque, checks.flag(wake, "wake")
-        push.remaining = checks.non_negative(time, "duration")
+        timed = TimedForce()
+        timed.force, timed.torque, timed.wakes = force, torque, flag(wake, "wake")
+        timed.remaining = non_negative(time, "duration")
         if self._in_world("apply a force"):
             assert self._entity is not None
             if point is not None:
                 local: Any = self._entity[Transform].to_local(point)
-                push.point, push.has_point = local, True
-            push.body, push.entity = self._row, self._entity
-            self._binding.state.timed_forces.append(push)
+                timed.point, timed.has_point = local, True
+            timed.body, timed.entity = self._row, self._entity
+            self._binding.state.timed_forces.append(timed)
 
-    def _kick(self, linear: Vec2, angular: float) -> None:
+    def _apply_impulse(self, linear: Vec2, angular: float) -> None:
         body = self._data()
         velocity = self.velocity + (linear / body.mass if body.inverse_mass else _STILL)
         spin = self.angular_velocity + (angular / body.inertia if body.inverse_inertia else 0.0)
         self._set_motion(
             checks.pair(velocity, "The velocity after this impulse"),
-            checks.number(spin, "The angular velocity after this impulse"),
+            number(spin, "The angular velocity after this impulse"),
         )
 
     def _set_motion(self, velocity: tuple[float, float], spin: float) -> None:

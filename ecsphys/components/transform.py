@@ -7,6 +7,7 @@ from ecsphys import checks
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.dynamics.bodies import teleport
 from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.jit.layouts import layout_of
 from ecsphys.jit.rows import offset_of, size_of
 from ecsphys.storage.bodies import Body
 
@@ -14,7 +15,7 @@ BODY_SIZE = size_of(Body)
 read_vector = struct.Struct("2d").unpack_from
 read_number = struct.Struct("d").unpack_from
 _POSITION, _ANGLE = offset_of(Body, "position"), offset_of(Body, "angle")
-_read_pose = struct.Struct(f"={_ANGLE}xd{_POSITION - _ANGLE - 8}x2d").unpack_from
+_read_pose = layout_of(Body, "angle", "position").unpack_from
 _new = tuple.__new__
 ZERO = 0.0
 """A default that is known by its identity, and so needs no check."""
@@ -74,7 +75,7 @@ class Transform(PhysicsComponent):
     @property
     def interpolated(self) -> tuple[float, float, float]:
         """The pose to draw: `world.alpha` of the way from `previous` to `pose`."""
-        return self._between(self._binding.alpha if self._row >= 0 else 1.0)
+        return self._between(self._binding.clock.alpha if self._row >= 0 else 1.0)
 
     def to_world(self, point: VecLike) -> Vec2:
         """A point of the entity, in the world."""

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import chain, product
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from ecsphys.ecs.context import Components, EsperContext
-from ecsphys.ecs.entity import NOTHING, Entity, Key, name_of
-from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
+from ecsphys.ecs.entity import FAMILIES, NOTHING, Entity, Key, kinds_of, name_of
+from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError, StateError
 
 Callback = Callable[[Entity, Any], object]
 
@@ -48,7 +52,7 @@ class Database:
         self.deferred_deletes = self.esper_context.deferred_deletes
         self.last_id = 0
         self.observers: dict[Key, tuple[Observer, ...]] = {}
-        self.despawned: list[Entity] = []  # despawned, and readable until the step ends
+        self.despawned: list[Entity] = []  # and still readable, until the step ends
         # Changes that the binding wants made once the one under way is complete.
         self.deferred_edits: list[Callable[[], None]] = []
         self.queries: dict[tuple[Key, ...], list[Any]] = {}
@@ -61,6 +65,32 @@ class Database:
     def check_open(self) -> None:
         if self.closed:
             raise StateError("This world is closed.")
+
+    def entity(self, id: object) -> Entity:
+        """The live entity with an id."""
+        if not isinstance(id, int | np.integer):
+            raise InvalidTypeError(f"Expected an entity or its id, not {id!r}.")
+        self.check_open()
+        components = self.entities.get(id if isinstance(id, int) else int(id))
+        if components is None:
+            raise DespawnedError(f"There is no entity {int(id)} in this world.")
+        return components.entity
+
+    def own(self, entity: int) -> Entity:
+        """Check that an argument is a live entity of this world."""
+        if isinstance(entity, Entity) and entity._database is not self:
+            raise InvalidValueError(f"{entity!r} belongs to another world.")
+        return self.entity(entity)
+
+    def body_row(self, entity: int) -> int:
+        """An argument's row in the body table, or -1 if it has no `Transform`."""
+        return self.own(entity)._row
+
+    def handle(self, id: int) -> Entity:
+        """A handle on an entity that a save or a copy is about to bring to life."""
+        entity = Entity(id)
+        entity._database = self
+        return entity
 
     def new_handle(self) -> Entity:
         self.last_id += 1
@@ -89,7 +119,7 @@ class Database:
         self.binding.spawned(entity, components)
         if self.observers:
             for key, component in tuple(components.items()):
-                self._tell(entity, key, component, True)
+                self.tell(entity, key, component, True)
         return entity
 
     def enter_many(self, columns: dict[Key, list[Any]]) -> list[Entity]:
@@ -109,10 +139,45 @@ class Database:
         self._changed(entities[0])
         return entities
 
+    def enter(self, entity: Entity, components: dict[Key, Any], row: int = -1) -> None:
+        """File an entity of a save or a snapshot. Neither the binding nor any observer is told."""
+        entity._components = filed = Components(components)
+        entity._row, filed.entity = row, entity
+        _file(self.entities, entity, filed)
+        for key in components:
+            if key not in self.index:
+                self.on_new_type(key)
+            self.index.setdefault(key, set()).add(entity)
+
+    def withdraw(self, entity: Entity, keep_place: bool) -> None:
+        """Undo `enter`. One that is to enter again keeps its place in the order of entities."""
+        self.esper_context.unindex(entity, entity._components)
+        entity._components, entity._row = NOTHING, -1
+        if not keep_place:
+            _unfile(self.entities, entity)
+
+    def enter_despawned(self, entity: Entity, components: dict[Key, Any]) -> None:
+        """Keep an entity readable for the events that still name it."""
+        entity._last_components = components
+        self.despawned.append(entity)
+
+    def despawned_components(self) -> dict[Entity, dict[Key, Any]]:
+        return {entity: entity._last_components or {} for entity in self.despawned}
+
+    def sort_entities(self) -> None:
+        """Put them oldest first again, after some have come back to life."""
+        entities = self.entities
+        # As plain ints they compare without calling `Entity.__eq__`.
+        ordered = sorted(entities, key=int)
+        filed = list(map(entities.__getitem__, ordered))
+        dict.clear(entities)
+        dict.update(entities, zip(ordered, filed, strict=True))
+
     def announce(self, entities: list[Entity]) -> None:
+        """Tell the observers of all that some entities have."""
         for entity in entities if self.observers else ():
             for key, component in tuple(entity._components.items()):
-                self._tell(entity, key, component, True)
+                self.tell(entity, key, component, True)
 
     def add_all(self, entity: Entity, given: Sequence[object], alias: Key | None = None) -> None:
         components = by_key(given) if alias is None else {alias: given[0]}
@@ -129,8 +194,8 @@ class Database:
             self._changed(entity)
             self.binding.added(entity, key, component, replaced)
             if replaced is not None:
-                self._tell(entity, key, replaced, False)
-            self._tell(entity, key, component, True)
+                self.tell(entity, key, replaced, False)
+            self.tell(entity, key, component, True)
 
     def remove(self, entity: Entity, key: Key) -> None:
         component = dict.pop(entity._components, key)
@@ -138,7 +203,7 @@ class Database:
         self._changed(entity)
         self.binding.removed(entity, key, component)
         self.apply_deferred_edits()
-        self._tell(entity, key, component, False)
+        self.tell(entity, key, component, False)
 
     def despawn(self, entity: Entity, wake: bool) -> None:
         components = entity._components
@@ -155,7 +220,7 @@ class Database:
             self.apply_deferred_edits()
         if self.observers:
             for key, component in components.items():
-                self._tell(entity, key, component, False)
+                self.tell(entity, key, component, False)
 
     def apply_deferred_edits(self) -> None:
         consequences, self.deferred_edits = self.deferred_edits, []
@@ -171,7 +236,7 @@ class Database:
             self.entities[entity].entity.despawn()
 
     def release_despawned(self) -> None:
-        """The events about the departed are over."""
+        """The events about the despawned are over."""
         for entity in self.despawned:
             entity._last_components = None
         self.despawned.clear()
@@ -179,28 +244,57 @@ class Database:
     def query(self, keys: tuple[Key, ...]) -> list[Any]:
         """Entities that have all the keys, oldest first, each followed by its components."""
         if (rows := self.queries.get(keys)) is None:
-            groups = sorted((self.index.get(key, set()) for key in keys), key=len)
-            kinds = [key for key in keys if not isinstance(key, str)]
-            rows = self.queries[keys] = [
-                (entity, *map(entity._components.__getitem__, kinds))
-                for entity in sorted(groups[0].intersection(*groups[1:]))
-            ]
+            rows = self.queries[keys] = self._search(keys)
         return rows.copy()
+
+    def count(self, key: Key) -> int:
+        if key in FAMILIES:
+            return sum(map(self.count, FAMILIES[key]))
+        return len(self.index.get(key, ()))
+
+    def observe(self, key: Key, observer: Observer) -> Callable[[], None]:
+        """Add an observer, tell it of what is there now, and return what removes it."""
+        observers, kinds = self.observers, kinds_of(key)
+        for kind in kinds:
+            observers[kind] = (*observers.get(kind, ()), observer)
+
+        def cancel() -> None:
+            for kind in kinds:
+                observers[kind] = tuple(each for each in observers[kind] if each is not observer)
+
+        if observer.added is not None:
+            present = [(entity, kind) for kind in kinds for entity in self.index.get(kind, ())]
+            for entity, kind in sorted(present, key=itemgetter(0)):
+                if kind in entity._components:
+                    observer.added(entity, entity._components[kind])
+        return cancel
 
     def forget_queries(self) -> None:
         for cache in self._caches:
             cache.clear()
+
+    def tell(self, entity: Entity, key: Key, component: Any, added: bool) -> None:
+        """Call the observers of a key."""
+        for observer in self.observers.get(key, ()):
+            if callback := observer.added if added else observer.removed:
+                callback(entity, component)
+
+    def _search(self, keys: tuple[Key, ...]) -> list[Any]:
+        if not FAMILIES.keys().isdisjoint(keys):
+            choices = product(*map(kinds_of, keys))
+            return sorted(chain.from_iterable(map(self._search, choices)), key=itemgetter(0))
+        groups = sorted((self.index.get(key, set()) for key in keys), key=len)
+        kinds = [key for key in keys if not isinstance(key, str)]
+        return [
+            (entity, *map(entity._components.__getitem__, kinds))
+            for entity in sorted(groups[0].intersection(*groups[1:]))
+        ]
 
     def _changed(self, entity: Entity) -> None:
         if self.records:
             self.records.pop(entity, None)
         if self._caches != _NO_CACHES:
             self.forget_queries()
-
-    def _tell(self, entity: Entity, key: Key, component: Any, added: bool) -> None:
-        for observer in self.observers.get(key, ()):
-            if callback := observer.added if added else observer.removed:
-                callback(entity, component)
 
 
 def by_key(given: Sequence[object]) -> dict[Key, Any]:

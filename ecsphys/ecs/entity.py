@@ -18,6 +18,18 @@ Key = type | str
 
 NOTHING: dict[Key, Any] = {}
 
+FAMILIES: dict[Any, tuple[type, ...]] = {}
+"""Base classes that stand for each of their kinds in a look-up, as `Joint` does."""
+
+
+def kinds_of(key: Key) -> tuple[Key, ...]:
+    return FAMILIES.get(key, (key,))
+
+
+def _filed_under(key: Key, components: dict[Key, Any]) -> Key:
+    """The first kind of a family that is there. Any other key is itself."""
+    return next((kind for kind in FAMILIES.get(key, ()) if kind in components), key)
+
 
 def name_of(key: object) -> str:
     return key.__name__ if isinstance(key, type) else repr(key)
@@ -63,7 +75,9 @@ class Entity(_NotABody):
     _components: dict[Key, Any] = NOTHING  # empty once despawned
     _last_components: dict[Key, Any] | None = None
     _row = -1  # in the body table
+    # The listeners that filter on this very entity: for its contacts, and for its own events.
     _subscriptions: tuple[Any, ...] = ()
+    _own_listeners: tuple[Any, ...] = ()
 
     def __getitem__(self, kind: type[C]) -> C:
         try:
@@ -71,14 +85,16 @@ class Entity(_NotABody):
         except (KeyError, TypeError):
             check_key(kind, "An entity")
             readable = self._readable()
-            if kind not in readable:
+            if (key := _filed_under(kind, readable)) not in readable:
                 raise NotFoundError(f"{self!r} has no {name_of(kind)}.") from None
-            component = readable[kind]
+            component = readable[key]
         return component
 
     def __contains__(self, key: object) -> bool:
         try:
-            return key in self._components or key in self._visible()
+            if key in self._components or key in (visible := self._visible()):
+                return True
+            return key in FAMILIES and not visible.keys().isdisjoint(FAMILIES[key])
         except TypeError:
             check_key(key, "An entity")
             raise
@@ -122,7 +138,9 @@ class Entity(_NotABody):
     def get(self, kind: type[C], default: C | None = None) -> C | None:
         """A component, or `default` if the entity lacks it."""
         check_key(kind, "get")
-        component: C | None = (self._components or self._readable()).get(kind, default)
+        components = self._components or self._readable()
+        key = _filed_under(kind, components) if kind in FAMILIES else kind
+        component: C | None = components.get(key, default)
         return component
 
     def add(self, *components: object) -> None:
@@ -134,7 +152,7 @@ class Entity(_NotABody):
         """Remove a tag, or the component of a type, and return it."""
         component = self[key]  # type: ignore[index]
         if self._usable():
-            self._database.remove(self, key)
+            self._database.remove(self, _filed_under(key, self._components))
         return component
 
     def despawn(self, *, wake: bool = True) -> None:
@@ -184,6 +202,4 @@ class Entity(_NotABody):
 
 def _handle(world: World, number: int) -> Entity:
     """A handle in a world that is being copied, which brings it to life if the original lives."""
-    entity = Entity(number)
-    entity._database = world._database
-    return entity
+    return world._engine.database.handle(number)

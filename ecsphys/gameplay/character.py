@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError, unknown_name
 from ecsphys.geometry.vector import Vec2, vector
+from ecsphys.saved_classes import saved_by_name
 
 if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
@@ -19,6 +20,7 @@ ZERO = Vec2(0.0, 0.0)
 UP = Vec2(0.0, 1.0)
 
 
+@saved_by_name
 @dataclass
 class Character:
     """Walks and jumps by `control`, sliding along whatever it meets. Up is +y.

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ecsphys.gameplay.scripts import EPSILON
+from ecsphys.saved_classes import saved_by_name
 
 if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
     from ecsphys.gameplay.events import Events
 
 
+@saved_by_name
 @dataclass(eq=False)
 class Timer:
     """Emits `event` in `remaining` seconds, and then every `period` if it has one."""

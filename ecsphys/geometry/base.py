@@ -16,6 +16,7 @@ from ecsphys.geometry.packed import MOST_VERTICES
 from ecsphys.geometry.packing import pack
 from ecsphys.geometry.sampling import sample
 from ecsphys.geometry.vector import Vec2, VecLike
+from ecsphys.saved_classes import saved_by_name
 
 if TYPE_CHECKING:
     from ecsphys.geometry.shapes import Polygon
@@ -24,6 +25,7 @@ PoseLike = Iterable[float]
 """Three numbers: x, y and an angle."""
 
 
+@saved_by_name
 class Bounds(NamedTuple):
     """The lower left and upper right corners of an axis-aligned box."""
 

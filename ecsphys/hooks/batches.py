@@ -1,15 +1,18 @@
 """Many contacts at once, as numpy arrays."""
 
+import weakref
 from collections.abc import Callable, Collection
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.algorithms import outputs
 from ecsphys.algorithms.protocols import Floats, Integers
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import check_key
-from ecsphys.errors import InvalidValueError, StateError
+from ecsphys.errors import InvalidValueError, PluginError, StateError
+from ecsphys.hooks.dispatch import Dispatcher
 
 T = TypeVar("T", bound=NDArray[Any])
 
@@ -105,3 +108,31 @@ class ContactBatch:
         for name, column in vars(ContactBatch).items():
             if isinstance(column, _Column):
                 getattr(self, name).flags.writeable = False
+
+
+def call_batch_hook(
+    hooks: Dispatcher,
+    hook: str,
+    count: int,
+    read: Callable[[str], NDArray[Any]],
+    writable: Collection[str],
+    apply: Callable[[dict[str, NDArray[Any]]], None],
+) -> None:
+    """Each listener has a batch of its own, so a bad edit can be pinned on it."""
+    for each in hooks.calls.get(hook, ()) if count else ():
+        if each not in hooks.calls.get(hook, ()):
+            continue
+        batch = ContactBatch(hooks.binding.database, count, read, writable)
+        try:
+            each.function(*[(hooks.world, batch)[index] for index in each.wanted])
+            apply(batch._columns)
+        except outputs.BadOutputError as error:
+            message = f"{each.plugin_name}.{hook} made an unusable edit, and none was kept. {error}"
+            hooks.errors.append(PluginError(message))
+        except BaseException as error:
+            hooks.errors.append(error)
+        # Only a batch that somebody has kept needs the columns that nobody read.
+        kept = weakref.ref(batch)
+        del batch
+        if survivor := kept():
+            survivor._freeze()

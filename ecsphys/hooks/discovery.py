@@ -3,7 +3,7 @@
 from importlib import metadata
 from typing import Any
 
-from ecsphys.algorithms.registry import Registry
+from ecsphys.algorithms.registry import Registry, collecting
 from ecsphys.errors import PluginError, unknown_name
 from ecsphys.hooks.implementations import find_implementations
 
@@ -44,10 +44,12 @@ def load(name: str) -> Any:
 def offers(name: str) -> list[tuple[str, str]]:
     """The slot and name of each algorithm of an installed plugin. None of them is made."""
     registry = Registry()
-    for each in find_implementations(load(name), name):
-        if each.hook == "register_algorithms":
-            each.call(registry=registry)
-    return list(registry._offers)
+    found: list[tuple[str, str]] = []
+    with collecting(registry, name, found):
+        for each in find_implementations(load(name), name):
+            if each.hook == "register_algorithms":
+                each.call(registry=registry)
+    return found
 
 
 def providers(slot: str, algorithm: str) -> list[str]:

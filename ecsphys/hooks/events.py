@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from struct import Struct
 from typing import Any, NamedTuple
 
 from ecsphys import checks
@@ -10,19 +9,18 @@ from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2
-from ecsphys.jit import Table
-from ecsphys.jit.rows import layout_of, size_of
+from ecsphys.jit.layouts import split_layout
 from ecsphys.storage.contacts import END, REASONS, ContactEvent
 
 Side = tuple[Fixture, Entity]
 
-_SIZE = size_of(ContactEvent)
-_split = Struct(f"=3i{_SIZE - 12}s").iter_unpack  # the topic, both fixtures, and the rest
-_unpack = Struct(layout_of(ContactEvent).format.replace("0xi", "", 3)).unpack
+HEAD, _TAIL = split_layout(ContactEvent, "reason")
+"""Unpacks an event's type and its two fixtures, and leaves the rest as bytes."""
+_unpack = _TAIL.unpack
 
 
 class ContactData(NamedTuple):
-    """The rest of a `ContactEvent`, flattened."""
+    """A `ContactEvent` from its `reason` on, flattened."""
 
     reason: int
     row: int
@@ -50,6 +48,13 @@ class ContactData(NamedTuple):
 Record = ContactData  # as release 1's pickles name it
 
 
+class Overrides(dict[str, Any]):
+    """What `pre_solve` has assigned. A contact shares it with its flipped copies."""
+
+    __slots__ = ("open",)
+    open: bool
+
+
 class Contact:
     """Two fixtures that touch, or are about to.
 
@@ -63,7 +68,7 @@ class Contact:
         self._event_type, self._report, self._sign = event_type, report, 1.0
         self.fixture_a, self.a = a
         self.fixture_b, self.b = b
-        self._edits: dict[str, Any] | None = None
+        self._edits: Overrides | None = None
 
     @property
     def _record(self) -> ContactData:
@@ -169,15 +174,18 @@ class Contact:
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         for name, value in state[1].items():
-            # Release 1's pickles say `_topic`.
+            # Release 1's pickles say `_topic`, and hold the overrides as a plain dict.
             setattr(self, "_event_type" if name == "_topic" else name, value)
+        if self._edits is not None:
+            self._edits = Overrides(self._edits)
+            self._edits.open = False
 
     def _read(self, name: str) -> Any:
         edits = self._edits
         return edits[name] if edits and name in edits else getattr(self._record, name)
 
     def _write(self, name: str, value: Any) -> None:
-        if self._edits is None or "closed" in self._edits:
+        if self._edits is None or not self._edits.open:
             raise StateError(f"A contact's {name} can be changed only during pre_solve.")
         self._edits[name] = value
 
@@ -194,12 +202,3 @@ class TimeOfImpact(NamedTuple):
     point: Vec2
     normal: Vec2
     """From `a` to `b`."""
-
-
-def take_contacts(reports: Table[ContactEvent], owners: list[Side]) -> list[Contact]:
-    """Empty a table of reports into contacts."""
-    contacts, data = [], reports.buffer[: reports.count * _SIZE]
-    reports.count = 0
-    for event_type, a, b, rest in _split(data):
-        contacts.append(Contact(event_type, rest, owners[a], owners[b]))
-    return contacts

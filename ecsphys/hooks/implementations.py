@@ -10,11 +10,7 @@ import pluggy
 from ecsphys.errors import InvalidTypeError, PluginError, unknown_name
 from ecsphys.hooks import specs
 
-ARGUMENTS = {
-    name: tuple(inspect.signature(value).parameters)
-    for name, value in vars(specs).items()
-    if hasattr(value, "ecsphys_spec")
-}
+ARGUMENTS = {name: hook.arguments for name, hook in specs.HOOKS.items()}
 """Each hook's arguments, in order."""
 
 _manager = pluggy.PluginManager("ecsphys")

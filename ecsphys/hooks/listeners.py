@@ -1,4 +1,4 @@
-"""Filtered listeners.
+"""Filtered listeners for contacts.
 
 Each type or tag in a filter gets a bit, each fixture carries the bits that it matches, and the
 kernels report only pairs whose bits fit. Python then checks the filters exactly, so bits may be
@@ -117,9 +117,9 @@ class Listeners:
         self._count(listener, 1)
         return listener
 
-    def hear_everything(self, topics: set[int]) -> None:
-        """Say which topics plugins listen to. They have no filters."""
-        self._unfiltered = topics
+    def hear_everything(self, event_types: set[int]) -> None:
+        """Say which types of event plugins listen to. They have no filters."""
+        self._unfiltered = event_types
         self.publish()
 
     def notify(self, event_type: int, contact: Contact, errors: list[BaseException]) -> bool:
@@ -169,7 +169,8 @@ class Listeners:
             for first, second in pairs:
                 partners[first.bit_length() - 1] |= second
                 partners[second.bit_length() - 1] |= first
-            masks.partners[event_type * LISTENER_BITS : (event_type + 1) * LISTENER_BITS] = partners  # type: ignore
+            start = event_type * LISTENER_BITS
+            masks.partners[start : start + LISTENER_BITS] = partners  # type: ignore
             masks.wants[event_type] = self.wants[event_type] = any(partners)
         masks.hit_speed = min(self._hit_speeds, default=0.0)
         rewatch(self.binding.state)
@@ -188,12 +189,11 @@ class Listeners:
 
     def _count(self, listener: Listener, change: int) -> None:
         first, second = listener.filters
-        news = _tally(
-            self._pairs[listener.event_type], (self._bit(first), self._bit(second)), change
-        )
+        bits = self._bit(first), self._bit(second)
+        changed = tally(self._pairs[listener.event_type], bits, change)
         if listener.event_type == HIT:
-            news |= _tally(self._hit_speeds, listener.min_speed, change)
-        if news:
+            changed |= tally(self._hit_speeds, listener.min_speed, change)
+        if changed:
             self.publish()
 
     def _bit(self, pattern: Pattern | None) -> int:
@@ -204,16 +204,16 @@ class Listeners:
         binding = self.binding
         if pattern not in binding.listener_bits:
             binding.listener_bits[pattern] = 4 << len(binding.listener_bits) % (LISTENER_BITS - 2)
-            marked = set(binding.database.index.get(pattern, ()))
+            matching = set(binding.database.index.get(pattern, ()))
             if isinstance(pattern, str):
                 owners = filter(None, binding.store.fixtures.owners)
-                marked.update(entity for fixture, entity in owners if fixture.tag == pattern)
-            for entity in marked:
+                matching.update(entity for fixture, entity in owners if fixture.tag == pattern)
+            for entity in matching:
                 binding.update_listener_bits(entity)
         return binding.listener_bits[pattern]
 
 
-def _tally(counts: dict[Any, int], key: Any, change: int) -> bool:
+def tally(counts: dict[Any, int], key: Any, change: int) -> bool:
     """Returns whether the key has just appeared or disappeared."""
     counts[key] = total = counts.get(key, 0) + change
     if not total:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import inspect
-import struct
 from collections.abc import Iterator
 from functools import cache
 from typing import (
@@ -273,30 +272,6 @@ def size_of(kind: Any) -> int:
 
 def offset_of(row: Any, name: str) -> int:
     return int(getattr(row, c_name(name, row.FIELDS[name])).offset)
-
-
-@cache
-def layout_of(row: Any) -> struct.Struct:
-    """Packs and unpacks a whole row as one flat tuple, which is Python's quickest way in."""
-    code, end = "=", 0
-    for offset, letter in _leaves(c_type(row), 0):
-        code += f"{offset - end}x{letter}"
-        end = offset + struct.calcsize(f"={letter}")
-    return struct.Struct(f"{code}{size_of(row) - end}x")
-
-
-def _leaves(kind: Any, start: int) -> Iterator[tuple[int, str]]:
-    if issubclass(kind, ctypes.Array):
-        for index in range(kind._length_):
-            yield from _leaves(kind._type_, start + index * ctypes.sizeof(kind._type_))
-    elif issubclass(kind, ctypes.Structure):
-        for name, inside, *_ in kind._fields_:
-            yield from _leaves(inside, start + getattr(kind, name).offset)
-    else:
-        yield (
-            start,
-            "q" if kind is ctypes.c_int64 else "i" if kind is ctypes.c_int32 else kind._type_,
-        )
 
 
 @cache

@@ -1,12 +1,9 @@
 """The broadphase stage."""
 
-from ecsphys.bridge.contact_events import NEEDS_FILTER
 from ecsphys.collision.broadphase.search import add_pairs, list_outside, refit, search_trees
-from ecsphys.components.rigid_body import RigidBody
-from ecsphys.storage.contacts import OUTSIDE
-from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.hooks.vetoes import ask_new_pairs
+from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.plugin_paths.broadphase import search
-from ecsphys.systems.vetoes import ask_pair
 
 
 class BroadphaseSystem(PhysicsSystem):
@@ -23,12 +20,10 @@ class BroadphaseSystem(PhysicsSystem):
             add_pairs(state)
         if state.needs_filter:
             state.needs_filter = False
-            for contact in self._context.select(NEEDS_FILTER):
-                if self._context.still_exists(contact):
-                    ask_pair(self._context, contact._record.row)
+            ask_new_pairs(self._hooks)
 
     def _search(self) -> int:
-        if delegate := self._context.delegates.get("broadphase"):
+        if delegate := self._slots.delegates.get("broadphase"):
             return search(delegate)
         return self._store.fill_sort_buffer(search_trees)
 
@@ -36,6 +31,6 @@ class BroadphaseSystem(PhysicsSystem):
         owners = self._store.bodies.owners
         entities = sorted(owners[row] for row in self._state.index_buffer.used.tolist())
         for entity in entities:
-            entity[RigidBody]._edit(OUTSIDE, enabled=False)
+            self._binding.disable_outsider(entity)
         for entity in entities:
-            self._context.call("body_outside", entity)
+            self._hooks.call("body_outside", entity)

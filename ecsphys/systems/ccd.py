@@ -11,11 +11,11 @@ from ecsphys.collision.ccd import (
 from ecsphys.dynamics.islands.sleep import wake_carried
 from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.events import Contact, ContactData, TimeOfImpact
+from ecsphys.hooks.vetoes import ask_pair, filters_manifolds, manifold_allowed, solve_allowed
 from ecsphys.storage.contacts import PRE_SOLVE, ToiPair
-from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.plugin_paths import batches
 from ecsphys.systems.plugin_paths.ccd import sweep_again
-from ecsphys.systems.vetoes import ask_pair, filters_manifolds, manifold_allowed, solve_allowed
 
 
 class CcdSystem(PhysicsSystem):
@@ -32,37 +32,37 @@ class CcdSystem(PhysicsSystem):
             return
         state.toi_pairs.reserve(candidates)
         hits = sweep_candidates(state)
-        if delegate := self._context.delegates.get("toi"):
+        if delegate := self._slots.delegates.get("toi"):
             hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
-        if self._context.hooks or self._context.wants[PRE_SOLVE] or filters_ask(state):
+        if self._hooks.calls or self._hooks.wants[PRE_SOLVE] or filters_ask(state):
             self._filter_tois()
         if hits:
             apply_tois(state)
             wake_carried(state)
 
     def _filter_tois(self) -> None:
-        context, owners = self._context, self._store.fixtures.owners
-        asks_all = "filter_toi_pair" in context.hooks
+        hooks, owners = self._hooks, self._store.fixtures.owners
+        asks_all = "filter_toi_pair" in hooks.calls
         tois = self._state.toi_pairs
         for index in range(tois.count) if asks_all else tois.used["hit"].nonzero()[0].tolist():
             toi = tois.rows[index]
-            if asks_all and self._stands(toi):
-                toi.hit &= context.call("filter_toi_pair", owners[toi.a][0], owners[toi.b][0])
+            if asks_all and self._still_valid(toi):
+                toi.hit &= hooks.call("filter_toi_pair", owners[toi.a][0], owners[toi.b][0])
             if toi.hit and not toi.sensor:
-                toi.hit = self._stands(toi) and self._may_stop(toi)
+                toi.hit = self._still_valid(toi) and self._may_stop(toi)
 
-    def _stands(self, toi: ToiPair) -> bool:
+    def _still_valid(self, toi: ToiPair) -> bool:
         return pair_still_valid(self._state, toi.a, toi.b)
 
     def _may_stop(self, toi: ToiPair) -> bool:
         """Ask what detection and the solver would, had they met this pair."""
-        state, context, owners = self._state, self._context, self._store.fixtures.owners
+        state, hooks, owners = self._state, self._hooks, self._store.fixtures.owners
         row = contact_for(state, toi.a, toi.b)
         if state.contacts.rows[row].needs_filter:
-            ask_pair(context, row)
+            ask_pair(hooks, row)
         pair = state.contacts.rows[row]
-        if pair.pair_rejected or not self._stands(toi):
+        if pair.pair_rejected or not self._still_valid(toi):
             return False
         normal, point = Vec2(*toi.normal), Vec2(*toi.point)
         a, b = (state.bodies.rows[pair.bodies[side]] for side in range(2))
@@ -73,12 +73,12 @@ class CcdSystem(PhysicsSystem):
             pair.key,
         )  # fmt: skip
         contact = Contact(PRE_SOLVE, record, owners[toi.a], owners[toi.b])
-        if filters_manifolds(context) and not manifold_allowed(context, contact):
+        if filters_manifolds(hooks) and not manifold_allowed(hooks, contact):
             return False
-        allowed = solve_allowed(context, contact)
-        if "pre_solve_batch" in context.hooks:
-            allowed &= batches.may_stop(context, contact)
+        allowed = solve_allowed(hooks, contact)
+        if "pre_solve_batch" in hooks.calls:
+            allowed &= batches.may_stop(hooks, contact)
         if not allowed:
             return False
         sides = (contact.a, contact.b, contact.fixture_a, contact.fixture_b)
-        return context.call("time_of_impact", TimeOfImpact(*sides, toi.fraction, point, normal))
+        return hooks.call("time_of_impact", TimeOfImpact(*sides, toi.fraction, point, normal))

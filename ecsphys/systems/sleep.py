@@ -2,7 +2,7 @@
 
 from ecsphys.dynamics.islands.sleep import sleep_islands
 from ecsphys.storage.bodies import FIRST_AWAKE
-from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.base import PhysicsSystem, Step
 
 
 class SleepSystem(PhysicsSystem):

@@ -11,7 +11,7 @@ from ecsphys.dynamics.targets import apply_timed_forces, finish_targets, steer_t
 from ecsphys.errors import EcsphysWarning
 from ecsphys.jit import Table
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
-from ecsphys.systems.context import PhysicsSystem, Step
+from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.divergence import roll_back_diverged
 from ecsphys.systems.plugin_paths.solver import delegate_solve
 from ecsphys.systems.solve_hooks import post_solve, pre_solve
@@ -24,39 +24,52 @@ class SolverSystem(PhysicsSystem):
     _warned_of_speed = False
 
     def process(self, step: Step) -> None:
-        state, context = self._state, self._context
-        if state.detect_only:
-            return
-        if Path in context.binding.database.index:
-            for entity, path in context.binding.database.query((Path,)):
-                context.guarded(follow_path, entity, path, step.dt)
-        if state.kinematic_targets.count:
-            steer_to_targets(state)
+        if not self._state.detect_only:
+            self._drive_kinematics(step)
+            self._before_solve()
+            self._solve(step)
+            self._after_solve()
+
+    def _drive_kinematics(self, step: Step) -> None:
+        """Give each body with a path or a target the velocity that follows it."""
+        database = self._binding.database
+        if Path in database.index:
+            for entity, path in database.query((Path,)):
+                self._hooks.guarded(follow_path, entity, path, step.dt)
+        if self._state.kinematic_targets.count:
+            steer_to_targets(self._state)
+
+    def _before_solve(self) -> None:
+        state, hooks = self._state, self._hooks
         if state.timed_forces.count:
             apply_timed_forces(state)
-        wants, hooks = context.wants, context.hooks
-        if wants[PRE_SOLVE] or "pre_solve_batch" in hooks:
-            pre_solve(context)
+        if hooks.wants[PRE_SOLVE] or "pre_solve_batch" in hooks.calls:
+            pre_solve(hooks)
         if state.deep_overlap:
             ease_deep_overlaps(state)
-        if "solver" in context.delegates:
-            delegate_solve(context.delegates["solver"], step.settings, self._solve)
+
+    def _solve(self, step: Step) -> None:
+        if "solver" in self._slots.delegates:
+            delegate_solve(self._slots.delegates["solver"], step.settings, self._soft_step)
         else:
-            self._solve()
+            self._soft_step()
+
+    def _after_solve(self) -> None:
+        state, hooks = self._state, self._hooks
         if state.kinematic_targets.count:
             finish_targets(state)
         if state.diverged:
-            context.guarded(self._contain)
+            hooks.guarded(self._roll_back_diverged)
         if state.work.broken_joints.count:
-            context.guarded(break_joints, context.binding)
+            hooks.guarded(break_joints, self._binding)
         if state.speed_limited_entity:
-            context.guarded(self._report_speeding)
-        if wants[POST_SOLVE] or wants[HIT] or "post_solve_batch" in hooks:
-            post_solve(context)
-        if "step_solved" in hooks:
-            context.call("step_solved")
+            hooks.guarded(self._warn_of_speed_limit)
+        if hooks.wants[POST_SOLVE] or hooks.wants[HIT] or "post_solve_batch" in hooks.calls:
+            post_solve(hooks)
+        if "step_solved" in hooks.calls:
+            hooks.call("step_solved")
 
-    def _solve(self) -> None:
+    def _soft_step(self) -> None:
         while not solve(self._state):
             self._make_room()
 
@@ -72,19 +85,19 @@ class SolverSystem(PhysicsSystem):
         needed, state.sort_buffer.count = state.sort_buffer.count, 0
         state.sort_buffer.reserve(2 * needed)
 
-    def _contain(self) -> None:
-        for entity in roll_back_diverged(self._context.binding):
+    def _roll_back_diverged(self) -> None:
+        for entity in roll_back_diverged(self._binding):
             message = f"{entity!r} blew up numerically and was disabled; check its mass and forces."
             warnings.warn(message, EcsphysWarning, stacklevel=2)
 
-    def _report_speeding(self) -> None:
+    def _warn_of_speed_limit(self) -> None:
         state = self._state
-        speeding, state.speed_limited_entity = state.speed_limited_entity, 0
+        entity, state.speed_limited_entity = state.speed_limited_entity, 0
         if not self._warned_of_speed:
             self._warned_of_speed = True
             settings = state.settings
             warnings.warn(
-                f"Entity {speeding} reached the speed limit (settings.max_speed is"
+                f"Entity {entity} reached the speed limit (settings.max_speed is"
                 f" {settings.max_speed:g} m/s, and max_spin {settings.max_spin:g} rad/s).",
                 EcsphysWarning,
                 stacklevel=2,

@@ -12,6 +12,7 @@ from ecsphys.components.collider import Collider
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.transform import Transform
 from ecsphys.errors import InvalidTypeError
+from ecsphys.saved_classes import saved_by_name
 from ecsphys.tiled.objects import MapObject
 from ecsphys.tiled.terrain import Terrain, build_terrain
 
@@ -24,6 +25,7 @@ Prefab: TypeAlias = Callable[[MapObject], Any]
 """Given an object, returns its entity's components and tags, or None to leave it as scenery."""
 
 
+@saved_by_name
 @dataclass(frozen=True)
 class Placed:
     """The component that ties an entity to the map object it came from: `level.object(id)`."""

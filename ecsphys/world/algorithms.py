@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ecsphys.hooks.plugins import Plugins
 from ecsphys.world.core import WorldCore
+from ecsphys.world.plugins import Plugins
 
 
 class _Choice:
@@ -15,12 +15,12 @@ class _Choice:
     def __get__(self, world: Any, owner: type) -> str:
         if world is None:
             return self  # type: ignore[return-value]
-        name: str = world._context.algorithm_names[self.slot]
+        name: str = world._engine.slots.names[self.slot]
         return name
 
     def __set__(self, world: Any, name: str) -> None:
-        world._database.check_open()
-        world._context.choose(self.slot, name)
+        world._engine.database.check_open()
+        world._engine.slots.choose(self.slot, name)
 
 
 class Algorithms(WorldCore):
@@ -33,24 +33,24 @@ class Algorithms(WorldCore):
     @property
     def solver(self) -> str | None:
         """The name of the solver, or None in a world that only detects."""
-        return None if self._state.detect_only else self._context.algorithm_names["solver"]
+        return None if self._engine.state.detect_only else self._engine.slots.names["solver"]
 
     @solver.setter
     def solver(self, name: str | None) -> None:
-        self._database.check_open()
+        self._engine.database.check_open()
         if name is not None:
-            self._context.choose("solver", name)
-        if self._state.detect_only != (name is None):
-            self._state.detect_only, self._state.fast_count = name is None, 0
+            self._engine.slots.choose("solver", name)
+        if self._engine.state.detect_only != (name is None):
+            self._engine.state.detect_only, self._engine.state.fast_count = name is None, 0
             # An impulse left over from the last solve would keep its pair touching for ever.
-            self._state.contacts.used["impulses"] = 0
-            self._binding.refresh_all(refilter=True)
+            self._engine.state.contacts.used["impulses"] = 0
+            self._engine.binding.refresh_all(refilter=True)
 
     @property
     def plugins(self) -> Plugins:
         """The active plugins, which can be added and removed at any time."""
-        return self._context.plugins
+        return self._engine.plugins
 
     def algorithms(self, slot: str) -> list[str]:
         """The names that a slot, such as "broadphase", can take with this world's plugins."""
-        return self._context.plugins._registry.names(slot)
+        return self._engine.slots.registry.names(slot)

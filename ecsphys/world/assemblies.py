@@ -69,7 +69,7 @@ def spawn_rope(
     links, span = checks.integer(links, "links", 1, 100_000), end - start
     if span.length == 0.0:
         raise InvalidValueError(f"A rope needs two different ends, but both are {tuple(start)}.")
-    a, b = (None if body is None else world._own(body) for body in (a, b))
+    a, b = (None if body is None else world._engine.database.own(body) for body in (a, b))
     for body in (a, b):
         if body is not None and Transform not in body:
             raise InvalidValueError(f"A rope cannot be tied to {body!r}, which has no Transform.")
@@ -165,7 +165,7 @@ def spawn_ragdoll(
 
 def _own_group(world: World) -> Filter:
     """Keeps the parts about to be spawned from meeting. It is made unique by the latest id."""
-    return Filter(group=-(2**30 + world._database.last_id % 2**30))
+    return Filter(group=-(2**30 + world._engine.database.last_id % 2**30))
 
 
 def _check_world(world: object) -> None:

@@ -141,7 +141,9 @@ class Group:
     def _read(self, what: int) -> Floats:
         self._follow()
         binding, values = self._binding, np.empty((self._rows.count, 3))
-        read_bodies(binding.state, self._rows, what, binding.alpha, Table.wrap(Triple, values))
+        read_bodies(
+            binding.state, self._rows, what, binding.clock.alpha, Table.wrap(Triple, values)
+        )
         return values
 
 
@@ -173,6 +175,6 @@ class Movers(Group):
 
 def _regrouped(world: Any, entities: tuple[Entity, ...]) -> Group:
     """The world may be a copy that is still being built, so the rows are found at first use."""
-    group = Group(world._binding, ())
+    group = Group(world._engine.binding, ())
     group._entities, group._revision = entities, -1
     return group

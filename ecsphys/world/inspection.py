@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecsphys.bridge.contact_events import list_body_contacts
 from ecsphys.collision.broadphase.search import update_trees
 from ecsphys.components.joints import Joint
 from ecsphys.components.joints.lifetime import joints_of
 from ecsphys.ecs.entity import Entity
-from ecsphys.hooks.events import Contact, take_contacts
-from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, FIRST_AWAKE, NONE
+from ecsphys.hooks.copies import contacts_of
+from ecsphys.hooks.events import Contact
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, NONE
 from ecsphys.storage.joints import PIN
 from ecsphys.storage.state import State
 from ecsphys.world.core import WorldCore
-from ecsphys.world.schedule import Schedule
 
 Floats = NDArray[np.float64]
 
@@ -28,16 +27,16 @@ class Stats:
 
     entities: int
     bodies: int
-    """Entities with a `Transform`."""
+    """Entities with a `Transform`: statics too, which `world.bodies` leaves out."""
     awake_bodies: int
     fixtures: int
     """Convex parts: a chain counts once for each link."""
     joints: int
     islands: int
     pairs: int
-    """Fixtures whose enlarged boxes overlap."""
+    """Fixtures whose fat boxes overlap."""
     contacts: int
-    """Pairs that touch."""
+    """How many pairs touch."""
     recycled_contacts: int
     """Pairs whose manifold the last step kept."""
     times: dict[str, float]
@@ -63,14 +62,12 @@ class DebugView:
 
 
 class Inspection(WorldCore):
-    _schedule: Schedule
-
     @property
     def stats(self) -> Stats:
         """Counts, and the last step's time in each system."""
-        state, store = self._state, self._binding.store
+        state, store = self._engine.state, self._engine.store
         return Stats(
-            entities=len(self._database.entities),
+            entities=len(self._engine.database.entities),
             bodies=len(store.bodies),
             awake_bodies=state.awake.count - FIRST_AWAKE,
             fixtures=len(store.fixtures),
@@ -79,37 +76,31 @@ class Inspection(WorldCore):
             pairs=state.contact_count,
             contacts=state.touching_count,
             recycled_contacts=state.recycled_count,
-            times=dict(self._schedule.times),
+            times=dict(self._engine.schedule.times),
         )
 
     def contacts(self, entity: Entity) -> list[Contact]:
         """What an entity touched or overlapped when the last step ended. It is `a` in each."""
-        entity, state = self._own(entity), self._state
-        if entity._row == NONE:
-            return []
-        state.event_buffer.reserve(state.bodies.rows[entity._row].edge_count[CONTACTS])
-        list_body_contacts(state, entity._row)
-        found = take_contacts(state.event_buffer, self._binding.store.fixtures.owners)
-        found.sort(key=lambda contact: contact._record.key)
-        return [contact if contact.a is entity else contact.flipped() for contact in found]
+        entity = self._engine.database.own(entity)
+        return [] if (row := entity._row) == NONE else contacts_of(self._engine.store, entity, row)
 
     def joints(self, entity: Entity | None = None) -> list[Joint]:
         """The joints that hold an entity, or all of them, oldest first."""
         if entity is not None:
-            row = self._own(entity)._row
-            return [] if row == NONE else joints_of(self._binding, row)
-        self._database.check_open()
-        serials, owners = self._state.joints.used["serial"], self._binding.store.joints.owners
+            row = self._engine.database.body_row(entity)
+            return [] if row == NONE else joints_of(self._engine.binding, row)
+        self._engine.database.check_open()
+        serials, owners = self._engine.state.joints.used["serial"], self._engine.store.joints.owners
         return [owners[row] for row in np.argsort(serials).tolist() if owners[row]]
 
     def state_hash(self) -> str:
         """A digest of the poses, velocities, sleep and the impulses of contacts and joints."""
-        self._database.check_open()
-        bodies, contacts = self._state.bodies.used, self._state.contacts.used
+        self._engine.database.check_open()
+        bodies, contacts = self._engine.state.bodies.used, self._engine.state.contacts.used
         bodies = _in_order(bodies, bodies["entity"], bodies["entity"] != 0)
         loaded = (contacts["key"] != 0) & contacts["impulses"]["normal"].any(axis=1)
         loads = _in_order(contacts["impulses"], contacts["key"], loaded)
-        joints = self._state.joints.used
+        joints = self._engine.state.joints.used
         joints = _in_order(joints, joints["serial"], joints["serial"] != 0)
         efforts = joints["impulses"]["rows"]
         impulses = [loads["normal"], loads["tangent"], joints["reaction"]["point_impulse"]]
@@ -123,8 +114,8 @@ class Inspection(WorldCore):
 
     def debug_view(self) -> DebugView:
         """Contacts, boxes, islands and joints as arrays, for a debug overlay."""
-        self._database.check_open()
-        state = self._state
+        self._engine.database.check_open()
+        state = self._engine.state
         update_trees(state)
         bodies, contacts = state.bodies.used, state.contacts.used
         contacts = contacts[(contacts["key"] != 0) & contacts["was_touching"]]
@@ -140,7 +131,7 @@ class Inspection(WorldCore):
             contact_normals=contacts["manifold"]["normal"].astype(np.float64),
             contact_recycled=listed & (contacts["entry"] != NONE),
             boxes=boxes[state.fixtures.used["tree"] != NONE],
-            tree_boxes=np.concatenate([_branches(tree) for tree in self._binding.store.trees]),
+            tree_boxes=np.concatenate([_branches(tree) for tree in self._engine.store.trees]),
             body_centers=dynamic["center"].copy(),
             body_radii=dynamic["max_extent"].astype(np.float64),
             body_islands=dynamic["island"].copy(),

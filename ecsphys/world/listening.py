@@ -5,11 +5,13 @@ from collections.abc import Callable
 from ecsphys import checks
 from ecsphys.ecs.database import Callback, Observer
 from ecsphys.ecs.entity import check_key
+from ecsphys.hooks.entity_listeners import EntityHandler
 from ecsphys.hooks.listeners import Handler, Pattern, Subscription, check_handler
-from ecsphys.storage.contacts import BEGIN, END, HIT, PRE_SOLVE
+from ecsphys.storage.contacts import BEGIN, END, HIT, PERSIST, PRE_SOLVE
 from ecsphys.world.core import WorldCore
 
 Decorator = Callable[[Handler], Subscription]
+EntityDecorator = Callable[[EntityHandler], Subscription]
 
 
 class Listening(WorldCore):
@@ -21,6 +23,10 @@ class Listening(WorldCore):
         contact is turned to match. Only matching pairs cost any Python time.
         """
         return self._listen(BEGIN, filters, once)
+
+    def on_persist(self, *filters: Pattern | None, once: bool = False) -> Decorator:
+        """Like `on_begin`, in each later step in which two solid fixtures touch and are awake."""
+        return self._listen(PERSIST, filters, once)
 
     def on_end(self, *filters: Pattern | None, once: bool = False) -> Decorator:
         """Like `on_begin`, for the one end that each begin gets. Either entity may be despawned."""
@@ -36,6 +42,23 @@ class Listening(WorldCore):
         """Like `on_begin`, before each solve of a contact. Return False to skip it for the step."""
         return self._listen(PRE_SOLVE, filters, once)
 
+    def on_sleep(self, filter: Pattern | None = None, *, once: bool = False) -> EntityDecorator:
+        """Decorate a `handler(entity)` for dynamic bodies that fall asleep.
+
+        The filter is a component type, an entity's tag, an entity, or None for anything.
+        """
+        return self._listen_to_hook("body_sleep", filter, once)
+
+    def on_wake(self, filter: Pattern | None = None, *, once: bool = False) -> EntityDecorator:
+        """Like `on_sleep`, for dynamic bodies that wake."""
+        return self._listen_to_hook("body_wake", filter, once)
+
+    def on_joint_broken(
+        self, filter: Pattern | None = None, *, once: bool = False
+    ) -> EntityDecorator:
+        """Like `on_sleep`, for the entity of a joint that passed its breaking force or torque."""
+        return self._listen_to_hook("joint_broken", filter, once)
+
     def observe(
         self, key: type | str, *, added: Callback | None = None, removed: Callback | None = None
     ) -> Subscription:
@@ -47,18 +70,9 @@ class Listening(WorldCore):
         for callback in (added, removed):
             if callback is not None:
                 check_handler(callback, "entity", "component")
-        self._database.check_open()
-        observers, observer = self._database.observers, Observer(added, removed)
-        observers[key] = (*observers.get(key, ()), observer)
-
-        def cancel(_: Subscription) -> None:
-            observers[key] = tuple(each for each in observers.get(key, ()) if each is not observer)
-
-        if added is not None:
-            for entity in sorted(self._database.index.get(key, ())):
-                if key in entity._components:
-                    added(entity, entity._components[key])
-        return self._context.plugins._adopt(Subscription(added, cancel))
+        self._engine.database.check_open()
+        cancel = self._engine.database.observe(key, Observer(added, removed))
+        return self._engine.roster.adopt(Subscription(added, lambda _: cancel()))
 
     def _listen(
         self,
@@ -67,8 +81,15 @@ class Listening(WorldCore):
         once: bool,
         min_speed: float = 0.0,
     ) -> Decorator:
-        self._database.check_open()
-        listeners, once = self._context.listeners, checks.flag(once, "once")
+        self._engine.database.check_open()
+        listeners, once = self._engine.hooks.listeners, checks.flag(once, "once")
         listeners.check(filters)
-        adopt = self._context.plugins._adopt
+        adopt = self._engine.roster.adopt
         return lambda handler: adopt(listeners.add(event_type, filters, handler, once, min_speed))
+
+    def _listen_to_hook(self, hook: str, filter: Pattern | None, once: bool) -> EntityDecorator:
+        self._engine.database.check_open()
+        hooks, once = self._engine.hooks, checks.flag(once, "once")
+        hooks.listeners.check((filter,))
+        adopt = self._engine.roster.adopt
+        return lambda handler: adopt(hooks.entity_listeners.add(hook, filter, handler, once))

@@ -1,7 +1,6 @@
 """Asking a world what is where: rays, shape casts, overlaps and the nearest fixture."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from reprlib import repr as brief
 from typing import Any, NamedTuple, Unpack
 
@@ -10,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecsphys import checks
 from ecsphys.collision.queries.probes import BOX, CAST, NEAREST, POINT, RAY, SHAPE
-from ecsphys.collision.queries.search import Findings
 from ecsphys.components.fixture import Fixture, check_shape
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
@@ -212,15 +210,9 @@ class Queries(WorldCore):
         search = self._around(NEAREST, point, within, options)
         return (_located(Nearest, each) for each in search.stream(retest=True))
 
-    @cached_property
-    def _findings(self) -> Findings:
-        findings = Findings()
-        findings.found.reserve(1)
-        return findings
-
     def _search(self, ask: tuple[Any, ...], shape: Shape | None, options: QueryOptions) -> Search:
-        self._database.check_open()
-        return Search(self._binding, self._findings, ask, shape, options)
+        self._engine.database.check_open()
+        return Search(self._engine.binding, self._engine.findings, ask, shape, options)
 
     def _along(
         self, shape: Shape | None, start: VecLike, end: VecLike, angle: float, options: QueryOptions

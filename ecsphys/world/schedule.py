@@ -9,15 +9,19 @@ from typing import Any
 import esper
 
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
+from ecsphys.hooks.delivery import deliver
+from ecsphys.hooks.dispatch import Dispatcher
+from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
-from ecsphys.systems.context import PhysicsSystem, Step, StepContext
-from ecsphys.systems.events import deliver
-from ecsphys.systems.narrowphase import NarrowphaseSystem
+from ecsphys.systems.narrowphase import NarrowphaseSystem, detect
 from ecsphys.systems.sleep import SleepSystem
+from ecsphys.systems.slots import AlgorithmSlots
 from ecsphys.systems.solver import SolverSystem
 
 System = esper.Processor | Callable[[Any, float], object]
+Call = tuple[str, Callable[[Step], object]]
+"""The name under which a system's time is counted, and what runs it."""
 
 
 def name_of_system(system: object) -> str:
@@ -32,15 +36,25 @@ def name_of_system(system: object) -> str:
 class Schedule:
     """Detection comes last, so the contacts that game code sees agree with the poses it draws."""
 
-    def __init__(self, context: StepContext) -> None:
-        self.context = context
-        self.solver = SolverSystem(context)
-        self.broadphase, self.narrowphase = BroadphaseSystem(context), NarrowphaseSystem(context)
-        stages = (SleepSystem(context), CcdSystem(context), self.broadphase, self.narrowphase)
-        self._solve = self.solver.process
+    def __init__(self, hooks: Dispatcher, slots: AlgorithmSlots) -> None:
+        self._hooks, self._slots = hooks, slots
+        self._state, self._database = hooks.state, hooks.binding.database
+        self.solver, self.broadphase = SolverSystem(hooks, slots), BroadphaseSystem(hooks, slots)
         self.times: dict[str, float] = {}
         self._owned: list[System] = []
-        self._set((self.solver, *stages))
+        sleep, ccd = SleepSystem(hooks, slots), CcdSystem(hooks, slots)
+        self._set((self.solver, sleep, ccd, self.broadphase, NarrowphaseSystem(hooks, slots)))
+
+    def run(self, step: Step) -> None:
+        """One step. Every part of it runs, whatever game code raises on the way."""
+        self._begin(step)
+        game_systems, stages = self._calls
+        if game_systems:
+            self._run(game_systems, step)
+        self._catch_up(step)
+        # Solver, sleep, CCD, broadphase and narrowphase, with any systems that were put among them.
+        self._run(stages, step)
+        self._deliver_events(step)
 
     def on_new_type(self, kind: object) -> None:
         """Run a component class's own `__system__`, after game code and just before the solver."""
@@ -82,45 +96,43 @@ class Schedule:
             raise InvalidValueError("The five stages stay; turn them off in the settings instead.")
         self._set(self.systems[:place] + self.systems[place + 1 :])
 
-    def run(self, step: Step) -> None:
-        context = self.context
-        state, hooks, database = context.state, context.hooks, context.binding.database
-        times = self.times = self._no_times.copy()
-        state.step += 1
-        if "step_begin" in hooks:
-            context.call("step_begin", step.dt)
-        clock = perf_counter()
-        for name, process in self._calls:
-            if process is self._solve:
-                if database.deferred_deletes:
-                    context.guarded(database.flush_deletes)
-                if state.edited or state.moved.count:
-                    self._catch_up(step)
-                    clock = perf_counter()
+    def _begin(self, step: Step) -> None:
+        self._state.step += 1
+        if "step_begin" in self._hooks.calls:
+            self._hooks.call("step_begin", step.dt)
+        self.times = self._no_times.copy()
+
+    def _run(self, calls: list[Call], step: Step) -> None:
+        times, start = self.times, perf_counter()
+        for name, process in calls:
             try:
                 process(step)
             except BaseException as error:
-                context.errors.append(error)
+                self._hooks.errors.append(error)
             now = perf_counter()
-            times[name] += now - clock
-            clock = now
-        context.guarded(deliver, context, True)
-        if "step_end" in hooks or database.deferred_deletes:
-            context.call("step_end", step.dt)
-            context.guarded(database.flush_deletes)
-            context.guarded(deliver, context, False)
-        times["events"] = perf_counter() - clock
+            times[name] += now - start
+            start = now
 
     def _catch_up(self, step: Step) -> None:
         """Detect for whatever game code has changed since the last step."""
-        context = self.context
-        start = perf_counter()
-        context.guarded(self.broadphase.process, step)
-        middle = perf_counter()
-        context.guarded(self.narrowphase._detect, True)
-        self.times["broadphase"] += middle - start
-        self.times["narrowphase"] += perf_counter() - middle
-        context.call("collisions_updated")
+        if self._database.deferred_deletes:
+            self._hooks.guarded(self._database.flush_deletes)
+        if self._state.edited or self._state.moved.count:
+            broadphase = "broadphase", self.broadphase.process
+            self._run([broadphase, ("narrowphase", self._detect_edited)], step)
+            self._hooks.call("collisions_updated")
+
+    def _detect_edited(self, step: Step) -> None:
+        detect(self._hooks, self._slots, True)
+
+    def _deliver_events(self, step: Step) -> None:
+        hooks, start = self._hooks, perf_counter()
+        hooks.guarded(deliver, hooks, True)
+        if "step_end" in hooks.calls or self._database.deferred_deletes:
+            hooks.call("step_end", step.dt)
+            hooks.guarded(self._database.flush_deletes)
+            hooks.guarded(deliver, hooks, False)
+        self.times["events"] = perf_counter() - start
 
     def _find(self, wanted: object) -> int:
         if not (isinstance(wanted, str | esper.Processor) or callable(wanted)):
@@ -135,12 +147,14 @@ class Schedule:
     def _set(self, systems: tuple[System, ...]) -> None:
         self.systems = systems
         self._names = [name_of_system(system) for system in systems]
-        self._calls = list(zip(self._names, map(self._as_process, systems), strict=True))
+        calls = list(zip(self._names, map(self._as_process, systems), strict=True))
+        solver = next(place for place, system in enumerate(systems) if system is self.solver)
+        self._calls = calls[:solver], calls[solver:]
         self._no_times = dict.fromkeys(self._names, 0.0)
 
     def _as_process(self, system: System) -> Callable[[Step], object]:
         if isinstance(system, PhysicsSystem):
-            return self._solve if system is self.solver else system.process
+            return system.process
         scheduled = self.systems
 
         def process(step: Step) -> None:

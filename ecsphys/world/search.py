@@ -21,7 +21,8 @@ from ecsphys.geometry.base import Shape
 from ecsphys.geometry.packed import CIRCLE, Geometry, Vertex
 from ecsphys.geometry.shapes import Circle
 from ecsphys.jit import Table, Vec
-from ecsphys.jit.rows import dtype_of, layout_of, offset_of, size_of
+from ecsphys.jit.layouts import layout_of
+from ecsphys.jit.rows import dtype_of, offset_of, size_of
 from ecsphys.storage.bodies import NONE, Material
 
 Answer = tuple[float, int, int, float, float, float, float]
@@ -30,7 +31,7 @@ Answer = tuple[float, int, int, float, float, float, float]
 Result = tuple[Entity, Fixture, Answer]
 
 _FOUND = layout_of(Found)
-_HEAD = struct.Struct(f"=q6dqdqq??{offset_of(Query, 'material') - 90}x")
+_pack_query = layout_of(Query, as_bytes=(Material,)).pack
 _MATERIAL = layout_of(Material)
 _NO_MATERIAL = bytes(size_of(Material))
 _BARE_POINT = (
@@ -216,7 +217,7 @@ class Search:
     def _pack(self, wanted: int, after: tuple[float, int]) -> bytes:
         ignored, rule = NONE if self.ignored is None else self.ignored._row, self.rule
         filtered = rule is not _NO_MATERIAL
-        return _HEAD.pack(*self.ask, wanted, *after, ignored, self.sensors, filtered) + rule
+        return _pack_query(*self.ask, wanted, *after, ignored, self.sensors, filtered, rule)
 
     def _fetch(self, wanted: int, after: tuple[float, int], row: int = NONE) -> list[Answer]:
         self.binding.database.check_open()

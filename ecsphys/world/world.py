@@ -9,30 +9,24 @@ from numpy.typing import ArrayLike
 
 from ecsphys import checks
 from ecsphys.algorithms.registry import DEFAULTS
-from ecsphys.components.binding import TableBinding
 from ecsphys.components.cloning import spawn_many
 from ecsphys.components.collider import Collider
-from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.dynamics.bodies import shift_origin
 from ecsphys.dynamics.islands.sleep import wake_all
-from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity, check_key
 from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.geometry.base import Bounds
 from ecsphys.geometry.vector import Vec2, VecLike, vector
-from ecsphys.jit import loader
 from ecsphys.settings import Settings
-from ecsphys.systems.context import StepContext
 from ecsphys.world.algorithms import Algorithms
-from ecsphys.world.group import Group, Movers, fill, own_rows
+from ecsphys.world.engine import Engine
+from ecsphys.world.group import Group, fill, own_rows
 from ecsphys.world.inspection import Inspection
-from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.listening import Listening
 from ecsphys.world.queries import Queries
 from ecsphys.world.saving.methods import Saving
-from ecsphys.world.schedule import Schedule
-from ecsphys.world.stepping import Stepping, _first_of
+from ecsphys.world.stepping import Stepping
 
 
 class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
@@ -57,38 +51,19 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         bounds: Any = None,
         settings: Settings | None = None,
     ) -> None:
-        loader.load()
-        self._database = Database(self)
-        self._binding = TableBinding(self._database)
-        self._state = self._binding.state
-        self._context = StepContext(self, self._binding)
-        self._schedule = Schedule(self._context)
-        self._movers = Movers(self._binding)
-        self._interrupts = Interrupts()
-        self._database.on_new_type = self._schedule.on_new_type
-        self.settings = Settings() if settings is None else settings
-        self._apply_settings()
+        self._engine = engine = Engine(self, Settings() if settings is None else settings)
         self.gravity, self.bounds = gravity, bounds
         if isinstance(plugins, str) or not isinstance(plugins, Iterable):
             raise InvalidTypeError(f"plugins must be a list; write plugins=[{plugins!r}].")
-        self._state.detect_only = solver is None
-        choose = self._context.choose
-        for slot, default in DEFAULTS.items():
-            choose(slot, default)
+        engine.state.detect_only = solver is None
         for plugin in plugins:
             self.plugins.add(plugin)
-        given = (
-            broadphase,
-            narrowphase,
-            manifold,
-            toi,
-            "soft" if solver is None else solver,
-            mixer,
-        )
+        solver = "soft" if solver is None else solver
+        given = broadphase, narrowphase, manifold, toi, solver, mixer
         for (slot, default), name in zip(DEFAULTS.items(), given, strict=True):
             # A default leaves alone whatever a plugin chose as it was added.
             if not isinstance(name, str) or name != default:
-                choose(slot, name)
+                engine.slots.choose(slot, name)
 
     def spawn(self, *components: object) -> Entity:
         """Make an entity of components and string tags. A body with no `Transform` is at (0, 0)."""
@@ -96,7 +71,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
             kinds = set(map(type, components))
             if Transform not in kinds and (Collider in kinds or RigidBody in kinds):
                 components = (Transform(), *components)
-        return self._database.spawn(components)
+        return self._engine.database.spawn(components)
 
     def spawn_many(
         self,
@@ -111,7 +86,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         The keywords take a row for each entity, or one for all. The result is that of a loop over
         `spawn`, several times sooner.
         """
-        self._database.check_open()
+        self._engine.database.check_open()
         places = checks.array(positions, "positions", -1, 2)
         motion = np.zeros((len(places), 6))
         motion[:, :2] = places
@@ -123,81 +98,84 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
             fill(motion[:, 5], spins, "angular_velocities")
         elif velocities is not None or angular_velocities is not None:
             raise InvalidValueError("Velocities need a RigidBody among the components.")
-        return Group(self._binding, tuple(spawn_many(self._binding, components, motion)))
+        return Group(
+            self._engine.binding, tuple(spawn_many(self._engine.binding, components, motion))
+        )
 
     def query(self, *types: type | str) -> list[tuple[Any, ...]]:
         """`(entity, component, ...)` for each entity with all the types and tags, oldest first.
 
         Tags only filter. The list is a copy, so the loop over it may spawn and despawn.
+        `Joint` stands for every kind of joint, and gives a row for each joint.
         """
         if not types:
             raise InvalidValueError("query needs a component type or a tag; see `world.entities`.")
         for key in types:
             check_key(key, "query")
-        self._database.check_open()
-        return self._database.query(types)
+        self._engine.database.check_open()
+        return self._engine.database.query(types)
 
     def count(self, type_or_tag: type | str) -> int:
-        """How many entities have a component type or a tag."""
+        """How many entities have a component type or a tag. `Joint` counts joints of every kind."""
         check_key(type_or_tag, "count")
-        self._database.check_open()
-        return len(self._database.index.get(type_or_tag, ()))
+        self._engine.database.check_open()
+        return self._engine.database.count(type_or_tag)
 
     @property
     def entities(self) -> list[Entity]:
         """Every entity, oldest first."""
-        return [components.entity for components in self._database.entities.values()]
+        return [components.entity for components in self._engine.database.entities.values()]
 
     @property
     def bodies(self) -> Group:
         """The group of all dynamic and kinematic bodies, oldest first. It follows the world."""
-        return self._movers
+        return self._engine.movers
 
     def group(self, entities: Iterable[int]) -> Group:
         """Read and write the motion of many entities as numpy arrays."""
-        self._database.check_open()
+        self._engine.database.check_open()
         if not isinstance(entities, Iterable):
             raise InvalidTypeError(f"group takes a list of entities, not {entities!r}.")
         members: tuple[Any, ...] = tuple(entities)
-        if (rows := own_rows(self._binding, members)) is None:
-            members = tuple(map(self._own, members))
-        return Group(self._binding, members, rows)
+        if (rows := own_rows(self._engine.binding, members)) is None:
+            members = tuple(map(self._engine.database.own, members))
+        return Group(self._engine.binding, members, rows)
 
     def clear(self, *, events: bool = True) -> None:
         """Despawn everything. With `events=False` no listener hears of it, or of what waits."""
-        self._database.check_open()
+        self._engine.database.check_open()
         events = checks.flag(events, "events")
-        self._database.clear()
+        self._engine.database.clear()
         if not events:
-            self._binding.drop_pending_events()
+            self._engine.binding.drop_pending_events()
 
     def close(self) -> None:
         """Despawn everything without events, and refuse further use. Closing twice is safe."""
-        if not self._database.closed:
-            self._check_idle("close")
+        if not self._engine.database.closed:
+            self._engine.check_idle("close")
             for plugin in reversed(list(self.plugins)):
                 self.plugins.remove(plugin)
             self.clear(events=False)
-            self._database.closed = True
+            self._engine.database.closed = True
 
     @property
     def gravity(self) -> Vec2:
         """In metres per second squared. Changing it wakes every body."""
-        return Vec2(*self._state.gravity)
+        return Vec2(*self._engine.state.gravity)
 
     @gravity.setter
     def gravity(self, value: VecLike) -> None:
-        self._database.check_open()
+        self._engine.database.check_open()
         gravity: Any = checks.pair(value, "gravity")
         if gravity != self.gravity:
-            self._state.gravity = gravity
-            wake_all(self._state)
+            self._engine.state.gravity = gravity
+            wake_all(self._engine.state)
 
     @property
-    def bounds(self) -> tuple[Vec2, Vec2] | None:
+    def bounds(self) -> Bounds | None:
         """`(low, high)` corners, or None. A body whose fixtures are all outside is disabled."""
-        box = self._state.bounds
-        return (Vec2(*box.low), Vec2(*box.high)) if self._state.bounded else None
+        box = self._engine.state.bounds
+        return Bounds(Vec2(*box.low), Vec2(*box.high)) if self._engine.state.bounded else None
 
     @bounds.setter
     def bounds(self, value: Any) -> None:
@@ -206,43 +184,37 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
             corners = checks.array([value[:2], value[2:]] if flat else value, "bounds", 2, 2)
             if (corners[0] >= corners[1]).any():
                 raise InvalidValueError(f"bounds must be (low, high) corners, not {value!r}.")
-            box: Any = self._state.bounds
+            box: Any = self._engine.state.bounds
             box.low, box.high = map(tuple, corners.tolist())
-        self._state.bounded = value is not None
+        self._engine.state.bounded = value is not None
 
     @property
     def shape_revision(self) -> int:
         """Goes up whenever the shapes of a spawned `Collider` change."""
-        return self._binding.shape_revision
+        return self._engine.binding.shape_revision
 
     def refilter(self, entity: Entity | None = None) -> None:
         """Ask the filters again about an entity's pairs, or about all."""
-        self._database.check_open()
+        self._engine.database.check_open()
         if entity is None:
-            self._binding.refresh_all(refilter=True)
-        elif (row := self._own(entity)._row) >= 0:
-            self._binding.refilter(row)
+            self._engine.binding.refresh_all(refilter=True)
+        elif (row := self._engine.database.body_row(entity)) >= 0:
+            self._engine.binding.refilter(row)
 
     def shift(self, offset: VecLike) -> None:
         """Move everything by an offset, the bounds too, without disturbing the simulation."""
         offset = vector(offset, "offset")
-        self._database.check_open()
+        self._engine.database.check_open()
         if bounds := self.bounds:
             self.bounds = [corner + offset for corner in bounds]
-        shift_origin(self._state, *offset)
-        self._state.kinematic_targets.used["position"] += offset
-        for joint in filter(None, self._binding.store.joints.owners):
-            joint._shift(offset)
-        for _, path in self._database.query((Path,)):
-            path.points = [point + offset for point in path.points]
-        self._context.call("world_shifted", offset)
-        if self._context.errors and not self._database.stepping:
-            errors, self._context.errors = self._context.errors, []
-            raise _first_of(errors)
+        self._engine.binding.shift(offset)
+        self._engine.hooks.call("world_shifted", offset)
+        if not self._engine.database.stepping:
+            self._engine.hooks.raise_errors()
 
     def __enter__(self) -> Self:
-        self._database.check_open()
-        self._database.esper_context.enter()
+        self._engine.database.check_open()
+        self._engine.database.esper_context.enter()
         return self
 
     def __exit__(
@@ -251,8 +223,12 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         error: BaseException | None,
         trace: TracebackType | None,
     ) -> None:
-        self._database.esper_context.exit()
+        self._engine.database.esper_context.exit()
 
     def __repr__(self) -> str:
-        state = "closed" if self._database.closed else f"{len(self._database.entities)} entities"
+        state = (
+            "closed"
+            if self._engine.database.closed
+            else f"{len(self._engine.database.entities)} entities"
+        )
         return f"<World, {state}>"

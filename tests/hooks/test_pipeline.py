@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 import ecsphys as ep
+from ecsphys.components.invariants import check_tables
 from ecsphys.errors import StateError
 from ecsphys.hooks.implementations import ARGUMENTS
-from ecsphys.world.invariants import check_tables
 
 DETECTION = ["filter_pair", "adjust_manifolds", "filter_penetration", "filter_manifold"]
 EVENTS = [
@@ -187,7 +187,7 @@ def test_any_edit_is_legal_in_any_hook_and_each_begin_still_gets_one_end(hook, e
     while not done and world.step_count < 70:
         world.step()
     assert done
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     world.step(40)
     assert open_pairs.total() == world.stats.contacts
     # A fixture that is replaced in the middle of its own impact was never swept.

@@ -10,7 +10,7 @@ import ecsphys as ep
 from ecsphys.bench.rigs.base import Options
 from ecsphys.bench.rigs.own import EcsphysRig
 from ecsphys.bench.scenes import speed as benchmarks
-from ecsphys.world.invariants import check_tables
+from ecsphys.components.invariants import check_tables
 
 SHAPES = (ep.Circle(0.3), ep.Box(0.7, 0.4), ep.RegularPolygon(5, 0.4), ep.Ellipse(0.8, 0.5))
 
@@ -141,14 +141,14 @@ def test_a_world_that_has_made_a_billion_fixtures_goes_on_as_a_new_one():
     def run(serial):
         world = ep.World()
         floor = world.spawn(ep.Collider(ep.Chain([(-9, 0), (-1, 0), (1, 0), (9, 0)])))
-        world._state.serial += serial
+        world._engine.state.serial += serial
         for index in range(40):
             place = ep.Transform((index % 5 - 2.1, 3))
             box = world.spawn(place, ep.RigidBody(), ep.Collider(ep.Box(0.9, 0.5)))
             if index % 7 == 0:
                 world.spawn(ep.DistanceJoint(floor, box, limits=(0, 9)))
             world.step(5)
-        check_tables(world._binding)
-        return world.state_hash(), world._state.serial
+        check_tables(world._engine.binding)
+        return world.state_hash(), world._engine.state.serial
 
     assert run(2**30 - 30) == run(0)

@@ -6,8 +6,8 @@ import pytest
 import ecsphys as ep
 from ecsphys import testing
 from ecsphys.algorithms import ShapePairs, Solution, built_in
+from ecsphys.components.invariants import check_tables
 from ecsphys.errors import PluginError
-from ecsphys.world.invariants import check_tables
 
 METHODS = {
     "broadphase": "pairs",
@@ -212,7 +212,7 @@ def test_algorithm_may_edit_the_world_in_the_middle_of_its_call(slot, edit):
     world.on_end()(lambda *_: touching.pop())
     world.step(90)
     assert done
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     assert_settled(places)
     assert len(touching) == len(places)
 

@@ -285,7 +285,7 @@ def may_meet(a, b):
 def test_the_pair_table_follows_every_edit(history):
     *start, edits = history
     muddle = Muddle(*start, ())
-    world, state = muddle.world, muddle.world._state
+    world, state = muddle.world, muddle.world._engine.state
     for edit in ("step", *edits):
         muddle.edit(edit)
         world.step()

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
+from ecsphys.components.invariants import check_tables
 from ecsphys.storage import store
-from ecsphys.world.invariants import check_tables
 
 NONSENSE = (
     *(math.nan, math.inf, -math.inf, 1e300, 10**400, -1, 1j, None, "ab", b"ab", object(), int),
@@ -59,7 +59,7 @@ class Scene:
         self.good |= dict.fromkeys(("a", "chassis"), self.a)
 
     def fingerprint(self):
-        tables = self.world._tables.read()
+        tables = self.world._engine.tables.read()
         return tables, [(each, each.components) for each in self.world.entities]
 
     def uses(self, thing):
@@ -109,7 +109,7 @@ def test_nonsense_is_refused_without_a_trace_or_does_no_harm(name):
             error = outcome(use, value)
             if error is None:
                 world.step()
-                check_tables(world._binding)
+                check_tables(world._engine.binding)
             elif not isinstance(error, ep.EcsphysError):
                 problems.setdefault(label, f"{value!r:.30}: {error!r:.90}")
             elif scene.fingerprint() != before:
@@ -131,7 +131,7 @@ def test_constructors_refuse_nonsense_or_make_something_sound(kind):
         if isinstance(made, ep.Transform | ep.RigidBody | ep.Collider | ep.Joint):
             entity = scene.world.spawn(made)
             scene.world.step()
-            check_tables(scene.world._binding)
+            check_tables(scene.world._engine.binding)
             entity.despawn()
 
     make.__signature__ = inspect.signature(kind)
@@ -216,7 +216,7 @@ def test_what_needs_a_whole_step_is_refused_inside_one(name):
 @pytest.mark.parametrize("table", ["bodies", "fixtures", "joints"])
 def test_a_full_table_refuses_more(table):
     scene = Scene()
-    rows = getattr(scene.world._binding.store, table)
+    rows = getattr(scene.world._engine.binding.store, table)
     rows.limit, before = len(rows), scene.fingerprint()
     with pytest.raises(ep.EcsphysError, match=f"at most {rows.limit} {table}"):
         scene.world.spawn(ep.Collider(ep.Circle(1)), ep.WeldJoint(scene.a, scene.b))
@@ -229,7 +229,7 @@ def test_too_many_pairs_are_refused_until_the_crowd_is_thinned(monkeypatch):
     crowd = [world.spawn(ep.RigidBody(), ep.Collider(ep.Circle(1))) for _ in range(100)]
     with pytest.raises(ep.EcsphysError, match=r"4,950 pairs.*at most 1,000"):
         world.step()
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     for entity in crowd[3:]:
         entity.despawn()
     world.step()

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ecsphys as ep
 from ecsphys import Collider, RigidBody, Transform
-from ecsphys.world.invariants import check_tables
+from ecsphys.components.invariants import check_tables
 
 PLACES = np.array([(3.0 * index, 1.0) for index in range(5)])
 
@@ -127,7 +127,7 @@ class TestSpawnMany:
             world.step(60)
             world.entities[40].despawn()
             world.step(30)
-            check_tables(world._binding)
+            check_tables(world._engine.binding)
             results.append((world.state_hash(), begins))
         assert results[0] == results[1]
         assert len(results[0][1]) > 100

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
-from ecsphys.world.invariants import check_tables
+from ecsphys.components.invariants import check_tables
 
 
 def crate(world, x, y, size=1, **options):
@@ -52,7 +52,7 @@ def test_a_body_that_blows_up_is_disabled_and_harms_no_other(joined):
     with pytest.warns(ep.EcsphysWarning, match=f"Entity {wild}> blew up") as caught:
         world.step(60)
     calm.step(70)
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     assert len(caught) == 1 and not wild[ep.RigidBody].enabled
     assert np.isfinite(wild[ep.Transform].pose).all()
     assert far[ep.Transform].pose == far_twin[ep.Transform].pose
@@ -139,7 +139,7 @@ def test_a_second_ctrl_c_frees_a_listener_that_is_stuck():
     finally:
         signal.signal(signal.SIGINT, before)
     world.step(60)
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     assert len(presses) == 2
     assert math.isclose(box[ep.Transform].position.y, 0.5, abs_tol=0.005)
 

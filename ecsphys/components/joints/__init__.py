@@ -11,6 +11,7 @@ from ecsphys.components.joints.pulley import PulleyJoint
 from ecsphys.components.joints.revolute import RevoluteJoint
 from ecsphys.components.joints.weld import WeldJoint
 from ecsphys.components.joints.wheel import WheelJoint
+from ecsphys.ecs.entity import FAMILIES
 
 JOINT_TYPES: tuple[type[Joint], ...] = (
     AngleJoint,
@@ -24,6 +25,7 @@ JOINT_TYPES: tuple[type[Joint], ...] = (
     WeldJoint,
     WheelJoint,
 )
+FAMILIES[Joint] = JOINT_TYPES
 
 __all__ = [
     "JOINT_TYPES",

@@ -6,10 +6,10 @@ from ecsphys import checks
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Joint
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
     Limits,
-    Parts,
-    drive,
+    row_settings,
 )
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
@@ -49,7 +49,7 @@ class AngleJoint(Joint):
             a, b, None, None, ratio=ratio, limits=limits, ratchet=ratchet,
             collide=collide, break_force=break_force, break_torque=break_torque,
         )  # fmt: skip
-        self._parts(self._options)
+        self._constraints(self._options)
 
     @property
     def ratio(self) -> float:
@@ -67,11 +67,13 @@ class AngleJoint(Joint):
         """How far `b` has turned, less `ratio` times as far as `a` has."""
         return self._angle()
 
-    def _parts(self, options: JointOptions) -> Parts:
+    def _constraints(self, options: JointOptions) -> Constraints:
         if not options.ratchet:
-            return Parts(turn=drive(options.limits or (0.0, 0.0)))
+            return Constraints(angular=row_settings(options.limits or (0.0, 0.0)))
         if options.limits is not None:
             raise InvalidValueError(
                 "An AngleJoint has limits or a ratchet, not both; use a second joint for the other."
             )
-        return Parts(turn=drive((0.0, inf) if options.ratchet > 0.0 else (-inf, 0.0)))
+        return Constraints(
+            angular=row_settings((0.0, inf) if options.ratchet > 0.0 else (-inf, 0.0))
+        )

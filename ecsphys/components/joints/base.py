@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ecsphys.components.base import Option, PhysicsComponent
-from ecsphys.components.joints.options import JointOptions, Parts, checked, pack
+from ecsphys.components.joints.options import Constraints, JointOptions, checked, pack
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics.joints.editing import add_joint, configure_joint, remove_joint
@@ -108,7 +108,7 @@ class Joint(PhysicsComponent):
         joint._entity, joint._row, joint._last = None, -1, None
         return joint
 
-    def _parts(self, options: JointOptions) -> Parts:
+    def _constraints(self, options: JointOptions) -> Constraints:
         """Raises if the options make no sense together."""
         raise NotImplementedError
 
@@ -165,7 +165,7 @@ class Joint(PhysicsComponent):
             self._binding.refilter((self._b if is_dynamic else self._a)._row)
 
     def _configure(self, options: JointOptions, waking: bool) -> None:
-        spec: Any = pack(options, self._parts(options))
+        spec: Any = pack(options, self._constraints(options))
         configure_joint(self._binding.state, self._row, spec, waking)
         self._options = options
 
@@ -175,7 +175,7 @@ class Joint(PhysicsComponent):
             return
         options = old._replace(**changes)
         if not live:
-            self._parts(options)
+            self._constraints(options)
             self._options = options
             return
         self._configure(options, True)
@@ -200,12 +200,13 @@ class Joint(PhysicsComponent):
     def _spin(self) -> float:
         return motion_of(self._b, self.anchor_b)[1] - motion_of(self._a, self.anchor_a)[1]
 
-    def _motor_effort(self, line: int) -> float:
-        impulse = self._data().impulses.rows[line].motor
+    def _motor_load(self, row: int) -> float:
+        """The force or torque of the motor on a constraint row, in the last sub-step."""
+        impulse = self._data().impulses.rows[row].motor
         if not impulse:
             return 0.0
-        tuning = self._binding.state.settings
-        return impulse * tuning.substeps / tuning.dt
+        settings = self._binding.state.settings
+        return impulse * settings.substeps / settings.dt
 
 
 def motion_of(entity: Entity, point: Vec2) -> tuple[Vec2, float]:
@@ -222,6 +223,6 @@ class Driven(Joint):
     __slots__ = ()
 
     hertz = Option[float]("The spring's frequency. At 0 there is no spring.")
-    damping_ratio = Option[float]("At 0 the spring swings for ever, and at 1 it just does not.")
+    damping_ratio = Option[float]("At 0 the spring swings for ever; 1 is critical damping.")
     limits = Option[tuple[float, float] | None]("(low, high), or None. Either may be infinite.")
     motor_speed = Option[float | None]("None turns the motor off, and 0 makes it a brake.")

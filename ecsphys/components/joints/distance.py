@@ -5,10 +5,10 @@ from math import inf
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Driven, motion_of
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
     Limits,
-    Parts,
-    drive,
+    row_settings,
 )
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
@@ -55,7 +55,7 @@ class DistanceJoint(Driven):
             collide=collide, break_force=break_force, break_torque=break_torque,
         )  # fmt: skip
         self.length = self.distance if length is None else length
-        self._parts(self._options)
+        self._constraints(self._options)
 
     @property
     def distance(self) -> float:
@@ -71,9 +71,9 @@ class DistanceJoint(Driven):
     @property
     def motor_force(self) -> float:
         """What the motor gave at the end of the last step; positive pushes apart."""
-        return self._motor_effort(AXIAL)
+        return self._motor_load(AXIAL)
 
-    def _parts(self, options: JointOptions) -> Parts:
+    def _constraints(self, options: JointOptions) -> Constraints:
         is_rod = options.limits is None and options.motor_speed is None and not options.hertz
         low, high = (options.length, options.length) if is_rod else options.limits or (0.0, inf)
         if high < SHORTEST:
@@ -83,7 +83,7 @@ class DistanceJoint(Driven):
             )
         # Anchors on a rope may pass through each other, but a winch must stop short of that.
         least = -inf if options.motor_speed is None else SHORTEST
-        along = drive(
+        axial = row_settings(
             (low if low > 0.0 else least, high),
             target=options.length,
             hertz=options.hertz,
@@ -91,4 +91,4 @@ class DistanceJoint(Driven):
             motor_speed=options.motor_speed,
             motor_strength=options.max_motor_force,
         )
-        return Parts(along=along)
+        return Constraints(axial=axial)

@@ -5,10 +5,10 @@ from math import inf
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Joint
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
-    Parts,
-    drive,
-    loose_tie,
+    row_settings,
+    soft_point,
 )
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
@@ -49,6 +49,6 @@ class FrictionJoint(Joint):
         if anchor is None:
             self.local_anchor_a = a[Transform].to_local(self.anchor_b)
 
-    def _parts(self, options: JointOptions) -> Parts:
-        turn = drive(motor_speed=0.0, motor_strength=options.max_torque)
-        return Parts(loose_tie(0.0, 0.0, options.max_force), turn)
+    def _constraints(self, options: JointOptions) -> Constraints:
+        angular = row_settings(motor_speed=0.0, motor_strength=options.max_torque)
+        return Constraints(soft_point(0.0, 0.0, options.max_force), angular)

@@ -28,7 +28,7 @@ def destroy_joint(binding: TableBinding, joint: Joint, hook: str, wake: bool) ->
     entity = joint._entity
     assert entity is not None
     joint._detach(binding, entity, wake)
-    if hook in binding.joint_hooks:
+    if hook in binding.heard_hooks:
         binding.pending_joint_events.append((hook, entity))
     binding.database.deferred_edits.append(partial(_discard, joint))
 

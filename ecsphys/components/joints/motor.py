@@ -6,10 +6,10 @@ from ecsphys import checks
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Joint
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
-    Parts,
-    drive,
-    loose_tie,
+    row_settings,
+    soft_point,
 )
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
@@ -53,7 +53,7 @@ class MotorJoint(Joint):
             collide=collide, break_force=break_force, break_torque=break_torque,
         )  # fmt: skip
         self.target = a[Transform].to_local(self.anchor_b) if target is None else target
-        self._parts(self._options)
+        self._constraints(self._options)
 
     @property
     def target(self) -> Vec2:
@@ -69,12 +69,12 @@ class MotorJoint(Joint):
         """How far `b` has turned against `a`."""
         return self._angle()
 
-    def _parts(self, options: JointOptions) -> Parts:
+    def _constraints(self, options: JointOptions) -> Constraints:
         hertz, damping_ratio = checks.positive(options.hertz, "hertz"), options.damping_ratio
-        turn = drive(
+        angular = row_settings(
             target=options.target_angle,
             hertz=hertz,
             damping_ratio=damping_ratio,
             spring_strength=options.max_torque,
         )
-        return Parts(loose_tie(hertz, damping_ratio, options.max_force), turn)
+        return Constraints(soft_point(hertz, damping_ratio, options.max_force), angular)

@@ -1,4 +1,4 @@
-"""The checked, immutable settings of a joint, and the parts that they make in its row."""
+"""The checked, immutable settings of a joint, and the constraints that they make in its row."""
 
 from collections.abc import Callable
 from math import inf
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.vector import Vec2, vector
-from ecsphys.jit.rows import layout_of
+from ecsphys.jit.layouts import layout_of
 from ecsphys.storage.joints import UNLIMITED, JointSpec
 
 Limits = tuple[float, float]
@@ -105,7 +105,7 @@ def checked(changes: dict[str, Any]) -> dict[str, Any]:
 Numbers = tuple[float, ...]
 
 
-def drive(
+def row_settings(
     limits: Limits | None = None,
     *,
     target: float = 0.0,
@@ -115,39 +115,40 @@ def drive(
     motor_speed: float | None = None,
     motor_strength: float = inf,
 ) -> Numbers:
-    """The fields of a `Drive`."""
+    """The fields of a `RowSettings`."""
     low, high = limits or (-inf, inf)
     spring = (target, hertz, damping_ratio, min(spring_strength, UNLIMITED))
     motor = (0.0, 0.0) if motor_speed is None else (motor_speed, min(motor_strength, UNLIMITED))
     return (max(low, -UNLIMITED), min(high, UNLIMITED), *spring, *motor)
 
 
-def loose_tie(hertz: float, damping_ratio: float, strength: float = inf) -> Numbers:
-    """The fields of a `Tie`: a spring, or at 0 hertz friction."""
+def soft_point(hertz: float, damping_ratio: float, strength: float = inf) -> Numbers:
+    """The fields of a `PointConstraint`: a spring, or at 0 hertz friction."""
     return (0.0, hertz, damping_ratio, min(strength, UNLIMITED))
 
 
-FREE, LOCKED = drive(), drive((0.0, 0.0))
+FREE, LOCKED = row_settings(), row_settings((0.0, 0.0))
 RIGID = (1.0, 0.0, 0.0, UNLIMITED)
 
 
-class Parts(NamedTuple):
+class Constraints(NamedTuple):
     """What a kind of joint makes of its options. See `storage.joints`."""
 
-    tie: Numbers = RIGID  # only hinges and pins have one
-    turn: Numbers = FREE
-    along: Numbers = FREE
-    across: Numbers = FREE
-    guides: Numbers = (0.0, 0.0, 0.0, 0.0)
+    point: Numbers = RIGID  # only hinges and pins have one
+    angular: Numbers = FREE
+    axial: Numbers = FREE
+    perpendicular: Numbers = FREE
+    axis_or_ground_points: Numbers = (0.0, 0.0, 0.0, 0.0)
 
 
 _pack = layout_of(JointSpec).pack
 
 
-def pack(options: JointOptions, parts: Parts) -> bytes:
+def pack(options: JointOptions, constraints: Constraints) -> bytes:
     return _pack(
         *options.local_anchor_a, *options.local_anchor_b,
         options.reference_angle, options.ratio, options.ratchet,
         min(options.break_force, UNLIMITED), min(options.break_torque, UNLIMITED),
-        *parts.guides, *parts.tie, *parts.turn, *parts.along, *parts.across, options.collide,
+        *constraints.axis_or_ground_points, *constraints.point,
+        *constraints.angular, *constraints.axial, *constraints.perpendicular, options.collide,
     )  # fmt: skip

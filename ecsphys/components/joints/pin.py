@@ -7,9 +7,9 @@ from ecsphys import checks
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Joint, PointOption
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
-    Parts,
-    loose_tie,
+    soft_point,
 )
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.vector import Vec2, VecLike, vector
@@ -47,7 +47,7 @@ class PinJoint(Joint):
             body, body, None, anchor, target=anchor if target is None else target, hertz=hertz,
             damping_ratio=damping_ratio, max_force=max_force, break_force=break_force,
         )  # fmt: skip
-        self._parts(self._options)
+        self._constraints(self._options)
 
     @property
     def anchor_a(self) -> Vec2:
@@ -57,10 +57,10 @@ class PinJoint(Joint):
     def __repr__(self) -> str:
         return f"PinJoint({self._b!r}, target={tuple(self._options.target)})"
 
-    def _parts(self, options: JointOptions) -> Parts:
+    def _constraints(self, options: JointOptions) -> Constraints:
         hertz = checks.positive(options.hertz, "hertz")
-        tie = loose_tie(hertz, options.damping_ratio, options.max_force)
-        return Parts(tie, guides=(*options.target, 0.0, 0.0))
+        point = soft_point(hertz, options.damping_ratio, options.max_force)
+        return Constraints(point, axis_or_ground_points=(*options.target, 0.0, 0.0))
 
     def _shifted(self, offset: Vec2) -> dict[str, Any]:
         return {"target": self._options.target + offset}

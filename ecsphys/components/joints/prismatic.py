@@ -6,10 +6,10 @@ from ecsphys.components.base import Option
 from ecsphys.components.joints.base import motion_of
 from ecsphys.components.joints.options import (
     LOCKED,
+    Constraints,
     JointOptions,
     Limits,
-    Parts,
-    drive,
+    row_settings,
 )
 from ecsphys.components.joints.sliding import Sliding
 from ecsphys.ecs.entity import Entity
@@ -61,10 +61,10 @@ class PrismaticJoint(Sliding):
     @property
     def motor_force(self) -> float:
         """What the motor gave at the end of the last step."""
-        return self._motor_effort(AXIAL)
+        return self._motor_load(AXIAL)
 
-    def _parts(self, options: JointOptions) -> Parts:
-        along = drive(
+    def _constraints(self, options: JointOptions) -> Constraints:
+        axial = row_settings(
             options.limits,
             target=options.target_translation,
             hertz=options.hertz,
@@ -72,4 +72,9 @@ class PrismaticJoint(Sliding):
             motor_speed=options.motor_speed,
             motor_strength=options.max_motor_force,
         )
-        return Parts(turn=LOCKED, along=along, across=LOCKED, guides=(*options.local_axis, 0, 0))
+        return Constraints(
+            angular=LOCKED,
+            axial=axial,
+            perpendicular=LOCKED,
+            axis_or_ground_points=(*options.local_axis, 0, 0),
+        )

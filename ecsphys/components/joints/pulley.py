@@ -7,9 +7,9 @@ from ecsphys import checks
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Joint, PointOption
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
-    Parts,
-    drive,
+    row_settings,
 )
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.vector import Vec2, VecLike
@@ -68,10 +68,12 @@ class PulleyJoint(Joint):
         """From `ground_b` to b's anchor."""
         return (self.anchor_b - self._options.ground_b).length
 
-    def _parts(self, options: JointOptions) -> Parts:
+    def _constraints(self, options: JointOptions) -> Constraints:
         checks.positive(options.ratio, "ratio")
-        along = drive((-inf if options.slack else options.length, options.length))
-        return Parts(along=along, guides=(*options.ground_a, *options.ground_b))
+        axial = row_settings((-inf if options.slack else options.length, options.length))
+        return Constraints(
+            axial=axial, axis_or_ground_points=(*options.ground_a, *options.ground_b)
+        )
 
     def _shifted(self, offset: Vec2) -> dict[str, Any]:
         return {"ground_a": self.ground_a + offset, "ground_b": self.ground_b + offset}

@@ -5,10 +5,10 @@ from math import inf
 from ecsphys.components.base import Option
 from ecsphys.components.joints.base import Driven
 from ecsphys.components.joints.options import (
+    Constraints,
     JointOptions,
     Limits,
-    Parts,
-    drive,
+    row_settings,
 )
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.vector import VecLike, vector
@@ -64,10 +64,10 @@ class RevoluteJoint(Driven):
     @property
     def motor_torque(self) -> float:
         """What the motor gave at the end of the last step."""
-        return self._motor_effort(ANGULAR)
+        return self._motor_load(ANGULAR)
 
-    def _parts(self, options: JointOptions) -> Parts:
-        turn = drive(
+    def _constraints(self, options: JointOptions) -> Constraints:
+        angular = row_settings(
             options.limits,
             target=options.target_angle,
             hertz=options.hertz,
@@ -75,4 +75,4 @@ class RevoluteJoint(Driven):
             motor_speed=options.motor_speed,
             motor_strength=options.max_motor_torque,
         )
-        return Parts(turn=turn)
+        return Constraints(angular=angular)

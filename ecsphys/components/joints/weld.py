@@ -7,10 +7,10 @@ from ecsphys.components.joints.base import Joint
 from ecsphys.components.joints.options import (
     LOCKED,
     RIGID,
+    Constraints,
     JointOptions,
-    Parts,
-    drive,
-    loose_tie,
+    row_settings,
+    soft_point,
 )
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
@@ -59,7 +59,7 @@ class WeldJoint(Joint):
         """How far it has bent."""
         return self._angle()
 
-    def _parts(self, options: JointOptions) -> Parts:
-        tie = loose_tie(options.hertz, options.damping_ratio) if options.hertz else RIGID
-        bend = drive(hertz=options.angular_hertz, damping_ratio=options.damping_ratio)
-        return Parts(tie, bend if options.angular_hertz else LOCKED)
+    def _constraints(self, options: JointOptions) -> Constraints:
+        point = soft_point(options.hertz, options.damping_ratio) if options.hertz else RIGID
+        bend = row_settings(hertz=options.angular_hertz, damping_ratio=options.damping_ratio)
+        return Constraints(point, bend if options.angular_hertz else LOCKED)

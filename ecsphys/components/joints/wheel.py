@@ -5,10 +5,10 @@ from math import inf
 from ecsphys.components.base import Option
 from ecsphys.components.joints.options import (
     LOCKED,
+    Constraints,
     JointOptions,
     Limits,
-    Parts,
-    drive,
+    row_settings,
 )
 from ecsphys.components.joints.sliding import Sliding
 from ecsphys.ecs.entity import Entity
@@ -62,14 +62,21 @@ class WheelJoint(Sliding):
     @property
     def motor_torque(self) -> float:
         """What the motor gave at the end of the last step."""
-        return self._motor_effort(ANGULAR)
+        return self._motor_load(ANGULAR)
 
-    def _parts(self, options: JointOptions) -> Parts:
-        turn = drive(motor_speed=options.motor_speed, motor_strength=options.max_motor_torque)
-        along = drive(
+    def _constraints(self, options: JointOptions) -> Constraints:
+        angular = row_settings(
+            motor_speed=options.motor_speed, motor_strength=options.max_motor_torque
+        )
+        axial = row_settings(
             options.limits,
             target=options.target_translation,
             hertz=options.hertz,
             damping_ratio=options.damping_ratio,
         )
-        return Parts(turn=turn, along=along, across=LOCKED, guides=(*options.local_axis, 0, 0))
+        return Constraints(
+            angular=angular,
+            axial=axial,
+            perpendicular=LOCKED,
+            axis_or_ground_points=(*options.local_axis, 0, 0),
+        )

@@ -1,7 +1,5 @@
-"""The batch hooks. Each listener has a batch of its own, so a bad edit can be pinned on it."""
+"""The batch hooks: columns out of the tables, and the listeners' edits back in."""
 
-import weakref
-from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -31,14 +29,13 @@ from ecsphys.bridge.contact_arrays import (
 )
 from ecsphys.bridge.contact_events import skip_contact
 from ecsphys.checks import LARGEST
-from ecsphys.errors import PluginError
-from ecsphys.hooks.batches import ContactBatch
+from ecsphys.hooks.batches import call_batch_hook
+from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.hooks.events import Contact
 from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.state import State
-from ecsphys.systems.context import StepContext
 
 Columns = dict[str, NDArray[Any]]
 
@@ -72,8 +69,8 @@ def world_manifolds(state: State, rows: Table[int]) -> NDArray[Any]:
     return manifolds
 
 
-def pre_solve(context: StepContext, rows: Table[int]) -> None:
-    state, source = context.state, _Source(context, rows)
+def pre_solve(hooks: Dispatcher, rows: Table[int]) -> None:
+    state, source = hooks.state, _Source(hooks, rows)
 
     def apply(fetched: Columns) -> None:
         # What the listener has are views, so the tables behind them have kept their shape.
@@ -88,18 +85,18 @@ def pre_solve(context: StepContext, rows: Table[int]) -> None:
         for row in vetoed:
             skip_contact(state, int(row))
 
-    _call(context, "pre_solve_batch", rows.count, source.read, _BEFORE_SOLVING, apply)
+    call_batch_hook(hooks, "pre_solve_batch", rows.count, source.read, _BEFORE_SOLVING, apply)
 
 
-def post_solve(context: StepContext, rows: Table[int]) -> None:
-    read = _Source(context, rows, solved=True).read
-    _call(context, "post_solve_batch", rows.count, read, (), lambda fetched: None)
+def post_solve(hooks: Dispatcher, rows: Table[int]) -> None:
+    read = _Source(hooks, rows, solved=True).read
+    call_batch_hook(hooks, "post_solve_batch", rows.count, read, (), lambda fetched: None)
 
 
-def adjust_manifolds(context: StepContext) -> None:
-    state = context.state
+def adjust_manifolds(hooks: Dispatcher) -> None:
+    state = hooks.state
     rows = list_rows(state, FRESH)
-    read = _Source(context, rows).read
+    read = _Source(hooks, rows).read
 
     def apply(fetched: Columns) -> None:
         if not fetched.keys() & _MANIFOLD_COLUMNS:
@@ -117,10 +114,10 @@ def adjust_manifolds(context: StepContext) -> None:
         given: Table[Any] = Table.wrap(WorldManifold, manifolds[changed])
         replace_manifolds(state, Table.wrap(i32, rows.used[changed]), given)
 
-    _call(context, "adjust_manifolds", rows.count, read, tuple(_MANIFOLD_COLUMNS), apply)
+    call_batch_hook(hooks, "adjust_manifolds", rows.count, read, tuple(_MANIFOLD_COLUMNS), apply)
 
 
-def may_stop(context: StepContext, contact: Contact) -> bool:
+def may_stop(hooks: Dispatcher, contact: Contact) -> bool:
     """Put a contact that CCD has foreseen to `pre_solve_batch`, as a batch of one."""
     values: dict[str, Any] = {
         "a": int(contact.a),
@@ -143,7 +140,7 @@ def may_stop(context: StepContext, contact: Contact) -> bool:
     def apply(fetched: Columns) -> None:
         answers.append("enabled" not in fetched or _flags(fetched["enabled"], 1)[0])
 
-    _call(context, "pre_solve_batch", 1, read, _BEFORE_SOLVING, apply)
+    call_batch_hook(hooks, "pre_solve_batch", 1, read, _BEFORE_SOLVING, apply)
     return all(answers)
 
 
@@ -156,12 +153,12 @@ def _flags(values: NDArray[Any], count: int) -> NDArray[np.bool_]:
 class _Source:
     """Fetches the columns of some contacts from the tables."""
 
-    def __init__(self, context: StepContext, rows: Table[int], solved: bool = False) -> None:
-        self.context, self.rows, self.solved = context, rows, solved
+    def __init__(self, hooks: Dispatcher, rows: Table[int], solved: bool = False) -> None:
+        self.hooks, self.rows, self.solved = hooks, rows, solved
         self.lent: dict[str, Table[float]] = {}
 
     def read(self, name: str) -> NDArray[Any]:
-        state, rows = self.context.state, self.rows
+        state, rows = self.hooks.state, self.rows
         if name == "enabled":
             return np.ones(rows.count, bool)
         if name == "normals":
@@ -189,33 +186,6 @@ class _Source:
         """The tables forget an entity as soon as it is despawned, but its row's owner does not."""
         if not ids.all():
             for index in np.flatnonzero(ids == 0):
-                body = self.context.state.contacts.rows[self.rows.used[index]].bodies[side]
-                ids[index] = self.context.store.bodies.owners[body]
+                body = self.hooks.state.contacts.rows[self.rows.used[index]].bodies[side]
+                ids[index] = self.hooks.store.bodies.owners[body]
         return ids
-
-
-def _call(
-    context: StepContext,
-    hook: str,
-    count: int,
-    read: Callable[[str], NDArray[Any]],
-    writable: Collection[str],
-    apply: Callable[[Columns], None],
-) -> None:
-    for each in context.hooks.get(hook, ()) if count else ():
-        if each not in context.hooks.get(hook, ()):
-            continue
-        batch = ContactBatch(context.binding.database, count, read, writable)
-        try:
-            each.function(*[(context.world, batch)[index] for index in each.wanted])
-            apply(batch._columns)
-        except outputs.BadOutputError as error:
-            message = f"{each.plugin_name}.{hook} made an unusable edit, and none was kept. {error}"
-            context.errors.append(PluginError(message))
-        except BaseException as error:
-            context.errors.append(error)
-        # Only a batch that somebody has kept needs the columns that nobody read.
-        kept = weakref.ref(batch)
-        del batch
-        if survivor := kept():
-            survivor._freeze()

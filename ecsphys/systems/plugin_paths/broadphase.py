@@ -13,7 +13,7 @@ from ecsphys.systems.plugin_paths.delegate import Delegate
 
 def search(delegate: Delegate) -> int:
     """Fill `sort_buffer` with the new pairs, and return how many there are."""
-    state, store = delegate.state, delegate.context.store
+    state, store = delegate.state, delegate.hooks.store
     edited, moved, state.edited = state.edited, state.moved.count, False
     incremental = hasattr(delegate.algorithm, "update")
     pairs = delegate.attempt(_update if incremental else _all_pairs, delegate)

@@ -1,27 +1,23 @@
 """An algorithm that a stage calls through its protocol."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from ecsphys.algorithms.outputs import BadOutputError
 from ecsphys.errors import PluginError
 from ecsphys.geometry.base import ConvexShape
 from ecsphys.geometry.packed import Aabb
 from ecsphys.geometry.shapes import Segment
+from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.jit import Table
-
-if TYPE_CHECKING:
-    from ecsphys.systems.context import StepContext
 
 T = TypeVar("T")
 
 
 class Delegate:
-    def __init__(self, context: StepContext, algorithm: Any, label: str) -> None:
-        self.context, self.algorithm, self.label = context, algorithm, label
-        self.state = context.state
+    def __init__(self, hooks: Dispatcher, algorithm: Any, label: str) -> None:
+        self.hooks, self.algorithm, self.label = hooks, algorithm, label
+        self.state = hooks.state
         # The boxes as an incremental broadphase last saw them, and those that have changed.
         self.boxes: Table[Aabb] = Table(Aabb)
         self.changed: Table[int] = Table(int)
@@ -31,7 +27,7 @@ class Delegate:
         try:
             return work(*arguments)
         except BadOutputError as error:
-            self.context.errors.append(
+            self.hooks.errors.append(
                 PluginError(
                     f"{self.label} returned something unusable. {error}"
                     " The built-in algorithm stood in for it."
@@ -41,12 +37,12 @@ class Delegate:
             note = f"{self.label} raised this. The built-in algorithm stood in for it."
             if note not in getattr(error, "__notes__", ()):
                 error.add_note(note)
-            self.context.errors.append(error)
+            self.hooks.errors.append(error)
         return None
 
     def shape_of(self, row: int) -> ConvexShape:
         """The shape in a fixture row: for a chain, one link."""
-        fixture = self.context.store.fixtures.owners[row][0]
+        fixture = self.hooks.store.fixtures.owners[row][0]
         if isinstance(fixture.shape, ConvexShape):
             return fixture.shape
         # A chain's rows got their serials one after another.

@@ -12,38 +12,39 @@ from ecsphys.bridge.plugin_algorithms import ShapePair, copy_vertices, read_shap
 from ecsphys.collision.convex import SAT
 from ecsphys.collision.narrowphase.update import accept_plugin_normals, update_contacts
 from ecsphys.geometry.vector import Vec2
+from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
 from ecsphys.storage.state import State
-from ecsphys.systems.context import StepContext
 from ecsphys.systems.plugin_paths.batches import adjust_manifolds, list_rows, world_manifolds
 from ecsphys.systems.plugin_paths.delegate import Delegate
+from ecsphys.systems.slots import AlgorithmSlots
 
 Rows = NDArray[np.int32]
 
 
-def after_manifolds(context: StepContext, finder: Delegate | None) -> None:
+def after_manifolds(hooks: Dispatcher, finder: Delegate | None, slots: AlgorithmSlots) -> None:
     """`finder` is the narrowphase for which the kernels have left contacts, if they have."""
     if finder:
         _find_normals(finder)
-    if builder := context.delegates.get("manifold"):
-        rows = _by_age(context.state, list_rows(context.state, FRESH).used)
+    if builder := slots.delegates.get("manifold"):
+        rows = _by_age(hooks.state, list_rows(hooks.state, FRESH).used)
         if len(rows) and (manifolds := builder.attempt(_build, builder, rows)) is not None:
             given: Table[Any] = Table.wrap(WorldManifold, manifolds)
-            replace_manifolds(context.state, Table.wrap(i32, rows), given)
-    if "adjust_manifolds" in context.hooks:
-        adjust_manifolds(context)
+            replace_manifolds(hooks.state, Table.wrap(i32, rows), given)
+    if "adjust_manifolds" in hooks.calls:
+        adjust_manifolds(hooks)
 
 
 def _by_age(state: State, rows: Rows) -> Rows:
     return rows[np.argsort(state.contacts.array["key"][rows])]
 
 
-def mix_new_pairs(context: StepContext) -> None:
-    state, owners = context.state, context.store.fixtures.owners
+def mix_new_pairs(hooks: Dispatcher, delegate: Delegate | None) -> None:
+    state, owners = hooks.state, hooks.store.fixtures.owners
     state.needs_mix = False
-    if not (delegate := context.delegates.get("mixer")):
+    if delegate is None:
         return
 
     def ask(a: int, b: int) -> tuple[float, float]:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from ecsphys.jit import Table
 from ecsphys.jit.rows import dtype_of
+from ecsphys.storage.invariants.rules import require
 from ecsphys.storage.state import State
-from ecsphys.world.invariants.rules import require
 from ecsphys.world.saving.tables import SCRATCH
 
 STORED_AS = {

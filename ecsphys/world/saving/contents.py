@@ -5,7 +5,6 @@ Nothing is replaced by a copy, so references between components, shared lists an
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from copyreg import _slotnames  # type: ignore[attr-defined]
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import lru_cache
@@ -17,6 +16,7 @@ import numpy as np
 from ecsphys.components.appearance import APPEARANCE
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.fixture import Fixture
+from ecsphys.ecs.attributes import attributes_of, slots_of
 from ecsphys.ecs.entity import Entity
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import Vec2
@@ -25,18 +25,6 @@ Note = tuple[Callable[[Any, Any], object], Any, Any]
 """A function that puts contents back, an object, and its contents."""
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, Vec2, Entity})
-
-
-slots_of: Callable[[type], list[str]] = lru_cache(maxsize=1024)(_slotnames)
-
-
-def attributes_of(thing: object) -> dict[str, Any]:
-    """An object's attributes, whether they live in slots or in its dict."""
-    attributes: dict[str, Any] = getattr(thing, "__dict__", {}).copy()
-    for name in slots_of(type(thing)):
-        if hasattr(thing, name):
-            attributes[name] = getattr(thing, name)
-    return attributes
 
 
 def note_contents(components: Iterable[Any], values: Iterable[Any]) -> list[Note]:

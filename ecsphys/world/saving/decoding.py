@@ -12,16 +12,15 @@ import numpy as np
 from ecsphys import checks
 from ecsphys.components.appearance import APPEARANCE
 from ecsphys.components.filters import Filter
+from ecsphys.components.recipes import make
+from ecsphys.ecs.attributes import slots_of
 from ecsphys.ecs.database import Database
-from ecsphys.ecs.entity import Entity
 from ecsphys.errors import SaveError
 from ecsphys.geometry.vector import Vec2
 from ecsphys.settings import Settings
-from ecsphys.world.invariants.rules import require
-from ecsphys.world.saving.contents import slots_of
+from ecsphys.storage.invariants.rules import require
 from ecsphys.world.saving.encoding import FACTORIES, MAPPINGS, PLAIN
 from ecsphys.world.saving.names import Classes, is_named_tuple
-from ecsphys.world.saving.parts import make
 
 _NUMBER_TYPES = {np.dtype(code).name: np.dtype(f"<{code}") for code in "?bBhHiIqQefd"}
 
@@ -69,9 +68,7 @@ class _Decoder:
                     part._data = self.decode(data[0])
                 return part
             case ["entity", number]:
-                entity = Entity(checks.integer(number, "an id", 1))
-                entity._database = self.database
-                return self._numbered(entity)
+                return self._numbered(self.database.handle(checks.integer(number, "an id", 1)))
             case ["object", name, attributes]:
                 return self._object(self.classes[name], attributes)
             case ["enum", name, value] if issubclass(self.classes[name], Enum):

@@ -17,15 +17,15 @@ import numpy as np
 
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.fixture import Fixture
+from ecsphys.components.recipes import call_for
+from ecsphys.ecs.attributes import attributes_of
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import SaveError
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.values import Value
 from ecsphys.geometry.vector import Vec2
-from ecsphys.world.saving.contents import attributes_of
 from ecsphys.world.saving.names import is_named_tuple, name_of_class
-from ecsphys.world.saving.parts import call_for
 
 PLAIN = frozenset({type(None), bool, int, float, str})
 MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ecsphys.errors import InvalidTypeError, InvalidValueError, MissingSaveError, SaveError
-from ecsphys.world.invariants.rules import require
+from ecsphys.storage.invariants.rules import require
 from ecsphys.world.saving.columns import Columns
 from ecsphys.world.saving.decoding import number_type
 

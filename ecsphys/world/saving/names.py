@@ -4,23 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import Enum
-from importlib import import_module
 from typing import Any, get_args, get_type_hints
 
 from ecsphys.errors import InvalidTypeError, InvalidValueError, SaveError
-
-BUILT_IN = {
-    "components.appearance": ("Animation", "Particles", "Sprite", "Style", "Text"),
-    "components.filters": ("Filter", "TypeFilter"),
-    "components.path": ("Path",),
-    "gameplay.character": ("Character",),
-    "gameplay.timers": ("Timer",),
-    "settings": ("Settings",),
-    "tiled.spawning": ("Placed",),
-}
-"""The classes that load without being listed, by module. Most belong to higher layers."""
-
-_MODULES = {f"ecsphys.{name}": module for module, names in BUILT_IN.items() for name in names}
+from ecsphys.saved_classes import BUILT_IN
 
 
 def name_of_class(kind: type) -> str:
@@ -63,9 +50,6 @@ class Classes:
             self._explore(hint)
 
     def __getitem__(self, name: str) -> type:
-        if name not in self._known:
-            if name not in _MODULES:
-                raise SaveError(f"it holds a {name:.80}; pass that class in `components`.")
-            module = import_module(f"ecsphys.{_MODULES[name]}")
-            self._known[name] = getattr(module, name.removeprefix("ecsphys."))
-        return self._known[name]
+        if (kind := self._known.get(name) or BUILT_IN.get(name)) is None:
+            raise SaveError(f"it holds a {name:.80}; pass that class in `components`.")
+        return kind

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecsphys.bridge.contact_events import rewatch
+from ecsphys.components.records import Rewind, record_of, take_records
 from ecsphys.errors import SaveError
-from ecsphys.storage.bodies import AT_REST
 from ecsphys.storage.store import Rows, Store
-from ecsphys.systems.context import StepContext
+from ecsphys.world.engine import Engine
 from ecsphys.world.saving.contents import find_parts, note_contents, put_back
-from ecsphys.world.saving.records import Rewind, record_of, take_records
-
-if TYPE_CHECKING:
-    from ecsphys.world.saving.methods import Saving
 
 _UNSAVED = object()
 
@@ -22,23 +18,24 @@ _UNSAVED = object()
 class Snapshot:
     """What `world.snapshot()` returns. It can be restored any number of times, in any order."""
 
-    def __init__(self, world: Saving) -> None:
-        database, binding, context = world._database, world._binding, world._context
-        self._world = world
-        states = plugin_states(context)
+    def __init__(self, engine: Engine) -> None:
+        database, binding, clock = engine.database, engine.binding, engine.clock
+        self._engine = engine
+        states = engine.roster.save_states()
         self._records = take_records(database)
         self._despawned = {
-            each: record_of(each, each._last_components or {}) for each in database.despawned
+            each: record_of(each, components)
+            for each, components in database.despawned_components().items()
         }
         loose = [record for record in self._records.values() if record.own or record.data]
         loose += self._despawned.values()
         own = [each for record in loose for each in record.own]
         self._contents = note_contents(own, [each for record in loose for each in record.data])
         # A plugin's state is copied, but what it refers to in the world is not.
-        kept = [world, *own, *find_parts([state for _, state in states])] if states else []
+        kept = [engine.world, *own, *find_parts([state for _, state in states])] if states else []
         self._kept = {id(each): each for each in kept}
         self._plugins = [(plugin, self._copied(plugin, state)) for plugin, state in states]
-        self._memory = world._tables.read()
+        self._memory = engine.tables.read()
         self._rows = [
             (rows, rows.owners.copy(), rows.free.copy(), rows.retired.copy())
             for rows in row_keepers(binding.store).values()
@@ -49,12 +46,12 @@ class Snapshot:
             database.last_id,
             set.copy(database.deferred_deletes),
         )
-        self._news = binding.destroyed.copy(), binding.pending_joint_events.copy()
-        self._settings = vars(world._settings).copy()
-        self._clock = world._time, world._accumulator, binding.alpha
-        self._step_count = world._state.step
-        self._algorithms = context.algorithm_names.copy()
-        self._audience = listener_flags(context)
+        self._events = binding.destroyed.copy(), binding.pending_joint_events.copy()
+        self._settings = vars(engine.settings).copy()
+        self._clock = clock.time, clock.accumulator, clock.alpha
+        self._step_count = engine.state.step
+        self._algorithms = engine.slots.names.copy()
+        self._listener_flags = listener_flags(engine)
 
     @property
     def step_count(self) -> int:
@@ -82,33 +79,33 @@ class Snapshot:
             raise SaveError(f"The state of {plugin!r} is not plain data: {error}.") from error
 
     def _restore(self) -> None:
-        """Errors from game code are left in the context."""
-        world = self._world
-        database, binding, context = world._database, world._binding, world._context
+        """Errors from game code are left with the dispatcher."""
+        engine = self._engine
+        database, binding, clock = engine.database, engine.binding, engine.clock
         rewind = Rewind(binding, self._records, self._despawned)
         for slot, name in self._algorithms.items():
-            if context.algorithm_names[slot] != name:
-                context.choose(slot, name)
-        rewind.let_go()
+            if engine.slots.names[slot] != name:
+                engine.slots.choose(slot, name)
+        rewind.detach()
         self._put_tables(binding.store)
-        news = rewind.take_on()
+        changes = rewind.attach()
         database.last_id = self._last_id
         database.deferred_deletes.clear()
         database.deferred_deletes.update(self._deferred_deletes)
-        binding.destroyed[:], binding.pending_joint_events[:] = self._news
+        binding.destroyed[:], binding.pending_joint_events[:] = self._events
         put_back(self._contents)
-        vars(world._settings).update(self._settings, _edited=True)
-        world._time, world._accumulator, binding.alpha = self._clock
-        follow_listeners(context, self._audience)
+        vars(engine.settings).update(self._settings, _edited=True)
+        clock.time, clock.accumulator, clock.alpha = self._clock
+        follow_listeners(engine, self._listener_flags)
 
         for plugin, state in self._plugins:
-            if any(plugin is each for each in context.plugins):
-                context.guarded(load_state, context, plugin, self._copied(plugin, state))
-        for each in news:
-            context.guarded(database._tell, *each)
+            if any(plugin is each for each in engine.roster.plugins):
+                engine.hooks.guarded(engine.roster.load_state, plugin, self._copied(plugin, state))
+        for each in changes:
+            engine.hooks.guarded(database.tell, *each)
 
     def _put_tables(self, store: Store) -> None:
-        self._world._tables.write(self._memory)
+        self._engine.tables.write(self._memory)
         if store.state.fat_boxes.count != store.state.fixtures.capacity:
             store.fit_fixtures()
         store.state.wrapped_poses.count = store.state.bodies.capacity
@@ -126,34 +123,18 @@ def row_keepers(store: Store) -> dict[str, Rows]:
     return {name: rows for name, rows in vars(store).items() if isinstance(rows, Rows)}
 
 
-def plugin_states(context: StepContext) -> list[tuple[Any, Any]]:
-    if "save_state" not in context.hooks:
-        return []
-    plugins = context.plugins
-    return [
-        (plugin, plugins._call_one(plugin, "save_state", world=context.world))
-        for plugin in plugins
-        if plugins._implements(plugin, "save_state")
-    ]
-
-
-def load_state(context: StepContext, plugin: Any, state: Any) -> None:
-    context.plugins._call_one(plugin, "load_state", world=context.world, state=state)
-
-
-def listener_flags(context: StepContext) -> dict[str, bool]:
+def listener_flags(engine: Engine) -> dict[str, bool]:
     """The facts about the listeners on which the tables depend."""
-    masks = context.state.listener_masks
+    masks = engine.state.listener_masks
     return {name: getattr(masks, name) for name in ("asks_pairs", "mixes", "tracks_sleep")}
 
 
-def follow_listeners(context: StepContext, before: dict[str, bool]) -> None:
+def follow_listeners(engine: Engine, before: dict[str, bool]) -> None:
     """Fit tables that were written under other listeners to those that there are now."""
-    state, now = context.state, listener_flags(context)
-    context.binding.may_sleep = state.settings.sleep
+    state, now = engine.state, listener_flags(engine)
+    engine.binding.may_sleep = state.settings.sleep
     rewatch(state)
     if now["tracks_sleep"] and not before["tracks_sleep"]:
-        bodies = state.bodies.used
-        bodies["announced_asleep"] = bodies["solver_index"] == AT_REST
+        engine.hooks.forget_past_sleep()
     if now["asks_pairs"] != before["asks_pairs"] or now["mixes"] != before["mixes"]:
-        context.binding.refresh_all(refilter=True)
+        engine.binding.refresh_all(refilter=True)

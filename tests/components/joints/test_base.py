@@ -10,7 +10,7 @@ from pytest import approx
 
 import ecsphys as ep
 from ecsphys import RigidBody, Transform
-from ecsphys.world.invariants import check_tables
+from ecsphys.components.invariants import check_tables
 
 MAKERS = {
     "revolute": lambda a, b, at: ep.RevoluteJoint(a, b, at),
@@ -73,7 +73,7 @@ def test_path_does_not_depend_on_the_joints_that_share_its_lanes(make_bench, kin
     crowded.step(90)
     assert pose(joints[0]) == pose(joints[1])
     assert joints[0].reaction_force == joints[1].reaction_force
-    check_tables(crowded.world._binding)
+    check_tables(crowded.world._engine.binding)
 
 
 @every_kind
@@ -194,7 +194,7 @@ class TestEnding:
         assert log.lines == ends
         assert (upper.alive, lower.alive, world.stats.joints) == (False, False, 0)
         assert last[RigidBody].velocity.y < -0.1
-        check_tables(world._binding)
+        check_tables(world._engine.binding)
 
     def test_removing_it_yourself_is_no_event_and_it_can_be_spawned_again(self, make_bench):
         log = Log()
@@ -216,7 +216,7 @@ class TestEnding:
         weight.add(ep.PinJoint(weight, (0, 0)))
         weight.despawn()
         assert earth.world.entities == [earth.frame]
-        check_tables(earth.world._binding)
+        check_tables(earth.world._engine.binding)
 
     def test_an_observer_may_despawn_the_body_again(self, earth):
         joint = machine(earth, "weld")

@@ -25,17 +25,17 @@ from hypothesis.stateful import (
 from moves import COUNTS, EVERY_KEY, HOOKS, MOVES, Friend, Fussy, Ledger, meddler, play, spawn, step
 
 import ecsphys as ep
+from ecsphys.components.invariants import check_tables
+from ecsphys.components.records import record_of
 from ecsphys.jit.functions import CHECKED
-from ecsphys.world.invariants import check_tables
-from ecsphys.world.saving.records import record_of
 
 
 def check_pairs(world):
     """Against brute force: fixtures whose boxes overlap have a contact, unless forbidden."""
-    state = world._state
+    state = world._engine.state
     fixtures, contacts = state.fixtures.used, state.contacts.used
     rows = np.flatnonzero((fixtures["tree"] >= 0) & ~fixtures["moved"])
-    own, boxes = fixtures[rows], state.boxes.array[rows]
+    own, boxes = fixtures[rows], state.fat_boxes.array[rows]
     near = (boxes["low"][:, None] <= boxes["high"][None]).all(axis=2)
     plain = (own["material"]["mask"] == -1) & (own["material"]["group"] == 0)
     wanted = near & near.T & plain & plain[:, None] & (own["tree"] == 2)
@@ -48,9 +48,9 @@ def check_pairs(world):
 
 
 def check_world(world):
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     check_pairs(world)
-    database, scanned = world._database, {}
+    database, scanned = world._engine.database, {}
     for entity in world.entities:
         for key in entity._components:
             scanned.setdefault(key, set()).add(entity)
@@ -59,7 +59,7 @@ def check_world(world):
     assert list(world.bodies) == [entity for entity in moving if ep.Transform in entity]
     for entity, record in database.records.items():
         assert record == record_of(entity, entity._components)
-    if not world._binding.has_pending_events():
+    if not world._engine.binding.has_pending_events():
         contacts = [contact for entity in world.entities for contact in world.contacts(entity)]
         (ledger,) = (plugin for plugin in world.plugins if isinstance(plugin, Ledger))
         assert ledger.open == {frozenset((each.fixture_a, each.fixture_b)) for each in contacts}

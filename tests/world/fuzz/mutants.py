@@ -17,8 +17,8 @@ import numpy as np
 from moves import EDITS, MOVES, Friend, Fussy, join, play, spawn, spawn_stack, step
 
 import ecsphys as ep
+from ecsphys.components.invariants import check_tables
 from ecsphys.jit.functions import CHECKED
-from ecsphys.world.invariants import check_tables
 from ecsphys.world.saving import file
 
 COUNTS = Counter()
@@ -120,7 +120,7 @@ def try_out(r, path):
     world.step(2)
     for move in [*r.choices(EDITS, k=4), step]:
         play(world, move, r.getrandbits(32))
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     world.close()
 
 

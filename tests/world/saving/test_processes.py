@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
-from ecsphys.world.invariants import check_tables
+from ecsphys.components.invariants import check_tables
 from ecsphys.world.saving import file
 
 SCRIPT = Path(__file__).with_name("collapse.py")
@@ -80,7 +80,7 @@ def test_a_file_of_every_version_opens_whole(version):
     reasons = set()
     world.on_end()(lambda first, second, contact: reasons.add(contact.reason))
     world.step(600)
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
     assert "despawned" in reasons
     heights = [place.position.y for _, place in world.query(ep.Transform, "crate")]
     assert min(heights) > 0.4 and max(heights) < 6

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ecsphys as ep
-from ecsphys.world.invariants import check_tables
+from ecsphys.components.invariants import check_tables
 
 
 @dataclass
@@ -26,7 +26,7 @@ def world():
     world = ep.World()
     world.spawn(ep.Transform((0, -1)), ep.Collider(ep.Box(200, 2)), "ground")
     yield world
-    check_tables(world._binding)
+    check_tables(world._engine.binding)
 
 
 def hashes(world, steps):

@@ -1,4 +1,8 @@
-"""Rules that tie the tables to the Python objects that own their rows."""
+"""The rules that a world's tables, and the Python objects that own their rows, obey between steps.
+
+Kernels do not check their indices, so a loaded file must pass these before any of them reads it.
+The tests check them after every move. Each check relies on those before it.
+"""
 
 import numpy as np
 
@@ -10,10 +14,29 @@ from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import BEGIN, END, REASONS
-from ecsphys.world.invariants.rules import lists_exactly, points_at, require, within
+from ecsphys.storage.invariants import bodies, constraints, trees
+from ecsphys.storage.invariants.rules import lists_exactly, points_at, require, within
 
 
-def check_rows(binding: TableBinding) -> None:
+def check_tables(binding: TableBinding) -> None:
+    """Raise `BrokenRule`, saying which, unless every rule holds."""
+    state = binding.state
+    _check_rows(binding)
+    bodies.check_scalars(state)
+    bodies.check_bodies(state)
+    bodies.check_targets(state)
+    bodies.check_islands(state)
+    bodies.check_fixtures(state)
+    _check_components(binding)
+    constraints.check_contacts(state)
+    constraints.check_joints(state)
+    _check_joints(binding)
+    _check_events(binding)
+    for kind, tree in enumerate(binding.store.trees):
+        trees.check_tree(state, kind, tree)
+
+
+def _check_rows(binding: TableBinding) -> None:
     state, store = binding.state, binding.store
     for rows, live in (
         (store.bodies, state.bodies.used["entity"] != 0),
@@ -28,17 +51,17 @@ def check_rows(binding: TableBinding) -> None:
     require(state.islands.count <= state.bodies.count + 1, "there are more islands than bodies")
 
 
-def check_components(binding: TableBinding) -> None:
+def _check_components(binding: TableBinding) -> None:
     store, state = binding.store, binding.state
     ids = state.bodies.used["entity"].tolist()
     holders, firsts = (state.fixtures.used[name].tolist() for name in ("body", "owner"))
-    bodies = parts = 0
+    placed = parts = 0
     for components in binding.database.entities.values():
         entity, row = components.entity, components.entity._row
         require((row != NONE) == (Transform in components), "an entity and its body disagree")
         if row == NONE:
             continue
-        bodies += 1
+        placed += 1
         require(store.bodies.owners[row] is entity and ids[row] == int(entity), "a body's entity")
         for fixture in components[Collider]._fixtures if Collider in components else ():
             require(len(fixture._rows) == len(fixture._shape._parts), "a fixture lacks rows")
@@ -48,11 +71,11 @@ def check_components(binding: TableBinding) -> None:
                 same = owner is fixture and owning is entity
                 same = same and holders[part] == row and firsts[part] == fixture._rows[0]
                 require(same, "a fixture and its row disagree")
-    require(bodies == len(store.bodies), "a body has no entity")
+    require(placed == len(store.bodies), "a body has no entity")
     require(parts == len(store.fixtures), "a fixture has no collider")
 
 
-def check_joints(binding: TableBinding) -> None:
+def _check_joints(binding: TableBinding) -> None:
     table, index = binding.state.joints.used, binding.database.index
     described = zip(table["bodies"].tolist(), table["kind"].tolist(), strict=True)
     for row, (joint, (ends, kind)) in enumerate(
@@ -68,9 +91,9 @@ def check_joints(binding: TableBinding) -> None:
     require(components == len(binding.store.joints), "a joint has no row")
 
 
-def check_events(binding: TableBinding) -> None:
+def _check_events(binding: TableBinding) -> None:
     events, owners = binding.state.events.used, binding.store.fixtures.owners
-    require(np.isin(events["event_type"], (BEGIN, END)), "an event has no topic")
+    require(np.isin(events["event_type"], (BEGIN, END)), "an event has no type")
     within(events["reason"], 0, len(REASONS) - 1, "an event's reason")
     within(events["count"], 0, 2, "an event's count of points")
     if len(events):

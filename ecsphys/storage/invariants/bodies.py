@@ -6,9 +6,7 @@ from ecsphys.checks import LARGEST
 from ecsphys.jit.rows import dtype_of
 from ecsphys.settings import CCD_MODES, Settings
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE
-from ecsphys.storage.serials import RENUMBER_AT
-from ecsphys.storage.state import State, StepSettings
-from ecsphys.world.invariants.rules import (
+from ecsphys.storage.invariants.rules import (
     finite,
     free_list,
     linked,
@@ -17,6 +15,8 @@ from ecsphys.world.invariants.rules import (
     require,
     within,
 )
+from ecsphys.storage.serials import RENUMBER_AT
+from ecsphys.storage.state import State, StepSettings
 
 FARTHEST = 1e29
 """Trees hold float32, and mark an empty lane with 1e30."""

@@ -10,17 +10,16 @@ from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
-from ecsphys.ecs.context import Components
+from ecsphys.ecs.attributes import attributes_of
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import NOTHING, Entity, Key
 from ecsphys.errors import StateError
-from ecsphys.world.saving.contents import attributes_of
 
-News = tuple[Entity, Key, Any, bool]
+Change = tuple[Entity, Key, Any, bool]
 """A component that came (True) or went, for observers."""
 
 
-class Record(NamedTuple):
+class EntityRecord(NamedTuple):
     row: int
     components: dict[Key, Any]
     parts: list[tuple[Any, dict[str, Any]]]
@@ -31,10 +30,10 @@ class Record(NamedTuple):
     """Its fixtures' data, likewise."""
 
 
-Records = dict[Entity, Record]
+Records = dict[Entity, EntityRecord]
 
 
-def record_of(entity: Entity, components: dict[Key, Any]) -> Record:
+def record_of(entity: Entity, components: dict[Key, Any]) -> EntityRecord:
     parts, own = [], []
     for component in components.values():
         if isinstance(component, PhysicsComponent):
@@ -47,7 +46,7 @@ def record_of(entity: Entity, components: dict[Key, Any]) -> Record:
     for _, attributes in noted:
         # Renderers cache by revision, so it must never go back.
         attributes.pop("_revision", None)
-    return Record(entity._row, dict(components), noted, own, data)
+    return EntityRecord(entity._row, dict(components), noted, own, data)
 
 
 def take_records(database: Database) -> Records:
@@ -62,18 +61,18 @@ def take_records(database: Database) -> Records:
 class Rewind:
     """The change from a world's entities to those of a snapshot."""
 
-    def __init__(self, binding: TableBinding, wanted: Records, departed: Records) -> None:
-        self.binding, self.wanted, self.despawned = binding, wanted, departed
+    def __init__(self, binding: TableBinding, wanted: Records, despawned: Records) -> None:
+        self.binding, self.wanted, self.despawned = binding, wanted, despawned
         self.database = database = binding.database
         current = database.records.get
         self.coming = [entity for entity, record in wanted.items() if current(entity) is not record]
         self.going: list[Any] = []
         if self.coming or len(wanted) != len(database.entities):
             self.going = sorted(database.entities.keys() - wanted.keys())
-        for record in (*map(wanted.__getitem__, self.coming), *departed.values()):
+        for record in (*map(wanted.__getitem__, self.coming), *despawned.values()):
             self._check_free(record)
 
-    def _check_free(self, record: Record) -> None:
+    def _check_free(self, record: EntityRecord) -> None:
         for part, _ in record.parts:
             owner = part.entity
             if owner is not None and owner._components and owner._database is not self.database:
@@ -82,8 +81,8 @@ class Rewind:
                     " Give that world a copy instead."
                 )
 
-    def let_go(self) -> None:
-        """Detach what will change. Components keep their last values, so the tables must be old."""
+    def detach(self) -> None:
+        """Let go of what will change, before the tables do: components keep their last values."""
         self.database.release_despawned()
         self.before = {entity: entity._components for entity in self.going + self.coming}
         self.shapes = {
@@ -93,33 +92,29 @@ class Rewind:
         }
         for entity, components in self.before.items():
             stays = entity in self.wanted
-            for key, component in components.items():
-                self.database.esper_context.unindex(entity, (key,))
+            for component in components.values():
                 if isinstance(component, PhysicsComponent):
                     _release(component)
                     component._entity = None if stays else entity
             for fixture in _fixtures(components):
                 fixture._rows = ()
-            entity._components, entity._row = NOTHING, -1
-        for entity in self.going:
-            dict.__delitem__(self.database.entities, entity)
+            self.database.withdraw(entity, keep_place=stays)
 
-    def take_on(self) -> list[News]:
+    def attach(self) -> list[Change]:
         """Give the entities their old components. The tables must be those of the snapshot."""
         database, binding = self.database, self.binding
         for entity, record in self.despawned.items():
             _put_parts(record)
-            entity._last_components = dict(record.components)
-            database.despawned.append(entity)
+            database.enter_despawned(entity, dict(record.components))
         if not self.before:
             return []
         revived = any(self.before[entity] is NOTHING for entity in self.coming)
         for entity in self.coming:
             record = self.wanted[entity]
             _put_parts(record)
-            enter(entity, record.components, record.row)
+            database.enter(entity, record.components, record.row)
         if revived:
-            self._sort_entities()
+            database.sort_entities()
         for collider, shapes in self.shapes.items():
             changed = shapes != _shapes(collider)
             collider._revision += changed
@@ -130,36 +125,16 @@ class Rewind:
                 binding.update_listener_bits(entity)
         binding.body_revision += 1
         database.forget_queries()
-        return self._news() if database.observers else []
+        return self._changes() if database.observers else []
 
-    def _sort_entities(self) -> None:
-        entities = self.database.entities
-        # As plain ints they compare without calling `Entity.__eq__`.
-        ordered = sorted(entities, key=int)
-        filed = list(map(entities.__getitem__, ordered))
-        dict.clear(entities)
-        dict.update(entities, zip(ordered, filed, strict=True))
-
-    def _news(self) -> list[News]:
-        went: list[News] = []
-        came: list[News] = []
+    def _changes(self) -> list[Change]:
+        went: list[Change] = []
+        came: list[Change] = []
         for entity, old in sorted(self.before.items(), key=lambda item: int(item[0])):
             new = entity._components
             went += [(entity, k, c, False) for k, c in old.items() if not _has(new, k, c)]
             came += [(entity, k, c, True) for k, c in new.items() if not _has(old, k, c)]
         return went + came
-
-
-def enter(entity: Entity, components: dict[Key, Any], row: int) -> None:
-    """File an entity with esper, without touching the tables."""
-    database = entity._database
-    entity._components = filed = Components(components)
-    entity._row, filed.entity = row, entity
-    dict.__setitem__(database.entities, entity, filed)
-    for key in components:
-        if key not in database.index:
-            database.on_new_type(key)
-        database.index.setdefault(key, set()).add(entity)
 
 
 def _has(components: dict[Key, Any], key: Key, component: Any) -> bool:
@@ -181,7 +156,7 @@ def _release(component: Any) -> None:
     component._row = -1
 
 
-def _put_parts(record: Record) -> None:
+def _put_parts(record: EntityRecord) -> None:
     for part, attributes in record.parts:
         if isinstance(part, Collider):
             for fixture in part._fixtures:

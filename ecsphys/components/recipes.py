@@ -1,10 +1,11 @@
-"""Physics components, fixtures and shapes as the keywords that make them again.
+"""Physics components, fixtures and shapes as the calls that make them again, for saves.
 
 What lives in the tables is left out, unless the component has no row.
 """
 
 from typing import Any
 
+from ecsphys.components.body_options import keywords_of
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.joints import JOINT_TYPES, Joint
@@ -33,7 +34,7 @@ _SHAPES: tuple[Any, ...] = (
 _PARTS = (Collider, Fixture, OneWay, RigidBody, Transform, *JOINT_TYPES)
 MAKERS: dict[str, Any] = {kind.__name__: kind for kind in (*_SHAPES, *_PARTS)}
 
-_BODY, _SURFACE = RigidBody()._options, Collider()._options
+_BODY, _SURFACE = keywords_of(RigidBody()._options), Collider()._options
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]
 
@@ -50,7 +51,8 @@ def call_for(part: Any) -> Call:
     if isinstance(part, Transform):
         return name, (part.position, part.angle) if part._row < 0 else (), {}
     if isinstance(part, RigidBody):
-        keywords = _changes(part._options, _BODY)
+        given = keywords_of(part._options).items()
+        keywords = {option: value for option, value in given if value != _BODY[option]}
         if part._row < 0:
             keywords.update(
                 velocity=part.velocity, angular_velocity=part.angular_velocity, asleep=part.asleep

@@ -5,10 +5,7 @@ import numpy as np
 from ecsphys.checks import LARGEST
 from ecsphys.storage.bodies import AT_REST, CONTACTS, DYNAMIC, JOINTS, NONE
 from ecsphys.storage.contacts import OVERFLOW
-from ecsphys.storage.joints import BREAKS, KINDS, PIN
-from ecsphys.storage.state import State
-from ecsphys.storage.store import Store
-from ecsphys.world.invariants.rules import (
+from ecsphys.storage.invariants.rules import (
     Array,
     finite,
     free_list,
@@ -18,6 +15,9 @@ from ecsphys.world.invariants.rules import (
     require,
     within,
 )
+from ecsphys.storage.joints import BREAKS, KINDS, PIN
+from ecsphys.storage.state import State
+from ecsphys.storage.store import Store
 
 
 def check_contacts(state: State) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecsphys.storage.bodies import NONE
+from ecsphys.storage.invariants.rules import ends, lists_exactly, require, within
 from ecsphys.storage.state import State
 from ecsphys.storage.trees import Tree
-from ecsphys.world.invariants.rules import ends, lists_exactly, require, within
 
 
 def check_tree(state: State, kind: int, tree: Tree) -> None:

@@ -1,0 +1,1 @@
+"""The rules that the tables obey between steps. `components.invariants` checks them in order."""

@@ -1,0 +1,143 @@
+"""The one owner of a world's state. `World` is the public face of an `Engine`."""
+
+from __future__ import annotations
+
+from copy import copy
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ecsphys.collision.queries.search import Findings
+from ecsphys.components.binding import TableBinding
+from ecsphys.dynamics.islands.sleep import wake_all
+from ecsphys.ecs.database import Database
+from ecsphys.errors import InvalidTypeError, StateError
+from ecsphys.hooks.dispatch import Dispatcher
+from ecsphys.jit import loader
+from ecsphys.settings import CCD_MODES, Settings
+from ecsphys.storage.serials import RENUMBER_AT, renumber
+from ecsphys.storage.state import StepSettings
+from ecsphys.systems.base import Step
+from ecsphys.systems.slots import AlgorithmSlots
+from ecsphys.systems.workers import start_workers, stop_workers
+from ecsphys.world.clock import Clock
+from ecsphys.world.group import Movers
+from ecsphys.world.interrupts import Interrupts
+from ecsphys.world.plugins import Plugins
+from ecsphys.world.roster import Roster
+from ecsphys.world.saving.tables import Tables
+from ecsphys.world.schedule import Schedule
+
+if TYPE_CHECKING:
+    from ecsphys.world.world import World
+
+# Settings on which stored manifolds and boxes depend.
+_DETECTION = ("ccd", "recycle_distance", "slop", "speculative_distance")
+
+
+class Engine:
+    def __init__(self, world: World, settings: Settings) -> None:
+        loader.load()
+        self.world = world
+        self.clock = Clock()
+        # Entities and their components, the tables, and what keeps the two in step.
+        self.database = Database(world)
+        self.binding = TableBinding(self.database, self.clock)
+        self.store, self.state = self.binding.store, self.binding.state
+        self.movers = Movers(self.binding)
+        # What a step runs: game code, algorithms and systems, and the plugins that bring them.
+        self.hooks = Dispatcher(world, self.binding)
+        self.slots = AlgorithmSlots(self.hooks)
+        self.schedule = Schedule(self.hooks, self.slots)
+        self.roster = Roster(self.hooks, self.slots, self.schedule)
+        self.plugins = Plugins(self.roster)
+        self.database.on_new_type = self.schedule.on_new_type
+        self._interrupts = Interrupts()
+        self.replace_settings(settings)
+        self._apply_settings()
+
+    @cached_property
+    def tables(self) -> Tables:
+        """The tables as snapshots copy them."""
+        return Tables(self.state)
+
+    @cached_property
+    def findings(self) -> Findings:
+        """Where queries leave their results."""
+        findings = Findings()
+        findings.found.reserve(1)
+        return findings
+
+    def replace_settings(self, settings: Settings) -> None:
+        if not isinstance(settings, Settings):
+            raise InvalidTypeError(f"settings must be an ecsphys.Settings, not {settings!r}.")
+        self.settings = copy(settings)
+        vars(self.settings)["_edited"] = True
+
+    def check_idle(self, action: str) -> None:
+        self.database.check_open()
+        if self.database.stepping:
+            raise StateError(
+                f"{action}() cannot be called from a listener or system, inside a step."
+            )
+
+    def step(self, count: int) -> None:
+        self.clock.alpha = 1.0
+        for _ in range(count):
+            self._interrupts.shield(self._step_once)
+
+    def update(self, elapsed: float) -> int:
+        clock, steps = self.clock, 0
+        clock.accumulator += elapsed
+        while clock.is_due(dt := self.settings.dt):
+            if steps == self.settings.max_catch_up:
+                clock.drop_backlog(dt)
+                break
+            clock.spend(dt)
+            steps += 1
+            self._interrupts.shield(self._step_once)
+        clock.alpha = clock.accumulator / self.settings.dt
+        return steps
+
+    def _step_once(self) -> None:
+        database, state = self.database, self.state
+        if "_edited" in self.settings.__dict__:
+            self._apply_settings()
+        if state.serial >= RENUMBER_AT:
+            renumber(state)
+        threads = self.settings.threads
+        database.esper_context.enter()
+        try:
+            database.stepping = True
+            self.clock.time += self._step.dt
+            if threads > 1:
+                start_workers(state, threads)
+            self.schedule.run(self._step)
+        except BaseException:
+            # It cut the step short, so it stands in for the errors that were waiting.
+            self.hooks.errors.clear()
+            raise
+        finally:
+            if threads > 1:
+                stop_workers(state)
+            database.stepping = False
+            database.esper_context.exit()
+        self.binding.release_retired_rows()
+        if self.hooks.errors:
+            self.hooks.raise_errors()
+
+    def _apply_settings(self) -> None:
+        """Copy the settings to where kernels read them, and follow what has changed."""
+        settings, stored = self.settings, self.state.settings
+        del vars(settings)["_edited"]
+        values = {name: getattr(settings, name) for name in StepSettings.FIELDS}
+        values["ccd"] = CCD_MODES.index(settings.ccd)
+        changed = {name for name, value in values.items() if getattr(stored, name) != value}
+        for name in changed:
+            setattr(stored, name, values[name])
+        self.binding.may_sleep = settings.sleep
+        if "sleep" in changed and not settings.sleep:
+            wake_all(self.state)
+        if changed.intersection(_DETECTION):
+            self.binding.refresh_all(refilter=False)
+        self._step = step = Step(settings.dt)
+        step.world, step.dt, step.settings = self.world, settings.dt, settings
