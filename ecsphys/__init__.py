@@ -46,7 +46,7 @@ from ecsphys.gameplay.scripts import Script
 from ecsphys.gameplay.timers import Timer
 from ecsphys.gameplay.tweens import Tween
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
-from ecsphys.geometry.base import Bounds, ConvexShape, Shape
+from ecsphys.geometry.base import Bounds, ConvexShape, Pose, Shape
 from ecsphys.geometry.chain import Chain
 from ecsphys.geometry.mass import MassProperties
 from ecsphys.geometry.outlines.decomposition import decompose
@@ -75,6 +75,8 @@ from ecsphys.world.plugins import Plugins
 from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
 from ecsphys.world.saving.snapshot import Snapshot
 from ecsphys.world.world import World
+
+__version__ = "0.1.0"
 
 # Imported on first use, so that a program that wants only the physics does not wait for them.
 _LAZY = {
@@ -172,6 +174,7 @@ __all__ = [
     "PlaytestError",
     "Plugins",
     "Polygon",
+    "Pose",
     "PrismaticJoint",
     "PulleyJoint",
     "Ragdoll",

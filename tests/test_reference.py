@@ -3,6 +3,7 @@
 import re
 import runpy
 from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,7 @@ def test_the_reference_has_every_member_of_every_class():
         listed.update(*(dir(base) for base in kind.__mro__[1:] if base in classes))
         missing += [(kind, name) for name in vars(kind).keys() - listed if name[0] != "_"]
     assert ep.World in classes and not missing
+
+
+def test_the_version_is_the_installed_one():
+    assert ep.__version__ == version("ecsphys")

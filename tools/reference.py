@@ -28,14 +28,16 @@ INTRODUCTION = """\
 
 Everything on this page is public, and later releases keep it working: the names, their arguments,
 and the hooks. So are the commands and the [bundled plugins](bundled-plugins.md), as their pages
-show them. Releases may add names, keywords and fields.
+show them. Releases may add names, keywords and attributes, but a named tuple gains no field.
+`ecsphys.__version__` names the release.
 
 Anything else may change: other modules, names that start with an underscore, the constructors that
 are not shown, the wording of messages, and the games' code. Import names from `ecsphys` or from the
 modules below, and not from where they are defined.
 
-A point or vector is any pair of numbers, and comes back as a `Vec2`. A pose is `(x, y, angle)`.
-`help(ecsphys.World.spawn)` and the like give the whole of each docstring.
+A point or vector is any pair of numbers, and comes back as a `Vec2`. A pose is `(x, y, angle)` or a
+`Transform`, and comes back as a `Pose`. `help(ecsphys.World.spawn)` and the like give the
+whole of each docstring.
 """
 
 # Each topic's guide, and its names in reading order.
@@ -44,7 +46,7 @@ TOPICS = {
     "Bodies": ("bodies", "Transform RigidBody Collider Fixture Filter TypeFilter OneWay Path"),
     "Shapes": (
         "shapes",
-        "Vec2 Shape ConvexShape Circle Box Polygon RegularPolygon Capsule Segment Ellipse "
+        "Vec2 Pose Shape ConvexShape Circle Box Polygon RegularPolygon Capsule Segment Ellipse "
         "HalfEllipse Slice Chain Bounds MassProperties",
     ),
     "Outlines": ("outlines", "convex_hull decompose simplify trace_image Outline"),

@@ -20,6 +20,8 @@ class Part(Row):
 
 
 class BatchDef(Row):
+    """What differs between the bodies of a batch."""
+
     row: int
     entity: int
     pose: Triple
@@ -51,21 +53,18 @@ def create_single(s: State, single: SingleFixtureBodyDef) -> bool:
 
 @kernel
 def create_batch(
-    s: State, design: BodyDef, parts: Table[Part], clones: Table[BatchDef], fixture_rows: Table[int]
+    s: State, design: BodyDef, parts: Table[Part], batch: Table[BatchDef], fixture_rows: Table[int]
 ) -> None:
-    definition = local(BodyDef)
-    definition.asleep, definition.options = design.asleep, design.options
-    for index in range(clones.count):
-        clone, first = clones[index], index * parts.count
-        definition.entity, definition.position, definition.angle = (
-            clone.entity,
-            clone.pose.linear,
-            clone.pose.angular,
-        )
-        definition.velocity, definition.spin = clone.velocity.linear, clone.velocity.angular
-        create_body(s, clone.row, definition)
+    body = local(BodyDef)
+    body.asleep, body.options = design.asleep, design.options
+    for index in range(batch.count):
+        entry, first = batch[index], index * parts.count
+        body.entity = entry.entity
+        body.position, body.angle = entry.pose.linear, entry.pose.angular
+        body.velocity, body.spin = entry.velocity.linear, entry.velocity.angular
+        create_body(s, entry.row, body)
         for k in range(parts.count):
             part = parts[k]
             row, owner = fixture_rows[first + k], fixture_rows[first + part.owner]
-            add_fixture(s, row, clone.row, part.geometry, owner, part.listener_bits, part.material)
-        finish_fixtures(s, clone.row, True)
+            add_fixture(s, row, entry.row, part.geometry, owner, part.listener_bits, part.material)
+        finish_fixtures(s, entry.row, True)

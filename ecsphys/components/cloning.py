@@ -72,10 +72,10 @@ def _build(
     definition = np.zeros(1, dtype_of(BodyDef))
     definition["asleep"] = body.asleep and binding.may_sleep
     packed: Any = definition.tobytes()[: offset_of(BodyDef, "options")] + body._options.packed
-    clones = np.empty(count, dtype_of(BatchDef))
-    clones["row"], clones["entity"] = rows, np.arange(count) + int(entities[0])
-    clones.view(np.float64).reshape(count, -1)[:, _MOTION:] = motion
-    create_batch(binding.state, packed, parts, Table.wrap(BatchDef, clones), fixture_rows)
+    batch = np.empty(count, dtype_of(BatchDef))
+    batch["row"], batch["entity"] = rows, np.arange(count) + int(entities[0])
+    batch.view(np.float64).reshape(count, -1)[:, _MOTION:] = motion
+    create_batch(binding.state, packed, parts, Table.wrap(BatchDef, batch), fixture_rows)
     binding.store.fit_tree(KINDS.index(body.kind))
     for column in attached:
         for entity, component in zip(entities, column, strict=True):
@@ -108,13 +108,13 @@ def _add_fixtures(
     columns = [_slot_copies(template, count) for template in templates]
     if columns:
         _fill(colliders, "_fixtures", zip(*columns, strict=True))
-    listener_bits, packed = binding._bits_of(entities[0]), b""
+    bits, packed = binding._bits_of(entities[0]), b""
     owners: list[list[Any]] = []
     spans = []
     for template, column in zip(templates, columns, strict=True):
         _fill(column, "_collider", colliders)
         first, pairs = len(owners), list(zip(column, entities, strict=True))
-        own_bits = listener_bits | binding.listener_bits.get(template.tag or "", 0)
+        own_bits = bits | binding.listener_bits.get(template.tag or "", 0)
         for part in template._shape._parts:
             cell = binding.store.shapes.take(part, count)
             packed += np.array([cell, first, own_bits], np.int64).tobytes()

@@ -6,6 +6,7 @@ from typing import Any
 from ecsphys import checks
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.dynamics.bodies import teleport
+from ecsphys.geometry.base import Pose
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.layouts import layout_of
 from ecsphys.jit.rows import offset_of, size_of
@@ -60,20 +61,20 @@ class Transform(PhysicsComponent):
         self._move(*self.position, checks.number(value, "angle"))
 
     @property
-    def pose(self) -> tuple[float, float, float]:
-        """(x, y, angle), as the queries take it."""
+    def pose(self) -> Pose:
+        """The position and the angle together, as `(x, y, angle)`."""
         if self._row < 0:
-            return self._pose
+            return _new(Pose, self._pose)
         angle, x, y = _read_pose(self._binding.table.buffer, self._row * BODY_SIZE)
-        return x, y, angle
+        return _new(Pose, (x, y, angle))
 
     @property
-    def previous(self) -> tuple[float, float, float]:
+    def previous(self) -> Pose:
         """The pose before the last step."""
         return self._between(0.0)
 
     @property
-    def interpolated(self) -> tuple[float, float, float]:
+    def interpolated(self) -> Pose:
         """The pose to draw: `world.alpha` of the way from `previous` to `pose`."""
         return self._between(self._binding.clock.alpha if self._row >= 0 else 1.0)
 
@@ -99,13 +100,13 @@ class Transform(PhysicsComponent):
     def __reduce__(self) -> tuple[Any, ...]:
         return Transform, (tuple(self.position), self.angle)
 
-    def _between(self, alpha: float) -> tuple[float, float, float]:
+    def _between(self, alpha: float) -> Pose:
         if self._row < 0 or alpha == 1.0:
             return self.pose
         body = self._binding.table.rows[self._row]
         angle = body.previous_angle + (body.angle - body.previous_angle) * alpha
         center = Vec2(*body.previous_center).lerp(body.center, alpha)
-        return (*(center - Vec2(*body.local_center).rotated(angle)), angle)
+        return _new(Pose, (*(center - Vec2(*body.local_center).rotated(angle)), angle))
 
     def _move(self, x: float, y: float, angle: float) -> None:
         if self._row >= 0 or self._editable():
@@ -114,4 +115,5 @@ class Transform(PhysicsComponent):
             self._pose = x, y, angle
 
     def _release(self) -> None:
-        self._pose, self._row = self.pose, -1
+        angle, x, y = _read_pose(self._binding.table.buffer, self._row * BODY_SIZE)
+        self._pose, self._row = (x, y, angle), -1

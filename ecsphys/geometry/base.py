@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, InvalidValueError
@@ -21,8 +22,32 @@ from ecsphys.saved_classes import saved_by_name
 if TYPE_CHECKING:
     from ecsphys.geometry.shapes import Polygon
 
-PoseLike = Iterable[float]
-"""Three numbers: x, y and an angle."""
+
+@saved_by_name
+class Pose(NamedTuple):
+    """A position and an angle. Wherever one is taken, any three numbers or a `Transform` will do.
+
+    >>> Pose(1, 2).position
+    Vec2(1, 2)
+    """
+
+    x: float = 0.0
+    y: float = 0.0
+    angle: float = 0.0
+
+    @property
+    def position(self) -> Vec2:
+        """`x` and `y` as a vector."""
+        return Vec2(self.x, self.y)
+
+
+class _Posed(Protocol):
+    @property
+    def pose(self) -> Pose: ...
+
+
+PoseLike = Iterable[float] | _Posed
+"""Three numbers, x, y and an angle, or a `Transform`."""
 
 
 @saved_by_name
@@ -33,15 +58,18 @@ class Bounds(NamedTuple):
     high: Vec2
 
 
-def read_pose(pose: Any, name: str) -> tuple[float, float, float]:
-    """Check a public `(x, y, angle)` argument."""
+def read_pose(pose: Any, name: str, *, or_point: bool = False) -> tuple[float, float, float]:
+    """Check a public `(x, y, angle)` argument. With `or_point`, the angle may be left out."""
     try:
         if isinstance(pose, str | bytes | set | frozenset | dict):
             raise TypeError
-        x, y, angle = pose
+        # One more than fits is enough to refuse it, and an endless iterator too.
+        numbers = tuple(islice(getattr(pose, "pose", pose), 4))
+        x, y, angle = (*numbers, 0.0) if or_point and len(numbers) == 2 else numbers
     except (TypeError, ValueError) as error:
         kind = InvalidTypeError if isinstance(error, TypeError) else InvalidValueError
-        raise kind(f"{name} must be (x, y, angle), not {brief(pose)}.") from None
+        forms = f"{'(x, y), ' * or_point}(x, y, angle) or a Transform"
+        raise kind(f"{name} must be {forms}, not {brief(pose)}.") from None
     return checks.number(x, name), checks.number(y, name), checks.number(angle, name)
 
 

@@ -1,5 +1,6 @@
 """Asking a world what is where: rays, shape casts, overlaps and the nearest fixture."""
 
+import math
 from collections.abc import Iterator
 from reprlib import repr as brief
 from typing import Any, NamedTuple, Unpack
@@ -21,17 +22,22 @@ _new = tuple.__new__
 _ANY_DISTANCE = 1e18
 
 
-class Hit(NamedTuple):
-    """Where a ray or a cast shape, `fraction` of the way along, meets a fixture.
-
-    `normal` points out of the fixture.
-    """
-
+class _HitFields(NamedTuple):
     entity: Entity
     fixture: Fixture
     point: Vec2
     normal: Vec2
     fraction: float
+
+
+class Hit(_HitFields):
+    """Where a ray or a cast shape, `fraction` of the way along, meets a fixture.
+
+    `normal` points out of the fixture.
+    """
+
+    distance: float = math.nan
+    """How far the ray or the shape travelled. It is no field, so a hit unpacks into five."""
 
 
 class Overlap(NamedTuple):
@@ -74,6 +80,12 @@ def _located(kind: Any, result: Result) -> Any:
     return _new(kind, (entity, fixture, point, normal, measure))
 
 
+def _hit(result: Result, ask: tuple[Any, ...]) -> Hit:
+    hit: Hit = _located(Hit, result)
+    hit.distance = result[2][0] * math.hypot(ask[3] - ask[1], ask[4] - ask[2])
+    return hit
+
+
 def _overlap(result: Result) -> Overlap:
     return _new(Overlap, result[:2])
 
@@ -91,21 +103,22 @@ class Queries(WorldCore):
         A ray that starts inside a shape hits it at fraction 0. Like every query, it takes
         `filter=` (a `Filter`), `ignore=` (entities), `sensors=True` and `where=fn(fixture)`.
         """
-        result = self._along(None, start, end, 0.0, options).first()
-        return result and _located(Hit, result)
+        search = self._along(None, start, end, 0.0, options)
+        return None if (result := search.first()) is None else _hit(result, search.ask)
 
     def raycast_all(
         self, start: VecLike, end: VecLike, **options: Unpack[QueryOptions]
     ) -> list[Hit]:
         """Where a ray enters each fixture, and each link of a chain, nearest first."""
-        return [_located(Hit, each) for each in self._along(None, start, end, 0.0, options).all()]
+        search = self._along(None, start, end, 0.0, options)
+        return [_hit(each, search.ask) for each in search.all()]
 
     def iter_raycast(
         self, start: VecLike, end: VecLike, **options: Unpack[QueryOptions]
     ) -> Iterator[Hit]:
         """`raycast_all`, searching only as far as it is read."""
         search = self._along(None, start, end, 0.0, options)
-        return (_located(Hit, each) for each in search.stream(retest=True))
+        return (_hit(each, search.ask) for each in search.stream(retest=True))
 
     def raycast_batch(
         self, starts: ArrayLike, ends: ArrayLike, **options: Unpack[QueryOptions]
@@ -135,8 +148,8 @@ class Queries(WorldCore):
         A shape that starts overlapping a fixture hits it at fraction 0, with `start` as the point
         and the shortest way out as the normal. One that only touches hits if it heads inwards.
         """
-        result = self._along(check_shape(shape), start, end, angle, options).first()
-        return result and _located(Hit, result)
+        search = self._along(check_shape(shape), start, end, angle, options)
+        return None if (result := search.first()) is None else _hit(result, search.ask)
 
     def shape_cast_all(
         self,
@@ -148,7 +161,7 @@ class Queries(WorldCore):
     ) -> list[Hit]:
         """Where a moving shape first touches each fixture, and each link of a chain."""
         search = self._along(check_shape(shape), start, end, angle, options)
-        return [_located(Hit, each) for each in search.all()]
+        return [_hit(each, search.ask) for each in search.all()]
 
     def iter_shape_cast(
         self,
@@ -160,12 +173,12 @@ class Queries(WorldCore):
     ) -> Iterator[Hit]:
         """`shape_cast_all`, searching only as far as it is read."""
         search = self._along(check_shape(shape), start, end, angle, options)
-        return (_located(Hit, each) for each in search.stream(retest=True))
+        return (_hit(each, search.ask) for each in search.stream(retest=True))
 
     def overlap_shape(
         self, shape: Shape, pose: PoseLike, **options: Unpack[QueryOptions]
     ) -> list[Overlap]:
-        """The fixtures that a shape at `(x, y, angle)` overlaps or touches, oldest first."""
+        """The fixtures that a shape at a pose or a point overlaps or touches, oldest first."""
         return list(map(_overlap, self._in_shape(shape, pose, options).all()))
 
     def iter_overlap_shape(
@@ -224,7 +237,7 @@ class Queries(WorldCore):
         return self._search(ask, shape, options)
 
     def _in_shape(self, shape: Shape, pose: PoseLike, options: QueryOptions) -> Search:
-        x, y, angle = read_pose(pose, "pose")
+        x, y, angle = read_pose(pose, "pose", or_point=True)
         return self._search((SHAPE, x, y, x, y, angle, 0.0), check_shape(shape), options)
 
     def _in_box(self, low: VecLike, high: VecLike, options: QueryOptions) -> Search:

@@ -233,7 +233,7 @@ def test_a_batch_may_share_a_start_or_be_empty(world, row):
         (lambda w: w.raycast((0, 0), (1, 1), ignore="coin"), "ignore takes an entity"),
         (lambda w: w.raycast((0, 0), (1, 1), ignore=ep.World().spawn()), "another world"),
         (lambda w: w.shape_cast(None, (0, 0), (1, 1)), "Expected a shape"),
-        (lambda w: w.overlap_shape(BALL, (0, 0)), r"pose must be \(x, y, angle\)"),
+        (lambda w: w.overlap_shape(BALL, (0,)), r"pose must be .*\(x, y, angle\)"),
         (lambda w: w.overlap_box((1, 1), (0, 2)), "lower left"),
         (lambda w: w.nearest((0, 0), -1), "within must not be negative"),
         (lambda w: w.raycast_batch([(0, 0)] * 2, [(1, 1)] * 3), "2 starts and 3 ends"),
@@ -244,3 +244,19 @@ def test_a_batch_may_share_a_start_or_be_empty(world, row):
 def test_bad_input_is_named(world, ask, message):
     with pytest.raises(ep.EcsphysError, match=message):
         ask(world)
+
+
+def test_a_hit_knows_how_far_it_went_and_still_unpacks_into_five():
+    world, start, end, ball = ep.World(), (-3, -4), (6, 8), ep.Circle(0.5)
+    world.spawn(ep.Collider(ep.Circle(1)))
+    rays = (
+        world.raycast(start, end),
+        *world.raycast_all(start, end),
+        *world.iter_raycast(start, end),
+    )
+    casts = [world.shape_cast(ball, start, end), *world.shape_cast_all(ball, start, end)]
+    casts += world.iter_shape_cast(ball, start, end)
+    assert [hit.distance for hit in rays] == pytest.approx([4] * 3)
+    assert [hit.distance for hit in casts] == pytest.approx([3.5] * 3, abs=0.01)
+    *_, fraction = rays[0]
+    assert len(rays[0]) == 5 and fraction == pytest.approx(4 / 15)

@@ -109,3 +109,22 @@ def test_bad_number_is_refused_at_the_call_and_changes_nothing(call, bad):
         world.step(3)
     assert worlds[0].state_hash() == worlds[1].state_hash()
     assert worlds[0].stats.entities == 1
+
+
+def test_stepping_by_seconds_points_to_update():
+    with pytest.raises(TypeError, match=r"whole number, not 0.0166667.*update\(elapsed\)"):
+        ep.World().step(1 / 60)
+
+
+def test_a_system_that_is_added_as_the_step_begins_runs_in_it():
+    class Late:
+        @ep.hookimpl
+        def step_begin(self, world):
+            world.add_system(tick)
+
+    def tick(world, dt):
+        ticks.append(world.step_count)
+
+    world, ticks = ep.World(plugins=[Late()]), []
+    world.step()
+    assert ticks == [1] and "tick" in world.stats.times
