@@ -28,7 +28,7 @@ class Pose(NamedTuple):
     """A position and an angle. Wherever one is taken, any three numbers or a `Transform` will do.
 
     >>> Pose(1, 2).position
-    Vec2(1, 2)
+    Vec2(x=1, y=2)
     """
 
     x: float = 0.0
