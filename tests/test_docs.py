@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -44,4 +44,12 @@ def test_links_lead_to_files_and_headings(page):
 
 def test_readme_lists_every_page():
     listed = set(re.findall(r"\(docs/([\w-]+\.md)", text_of(PAGES[0])))
-    assert listed == {page.name for page in PAGES[1:]}
+    assert listed == {page.name for page in PAGES[2:]}
+
+
+@pytest.mark.parametrize("page", [ROOT / "CONTRIBUTING.md", ROOT / "docs" / "architecture.md"])
+def test_the_source_paths_on_a_page_exist(page):
+    paths = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", text_of(page))
+    outside = {"maps/", "polygons/"}
+    missing = [p for p in paths if not ((ROOT / p).exists() or (ROOT / "ecsphys" / p).exists())]
+    assert paths and set(missing) <= outside

@@ -29,9 +29,9 @@ class SoftSolver:
         # The totals are exact. The last sub-step says how the two points share them.
         last = impulses["normal"].astype(np.float64)
         last += 1e-30 * (np.arange(2) < contacts.counts[:, None])
-        normal = last * (impulses["total"] / last.sum(axis=1))[:, None]
+        normal = last * (impulses["step_normal"] / last.sum(axis=1))[:, None]
         motion = [rows[name].copy() for name in ("velocity", "spin", "center", "angle")]
-        return Solution._make([*motion, normal, impulses["total_tangent"].astype(np.float64)])
+        return Solution._make([*motion, normal, impulses["step_tangent"].astype(np.float64)])
 
 
 def _fill_bodies(store: Store, bodies: SolverBodies) -> None:

@@ -57,9 +57,9 @@ def _material(manifold: SolverManifold, column: int) -> float:
 def _number(s: State, contact: Contact, column: int) -> float:
     manifold, impulses = contact.manifold, contact.impulses
     if column == NORMAL_IMPULSE:
-        return impulses.total
+        return impulses.step_normal
     if column == TANGENT_IMPULSE:
-        return impulses.total_tangent
+        return impulses.step_tangent
     if column == SOLVED_APPROACH:
         return impulses.approach
     if column == GAP:

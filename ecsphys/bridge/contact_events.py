@@ -22,7 +22,7 @@ def _is_selected(s: State, index: int, what: int, contact: Contact) -> bool:
     if what == HIT:
         solved, impulses = entry.watched and entry.solved, contact.impulses
         struck = solved and impulses.approach >= s.listener_masks.hit_speed
-        return struck and impulses.total > 0.0 and is_wanted(s, what, contact)
+        return struck and impulses.step_normal > 0.0 and is_wanted(s, what, contact)
     if what == POST_SOLVE:
         return entry.solved
     if what == PERSIST:

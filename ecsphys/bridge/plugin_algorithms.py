@@ -148,7 +148,7 @@ def take_motions(s: State, motions: Table[PluginMotion]) -> None:
         body, before = s.bodies[motion.row], motion.before
         body.center, body.angle = before.center, before.angle
         body.force, body.torque, body.has_force = before.force, before.torque, before.has_force
-        body.still_time, body.fat_box_margin = before.still_time, before.fat_box_margin
+        body.still_time, body.fat_box_clearance = before.still_time, before.fat_box_clearance
         slides = select(body.inverse_mass > 0.0, 1.0, 0.0)
         turns = select(body.inverse_inertia > 0.0, 1.0, 0.0)
         limit = min(settings.max_speed / max(length(motion.velocity), 1e-30), 1.0)

@@ -120,7 +120,7 @@ def create_body(s: State, row: int, definition: BodyDef) -> None:
     body = s.bodies[row]
     body.entity, body.options = definition.entity, definition.options
     body.local_center = body.force = body.last_force = Vec(0.0, 0.0)
-    body.torque = body.last_torque = body.still_time = body.fat_box_margin = 0.0
+    body.torque = body.last_torque = body.still_time = body.fat_box_clearance = 0.0
     body.fast = body.has_force = False
     body.solver_index, body.spawned_asleep_pass = AT_REST, -1
     body.announced_asleep = definition.asleep

@@ -21,7 +21,7 @@ def write_event(s: State, row: int, event_type: int, reason: int, out: Table[Con
     event.event_type, event.reason, event.contact, event.key = event_type, reason, row, contact.key
     event.a = s.fixtures[contact.fixtures[0]].owner
     event.b = s.fixtures[contact.fixtures[1]].owner
-    has_impulse = impulses.total > 0.0 and event_type != PRE_SOLVE
+    has_impulse = impulses.step_normal > 0.0 and event_type != PRE_SOLVE
     close = min(manifold.separation[0], manifold.separation[1]) <= s.settings.slop
     event.touching = has_impulse or (close if event_type == PRE_SOLVE else contact.is_touching)
     event.sensor = contact.sensor
@@ -39,7 +39,7 @@ def write_event(s: State, row: int, event_type: int, reason: int, out: Table[Con
         approach = max(approach, approach_speed(contact, a, b, index))
     solved = has_impulse or event_type == POST_SOLVE
     event.approach_speed = max(impulses.approach, 0.0) if solved else approach
-    event.normal_impulse, event.tangent_impulse = impulses.total, impulses.total_tangent
+    event.normal_impulse, event.tangent_impulse = impulses.step_normal, impulses.step_tangent
     event.friction, event.restitution = manifold.friction, manifold.restitution
     event.tangent_speed = manifold.tangent_speed
 

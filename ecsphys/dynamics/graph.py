@@ -191,7 +191,7 @@ def apply_changes(s: State) -> None:
         row = s.sort_buffer[index].first
         contact = s.contacts[row]
         if contact.colour != NONE and not contact.in_graph:
-            if contact.impulses.total > 0.0:
+            if contact.impulses.step_normal > 0.0:
                 # What a sleeper rested on has been taken away.
                 wake(s, contact.bodies[0])
                 wake(s, contact.bodies[1])

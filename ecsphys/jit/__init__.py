@@ -24,6 +24,7 @@ With `NUMBA_BOUNDSCHECK=1` a bad index raises IndexError, naming its line.
 
 from ecsphys.jit.functions import inner, kernel
 from ecsphys.jit.maths import (
+    TAU,
     arctangent,
     clamp,
     cross,
@@ -75,6 +76,7 @@ from ecsphys.jit.rows import (
 
 __all__ = [
     "LANES",
+    "TAU",
     "Array",
     "Lanes",
     "Ref",

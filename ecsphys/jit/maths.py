@@ -5,6 +5,7 @@ from ecsphys.jit.primitives import select, sqrt
 from ecsphys.jit.rows import Vec
 
 PI = 3.141592653589793
+TAU = 2.0 * PI
 # A quarter turn in two parts, so that whole multiples of the first are exact.
 QUARTER_HIGH = 1.5707963267341256
 QUARTER_LOW = 6.077100506506192e-11

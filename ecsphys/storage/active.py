@@ -72,7 +72,7 @@ def activate_contact(s: State, row: int) -> ActiveContact:
         s.active.count += 1
         entry = s.active[contact.entry]
         entry.contact = row
-        entry.edited = entry.seen = entry.changed = entry.recycled = entry.wanted = False
+        entry.edited = entry.seen = entry.changed = entry.recycled = entry.awaits_plugin = False
         entry.idle = contact.count == 0 and not contact.was_touching
         entry.stable = False
         entry.deep_overlap = contact.withheld_depth > 0.0

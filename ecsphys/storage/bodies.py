@@ -83,7 +83,7 @@ class Body(Row):
 
     local_center: Vec  # the centre of mass in the body's frame
     still_time: f32  # how long it has been slow enough to sleep
-    fat_box_margin: f32  # how far it can move before a fixture might leave its fat box
+    fat_box_clearance: f32  # how far it can move before a fixture might leave its fat box
     first_fixture: i32
     island: i32  # NONE unless it is dynamic and enabled
     options: BodyOptions
@@ -119,7 +119,7 @@ class Awake(Row):
     kinematic: bool
     ready_to_sleep: bool
     fast: bool
-    left_fat_box: bool  # it may have, since its `fat_box_margin` is used up
+    left_fat_box: bool  # it may have, since its `fat_box_clearance` is used up
 
 
 class Material(Row):

@@ -43,8 +43,8 @@ class Impulses(Row):
     normal: Annotated[Array[f32], 2]
     tangent: f32  # the points share one friction row
     rolling: f32
-    total: f32  # along the normal, over both points and the whole step
-    total_tangent: f32
+    step_normal: f32  # along the normal, over both points and the whole step
+    step_tangent: f32
     approach: f32  # the speed at which the bodies were closing
     deferred_bounce_speed: f32  # of an impact that a speculative point stopped, yet to bounce
 
@@ -95,7 +95,7 @@ class Contact(Row):
     boxes_disjoint: bool  # its fat boxes no longer overlap, so it is to be destroyed
 
     key: int  # both fixtures' serials; 0 in a free row
-    chain: i32  # the next contact in its hash bucket
+    next_in_bucket: i32  # of the pair table
     ids: Annotated[Array[i32], 2]  # each point's feature id
     next: Annotated[Array[i32], 2]  # in each body's list; see `edges.py`
     previous: Annotated[Array[i32], 2]
@@ -117,7 +117,7 @@ class ActiveContact(Row):
     idle: bool  # it has no points, and does not touch
     stable: bool  # it touches and is solvable, and only its gap and impulse can change that
     recycled: bool  # its manifold was kept, not computed
-    wanted: bool  # it waits for a manifold from a plugin's narrowphase
+    awaits_plugin: bool  # for a manifold from its narrowphase
     solved: bool  # it was in its bodies' last solve, so its impulses are current
     deep_overlap: bool  # its contact has a `withheld_depth`
     watched: bool  # by a listener, for a hit or pre_solve

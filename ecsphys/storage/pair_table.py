@@ -21,7 +21,7 @@ def _bucket(s: State, key: int) -> int:
 def insert_pair(s: State, row: int) -> None:
     """Call only after `find_pair` has missed it."""
     bucket = _bucket(s, s.contacts[row].key)
-    s.contacts[row].chain = s.buckets[bucket]
+    s.contacts[row].next_in_bucket = s.buckets[bucket]
     s.buckets[bucket] = row
 
 
@@ -45,7 +45,7 @@ def find_pair(s: State, key: int) -> int:
     fit_buckets(s)
     row = s.buckets[_bucket(s, key)]
     while row != NONE and s.contacts[row].key != key:
-        row = s.contacts[row].chain
+        row = s.contacts[row].next_in_bucket
     return row
 
 
@@ -56,8 +56,8 @@ def remove_pair(s: State, row: int) -> None:
     bucket = _bucket(s, contact.key)
     before = s.buckets[bucket]
     if before == row:
-        s.buckets[bucket] = contact.chain
+        s.buckets[bucket] = contact.next_in_bucket
         return
-    while s.contacts[before].chain != row:
-        before = s.contacts[before].chain
-    s.contacts[before].chain = contact.chain
+    while s.contacts[before].next_in_bucket != row:
+        before = s.contacts[before].next_in_bucket
+    s.contacts[before].next_in_bucket = contact.next_in_bucket

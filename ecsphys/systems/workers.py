@@ -1,4 +1,4 @@
-"""The helper threads, which all worlds share. Between steps they sleep on a queue."""
+"""The worker threads, which all worlds share. Between steps they sleep on a queue."""
 
 import os
 from queue import SimpleQueue
@@ -8,7 +8,7 @@ from ecsphys.storage.parallel import worker_loop
 from ecsphys.storage.state import State
 from ecsphys.storage.work_queue import RUNNING
 
-# With less than this awake, a step is over before a helper has woken.
+# With less than this awake, a step is over before a worker has woken.
 FEWEST_BODIES = 256
 
 _calls: list[SimpleQueue[State]] = []
@@ -26,7 +26,7 @@ def start_workers(state: State, threads: int) -> None:
         return
     while len(_calls) < threads - 1:
         _calls.append(SimpleQueue())
-        Thread(target=_serve, args=(_calls[-1],), name="ecsphys helper", daemon=True).start()
+        Thread(target=_serve, args=(_calls[-1],), name="ecsphys worker", daemon=True).start()
     state.queue.workers = threads - 1
     state.queue.cells[RUNNING] = 1
     for calls in _calls[: threads - 1]:

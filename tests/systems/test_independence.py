@@ -87,7 +87,7 @@ def test_threads_give_the_same_bits(threads):
         rig.step(60)
         hashes.add(rig.world.state_hash())
     assert len(hashes) == 1
-    assert sum(thread.name == "ecsphys helper" for thread in threading.enumerate()) >= threads - 1
+    assert sum(thread.name == "ecsphys worker" for thread in threading.enumerate()) >= threads - 1
 
 
 def test_shift_moves_everything_and_changes_nothing_else(lab):

@@ -7,9 +7,9 @@ pairs. So, as in Box2D, a fixture's box has a margin all round and is stretched 
     fresh  = stretched(inflated(needed, margin), velocity * ahead)
 
 The box is replaced by `fresh` only when `needed` sticks out of it, or when it has become far too
-large. Even that test is mostly skipped. `body.fat_box_margin` starts as the least clearance between
-`needed` and the box, each step takes off the farthest that any point of the body moved, and the
-boxes are looked at again only when it is negative.
+large. Even that test is mostly skipped. `body.fat_box_clearance` starts as the least clearance
+between `needed` and the box, each step takes off the farthest that any point of the body moved, and
+the boxes are looked at again only when it is negative.
 
 The boxes belong to the engine, so every broadphase finds the same pairs.
 """
@@ -96,7 +96,7 @@ def _replace_boxes(s: State, body: Body) -> bool:
             fixture.box_replaced = replaced = True
         least_clearance = min(least_clearance, clearance(box, needed))
         row = fixture.next
-    body.fat_box_margin = least_clearance
+    body.fat_box_clearance = least_clearance
     return replaced
 
 

@@ -118,7 +118,7 @@ def drop_overrides(contact: Contact) -> None:
 @inner
 def clear_impulses(impulses: Impulses) -> None:
     impulses.normal[0] = impulses.normal[1] = impulses.tangent = impulses.rolling = 0.0
-    impulses.total = impulses.total_tangent = 0.0
+    impulses.step_normal = impulses.step_tangent = 0.0
     impulses.approach = impulses.deferred_bounce_speed = 0.0
 
 

@@ -138,7 +138,7 @@ def recycle(s: State, batch: Batch) -> None:
         update_separations(manifold, cache, moved, turn_a, turn_b)
         # A contact that is still close can stop being solvable only as a near miss, and is not
         # tested for that if it was pushed or hardly moves.
-        pushed = gather_field(s.contacts, rows.contacts, "impulses").total > 0.0
+        pushed = gather_field(s.contacts, rows.contacts, "impulses").step_normal > 0.0
         cannot_miss = pushed | (a.motion + b.motion < SLOWEST_MISS * s.settings.dt)
         close = lane_bits(min(manifold.separation[0], manifold.separation[1]) <= s.settings.slop)
         holds = lane_bits(cannot_miss) & close

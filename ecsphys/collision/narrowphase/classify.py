@@ -116,7 +116,7 @@ def classify_contact(s: State, entry: ActiveContact, contact: Contact, a: Body, 
         contact.passing_one_way = passing and gap < 0.0
         near = near and not passing
     close = near and gap <= s.settings.slop
-    pushed = contact.impulses.total > 0.0 or contact.swept_sensor
+    pushed = contact.impulses.step_normal > 0.0 or contact.swept_sensor
     contact.is_touching = close or (pushed and not rejected)
     contact.in_graph = near and not (contact.sensor or contact.detect_only)
     contact.solvable = contact.in_graph and not contact.grazing

@@ -63,7 +63,7 @@ def _update_range(s: State, task: int, begin: int, end: int) -> None:
         for index in range(batch.stale.count):
             entry = s.active[batch.stale.entries[index]]
             _compute(s, entry, s.contacts[entry.contact], method)
-            add_entry(batch.to_classify, batch.stale.entries[index], not entry.wanted)
+            add_entry(batch.to_classify, batch.stale.entries[index], not entry.awaits_plugin)
         for index in range(batch.to_classify.count):
             entry = s.active[batch.to_classify.entries[index]]
             contact = s.contacts[entry.contact]
@@ -84,7 +84,7 @@ def _compute(s: State, entry: ActiveContact, contact: Contact, method: int) -> N
     if contact.boxes_disjoint or contact.pair_rejected:
         manifold.count, manifold.gap = 0, 0.0
     elif method == EXTERNAL:
-        entry.wanted = True
+        entry.awaits_plugin = True
         return
     else:
         shape_a, shape_b = geometry_of(s, s.fixtures[first]), geometry_of(s, s.fixtures[second])
@@ -146,7 +146,7 @@ def accept_plugin_manifold(s: State, contact: Contact, manifold: Manifold) -> No
     entry = s.active[contact.entry]
     _store(s, contact, manifold, margin_of(s, contact, a, b))
     classify_contact(s, entry, contact, a, b)
-    entry.wanted = contact.swept_sensor = False
+    entry.awaits_plugin = contact.swept_sensor = False
 
 
 @kernel

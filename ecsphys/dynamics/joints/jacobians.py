@@ -18,8 +18,7 @@ from ecsphys.dynamics.joints.hinge import update_hinge_jacobian
 from ecsphys.dynamics.joints.prismatic import update_prismatic_jacobian
 from ecsphys.dynamics.joints.pulley import update_pulley_jacobian
 from ecsphys.dynamics.joints.wheel import update_wheel_jacobian
-from ecsphys.dynamics.solver.softness import TAU
-from ecsphys.jit import Vec, Wide, WideVec, any_lane, gather, inner, rotate, select
+from ecsphys.jit import TAU, Vec, Wide, WideVec, any_lane, gather, inner, rotate, select
 from ecsphys.storage.joints import DISTANCE, GEAR, HINGE, PIN, PRISMATIC, PULLEY, WHEEL, Joint
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import JointBlock, Workspace

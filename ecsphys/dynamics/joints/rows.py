@@ -29,8 +29,20 @@ beyond that (`solver/softness.py`). Equal limits lock the row: the lower one the
 """
 
 from ecsphys.dynamics.solver.constraint_bodies import BodyVelocities, inverse
-from ecsphys.dynamics.solver.softness import TAU
-from ecsphys.jit import Lanes, Vec, Wide, WideVec, clamp, cross, dot, inner, lane_bits, select, wide
+from ecsphys.jit import (
+    TAU,
+    Lanes,
+    Vec,
+    Wide,
+    WideVec,
+    clamp,
+    cross,
+    dot,
+    inner,
+    lane_bits,
+    select,
+    wide,
+)
 from ecsphys.storage.joints import (
     LOWER_LIMIT,
     MOTOR,

@@ -369,7 +369,7 @@ def store_contacts(s: State, begin: int, end: int) -> None:
         impulses.normal[1] = block.points[1].row.impulse
         impulses.tangent = block.tangent.impulse
         impulses.rolling = optional.rolling_impulse if block.rolls else wide(0.0)
-        impulses.total, impulses.total_tangent = block.step_impulse, block.step_tangent_impulse
+        impulses.step_normal, impulses.step_tangent = block.step_impulse, block.step_tangent_impulse
         impulses.approach = max(block.approach, 0.0)
         if block.bounces:
             # A bounce is put off only if the contact really did stop the body.

@@ -28,7 +28,7 @@ def undo_island(s: State, index: int) -> None:
         body.position = body.center - rotate(body.rotation, body.local_center)
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
         body.fast = s.awake[body.solver_index].fast = False
-        body.fat_box_margin = 0.0
+        body.fat_box_clearance = 0.0
         update_wrapped_pose(s, row, 0.0)
         edge = body.first_edge[CONTACTS]
         while edge != NONE:

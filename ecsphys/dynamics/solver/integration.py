@@ -184,8 +184,8 @@ def finalize_body(s: State, entry: Awake, body: Body, offset: Vec, turn: float) 
     entry.ready_to_sleep = rested & settings.sleep & (not entry.kinematic)
     entry.fast = body.fast = is_fast(body, motion)
     update_wrapped_pose(s, entry.body, motion)
-    body.fat_box_margin -= motion
-    entry.left_fat_box |= body.fat_box_margin < 0.0
+    body.fat_box_clearance -= motion
+    entry.left_fat_box |= body.fat_box_clearance < 0.0
 
 
 @inner

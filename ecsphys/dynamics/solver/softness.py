@@ -23,10 +23,8 @@ Box2D solves for the increment, total - impulse. That has a further term, -impul
 with impulse_scale = 1 - mass_scale. Solving for the total needs no third coefficient.
 """
 
-from ecsphys.jit import inner
+from ecsphys.jit import TAU, inner
 from ecsphys.storage.workspace import Softness
-
-TAU = 6.283185307179586
 
 
 @inner

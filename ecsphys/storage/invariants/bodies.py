@@ -53,30 +53,34 @@ def check_bodies(state: State) -> None:
         free = bodies[f"inverse_{name}"] > 0
         require(~free | ((kind == DYNAMIC) & (bodies[name] > 0)), f"a body's {name} is wrong")
 
-    finite(state.wrapped_poses.array[rows], "traces")
+    finite(state.wrapped_poses.array[rows], "wrapped_poses")
     require(state.awake.count >= FIRST_AWAKE, "the awake list is too short")
-    require(~state.awake.used["kinematic"][:FIRST_AWAKE], "a reserved slot is in use")
+    require(~state.awake.used["kinematic"][:FIRST_AWAKE], "a reserved solver index is in use")
     awake, entries = bodies["solver_index"] != AT_REST, state.awake.used[FIRST_AWAKE:]
     lists_exactly(entries["body"], live & (table["solver_index"] != AT_REST), "the awake list")
-    within(bodies["solver_index"][awake], FIRST_AWAKE, state.awake.count - 1, "a body's slot")
+    within(
+        bodies["solver_index"][awake], FIRST_AWAKE, state.awake.count - 1, "a body's solver index"
+    )
     own = state.awake.used[bodies["solver_index"][awake]]
-    require(own["body"] == rows[awake], "a body has another's slot")
+    require(own["body"] == rows[awake], "a body has another's solver index")
     require(enabled[awake] & (kind[awake] >= KINEMATIC), "a static or disabled body is awake")
-    require(own["kinematic"] == (kind[awake] == KINEMATIC), "a slot has the wrong kind")
+    require(own["kinematic"] == (kind[awake] == KINEMATIC), "an awake entry has the wrong kind")
     require(state.awake_kinematics == own["kinematic"].sum(), "a count of awake bodies is wrong")
-    require(~(own["kinematic"] & own["ready_to_sleep"]), "a kinematic body is drowsy")
+    require(~(own["kinematic"] & own["ready_to_sleep"]), "a kinematic body is ready to sleep")
     require((bodies["island"] != NONE) == (enabled & (kind == DYNAMIC)), "a body's island is wrong")
-    lists_exactly(state.sleep_changed.used, table["sleep_changed"], "the list of stirred bodies")
+    lists_exactly(
+        state.sleep_changed.used, table["sleep_changed"], "the list of bodies that slept or woke"
+    )
 
 
 def check_targets(state: State) -> None:
-    for name, errands in (
-        ("pushes", state.timed_forces.used),
-        ("moves", state.kinematic_targets.used),
+    for name, rows in (
+        ("timed forces", state.timed_forces.used),
+        ("kinematic targets", state.kinematic_targets.used),
     ):
-        finite(errands, name, FARTHEST)
-        within(errands["body"], 0, state.bodies.count - 1, f"the body of one of the {name}")
-        require(errands["entity"] != 0, f"one of the {name} is for a free row")
+        finite(rows, name, FARTHEST)
+        within(rows["body"], 0, state.bodies.count - 1, f"the body of one of the {name}")
+        require(rows["entity"] != 0, f"one of the {name} is for a free row")
 
 
 def check_islands(state: State) -> None:

@@ -54,9 +54,9 @@ def check_contacts(state: State) -> None:
     require(resting | (contacts["entry"] != NONE), "an awake contact is not listed")
     require(
         entries["deep_overlap"] == (table["withheld_depth"][entries["contact"]] > 0),
-        "a jam is not listed",
+        "a deep overlap is not listed",
     )
-    require(~entries["wanted"], "a contact is still waiting for a narrowphase")
+    require(~entries["awaits_plugin"], "a contact is still waiting for a narrowphase")
     solved = entries[entries["bucket"] != NONE]
     own = table[solved["contact"]]
     right = (own["colour"] != NONE) & (solved["bucket"] == 2 * own["colour"] + 2 - own["count"])

@@ -89,7 +89,7 @@ class _Pairs:
 
 def _find_normals(delegate: Delegate) -> None:
     state = delegate.state
-    rows = _by_age(state, state.active.used["contact"][state.active.used["wanted"]])
+    rows = _by_age(state, state.active.used["contact"][state.active.used["awaits_plugin"]])
     if not len(rows):
         return
     normals = delegate.attempt(_collide, delegate, rows)
@@ -99,10 +99,10 @@ def _find_normals(delegate: Delegate) -> None:
         intact[intact] = ~active["edited"][contacts["entry"][rows[intact]]]
         taken: Table[int] = Table.wrap(int, rows[intact].astype(np.int64))
         accept_plugin_normals(state, taken, Table.wrap(Vec, normals[intact]))
-    if active["wanted"].any():
+    if active["awaits_plugin"].any():
         seen = active["seen"].copy()
-        active["edited"] |= active["wanted"]
-        active["wanted"] = False
+        active["edited"] |= active["awaits_plugin"]
+        active["awaits_plugin"] = False
         # What the plugin itself edited must wait for the broadphase, like any other edit.
         waiting = active["edited"] & state.edited
         update_contacts(state, SAT, True)

@@ -49,8 +49,8 @@ def delegate_solve(delegate: Delegate, settings: Settings, built_in: Callable[[]
     take_motions(state, lent)
     impulses, substeps = state.contacts.array["impulses"], state.settings.substeps
     normal = solution.normal_impulses[own] * problem.present[own]
-    impulses["normal"][rows], impulses["total"][rows] = normal / substeps, normal.sum(axis=1)
-    impulses["total_tangent"][rows] = solution.tangent_impulses[own]
+    impulses["normal"][rows], impulses["step_normal"][rows] = normal / substeps, normal.sum(axis=1)
+    impulses["step_tangent"][rows] = solution.tangent_impulses[own]
     impulses["tangent"][rows] = solution.tangent_impulses[own] / substeps
     impulses["approach"][rows], impulses["deferred_bounce_speed"][rows] = problem.approach[own], 0.0
 

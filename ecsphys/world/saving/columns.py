@@ -30,7 +30,7 @@ STORED_AS = {
     "bodies.sleep_changed": "stirred",
     "bodies.max_extent": "reach",
     "bodies.min_extent": "thickness",
-    "bodies.fat_box_margin": "slack",
+    "bodies.fat_box_clearance": "slack",
     "bodies.spawned_asleep_pass": "arrival",
     "wrapped_poses": "traces",
     "fixtures.max_extent": "reach",
@@ -42,6 +42,8 @@ STORED_AS = {
     "contacts.cache.signed_extent": "reach",
     "contacts.manifold": "patch",
     "contacts.impulses": "load",
+    "contacts.impulses.step_normal": "total",
+    "contacts.impulses.step_tangent": "total_tangent",
     "contacts.impulses.deferred_bounce_speed": "owed",
     "contacts.was_touching": "touching",
     "contacts.is_touching": "touches",
@@ -71,6 +73,7 @@ STORED_AS = {
     "awake.ready_to_sleep": "drowsy",
     "awake.left_fat_box": "strayed",
     "active.stable": "steady",
+    "active.awaits_plugin": "wanted",
     "active.deep_overlap": "jammed",
     "timed_forces": "pushes",
     "kinematic_targets": "moves",
@@ -83,7 +86,8 @@ ADDED_IN: dict[str, int] = {}
 """The version of the format that brought a column, if not the first. Older worlds get zeros."""
 
 REBUILT = frozenset({
-    "buckets", "contacts.chain", "geometry", "static_tree", "kinematic_tree", "dynamic_tree",
+    "buckets", "contacts.next_in_bucket", "geometry",
+    "static_tree", "kinematic_tree", "dynamic_tree",
     "bodies.options", "fixtures.material", "fixtures.geometry", "fixtures.listener_bits",
     "fixtures.queued", "active.watched", "joints.pose", "joints.axes", "joints.padding",
     "joints.reaction.padding",
