@@ -23,7 +23,7 @@ _MOST_WORKERS = 4
 
 def build(jobs: list[Job], deliver: Callable[[Job, bytes], None]) -> None:
     """Compile each module for its target, and hand over the object code as it arrives."""
-    waiting = deque(sorted(jobs))
+    waiting = deque(jobs)
     workers = min(len(jobs), os.cpu_count() or 1, _MOST_WORKERS)
     columns = ("Compiling the ecsphys kernels, once", BarColumn(), MofNCompleteColumn())
     with (
@@ -36,7 +36,7 @@ def build(jobs: list[Job], deliver: Callable[[Job, bytes], None]) -> None:
             deliver(job, code)
             progress.advance(task)
 
-        # Neighbouring modules share functions, which a worker compiles only once.
+        # Jobs come in layers, and neighbours share functions, which a worker compiles only once.
         ends = (waiting.popleft, waiting.pop)
         runs = [pool.submit(_work, ends[index % 2], finish) for index in range(workers)]
         try:

@@ -37,8 +37,9 @@ def _sources() -> dict[str, str]:
 
 
 def units() -> list[str]:
-    """The modules that define kernels."""
-    return sorted(name for name, source in _sources().items() if "\n@kernel\n" in source)
+    """The modules that define kernels, from the lowest layer to the highest."""
+    names = (name for name, source in _sources().items() if "\n@kernel\n" in source)
+    return sorted(names, key=lambda name: (_KERNEL_PACKAGES.index(name.split(".")[1]), name))
 
 
 @cache

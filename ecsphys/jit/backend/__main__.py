@@ -5,10 +5,12 @@ import os
 import sys
 
 from ecsphys.jit.backend.link import compile_unit
+from ecsphys.jit.backend.lower import remember_operators
 from ecsphys.jit.targets import Target
 
 # The worker is short-lived, and the collector would take a fifth of its time.
 gc.disable()
+remember_operators()
 answers, sys.stdout = sys.stdout, sys.stderr
 for line in sys.stdin:
     unit, *target = line.split()

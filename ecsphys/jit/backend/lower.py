@@ -107,6 +107,20 @@ def lower(function: Any, arguments: tuple[Any, ...], result: Any = None) -> Lowe
     return Lowered(library, done.fndesc, done.signature)
 
 
+def remember_operators() -> None:
+    """Type each operator once for each set of operands; numba tries its array rules each time."""
+    context = cpu_target.typing_context
+    resolve = context.resolve_function_type
+    remembered = cache(lambda function, args: resolve(function, args, {}))
+
+    def resolve_once(function: Any, args: Any, keywords: Any) -> Any:
+        if getattr(getattr(function, "typing_key", function), "__module__", "") == "_operator":
+            return remembered(function, tuple(args))
+        return resolve(function, args, keywords)
+
+    context.resolve_function_type = resolve_once
+
+
 def _is_wide(kind: Any) -> bool:
     """Lanes stay in registers only if the functions that take them are inlined."""
     return kind in (WIDE, WIDE_VEC) or (isinstance(kind, RowRef) and hasattr(kind.row, "IS_LANES"))
