@@ -36,6 +36,7 @@ from ecsphys.jit.maths import (
     right,
     rotate,
     rotation_of,
+    round_lanes,
     unrotate,
 )
 from ecsphys.jit.primitives import (
@@ -114,6 +115,7 @@ __all__ = [
     "right",
     "rotate",
     "rotation_of",
+    "round_lanes",
     "scatter",
     "scatter_field",
     "select",

@@ -2,13 +2,15 @@
 
 from ecsphys.jit.functions import inner
 from ecsphys.jit.primitives import select, sqrt
-from ecsphys.jit.rows import Vec
+from ecsphys.jit.rows import Vec, Wide
 
 PI = 3.141592653589793
 TAU = 2.0 * PI
 # A quarter turn in two parts, so that whole multiples of the first are exact.
 QUARTER_HIGH = 1.5707963267341256
 QUARTER_LOW = 6.077100506506192e-11
+# Adding this to a float32 leaves no bits for a fraction.
+_ROUNDER = 1.5 * 2.0**23
 
 
 @inner
@@ -42,6 +44,12 @@ def normalized(v: Vec) -> Vec:
     """The unit vector along `v`; zero stays zero."""
     size = length(v)
     return v * select(size > 0.0, 1.0 / size, 0.0)
+
+
+@inner
+def round_lanes(value: Wide) -> Wide:
+    """The nearest whole numbers. For float32 lanes only."""
+    return (value + _ROUNDER) - _ROUNDER
 
 
 @inner

@@ -38,7 +38,7 @@ class SolverManifold(Row):
 
 
 class Impulses(Row):
-    """What the solver writes. Those before `total` are one sub-step's, for warm starting."""
+    """What the solver writes. Those before `step_normal` are a sub-step's, for warm starting."""
 
     normal: Annotated[Array[f32], 2]
     tangent: f32  # the points share one friction row

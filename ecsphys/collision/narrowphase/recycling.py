@@ -33,7 +33,7 @@ what `MOST_MOTION` is for.
 """
 
 from ecsphys.collision.convex.types import Manifold
-from ecsphys.jit import Lanes, Vec, Wide, WideVec, dot, inner, rotate, select, unrotate
+from ecsphys.jit import Lanes, Vec, Wide, WideVec, dot, inner, rotate, round_lanes, select, unrotate
 from ecsphys.storage.bodies import STATIC, Body, WrappedPose
 from ecsphys.storage.contacts import NO_POINT, Contact, RecycleCache, SolverManifold
 from ecsphys.storage.state import State
@@ -50,7 +50,6 @@ MOST_MOTION = PERIOD / 8
 A pair within its tolerance, whose two bodies each move this far, is still short of half a period.
 """
 
-_ROUNDER = 1.5 * 2.0**23  # adding this to a float32 leaves no bits for a fraction
 _NOT_ZERO = 1e-9  # the least size of a number whose sign carries a flag
 
 
@@ -75,7 +74,7 @@ def update_wrapped_pose(s: State, row: int, motion: float) -> None:
 @inner
 def _nearest(difference: Wide) -> Wide:
     """The smallest change that a difference of wrapped values can stand for."""
-    return difference - PERIOD * ((difference * (1.0 / PERIOD) + _ROUNDER) - _ROUNDER)
+    return difference - PERIOD * round_lanes(difference * (1.0 / PERIOD))
 
 
 @inner

@@ -18,7 +18,18 @@ from ecsphys.dynamics.joints.hinge import update_hinge_jacobian
 from ecsphys.dynamics.joints.prismatic import update_prismatic_jacobian
 from ecsphys.dynamics.joints.pulley import update_pulley_jacobian
 from ecsphys.dynamics.joints.wheel import update_wheel_jacobian
-from ecsphys.jit import TAU, Vec, Wide, WideVec, any_lane, gather, inner, rotate, select
+from ecsphys.jit import (
+    TAU,
+    Vec,
+    Wide,
+    WideVec,
+    any_lane,
+    gather,
+    inner,
+    rotate,
+    round_lanes,
+    select,
+)
 from ecsphys.storage.joints import DISTANCE, GEAR, HINGE, PIN, PRISMATIC, PULLEY, WHEEL, Joint
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import JointBlock, Workspace
@@ -29,9 +40,6 @@ SMALL_TURN = 0.25
 HALVINGS = 4
 """Halving half a turn this often brings it below `SMALL_TURN`."""
 HALVED = 0.5**HALVINGS
-
-ROUNDER = 1.5 * 2**23
-"""Adding this to a float32, and taking it away again, rounds to a whole number."""
 
 
 @inner
@@ -73,7 +81,7 @@ def rotation_delta(turn: Wide) -> WideVec:
     """
     delta = _small_rotation_delta(turn)
     if any_lane(abs(turn) > SMALL_TURN):
-        whole = (turn * (1.0 / TAU) + ROUNDER) - ROUNDER
+        whole = round_lanes(turn * (1.0 / TAU))
         large = _small_rotation_delta((turn - TAU * whole) * HALVED)
         # As complex numbers, doubling the angle gives (1 + d)^2 - 1 = 2 d + d^2.
         for _ in range(HALVINGS):
