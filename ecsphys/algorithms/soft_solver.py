@@ -44,12 +44,8 @@ def _fill_bodies(store: Store, bodies: SolverBodies) -> None:
     rows["inverse_mass"], rows["inverse_inertia"] = bodies.inverse_masses, bodies.inverse_inertias
     rows["force"] = bodies.accelerations / np.maximum(bodies.inverse_masses, 1e-30)[:, None]
     rows["torque"] = bodies.angular_accelerations / np.maximum(bodies.inverse_inertias, 1e-30)
-    rows["has_force"], rows["first_edge"], rows["island"], rows["solver_index"] = (
-        True,
-        NONE,
-        NONE,
-        AT_REST,
-    )
+    rows["has_force"], rows["solver_index"] = True, AT_REST
+    rows["first_edge"] = rows["island"] = NONE
     options = rows["options"]
     options["linear_damping"] = bodies.linear_damping
     options["angular_damping"] = bodies.angular_damping
@@ -71,11 +67,8 @@ def _fill_contacts(store: Store, contacts: SolverContacts, substeps: int) -> Non
     active["contact"] = rows["key"] = np.arange(1, count + 1)
     active["bucket"] = 2 * OVERFLOW
     rows["bodies"], rows["count"] = contacts.bodies, contacts.counts
-    manifold, impulses, present = (
-        rows["manifold"],
-        rows["impulses"],
-        np.arange(2) < contacts.counts[:, None],
-    )
+    manifold, impulses = rows["manifold"], rows["impulses"]
+    present = np.arange(2) < contacts.counts[:, None]
     manifold["normal"] = contacts.normals
     manifold["anchor_a"], manifold["anchor_b"] = contacts.anchors_a, contacts.anchors_b
     manifold["separation"] = np.where(present, contacts.separations, NO_POINT)

@@ -93,10 +93,8 @@ class Dispatcher:
     def _follow_heard(self) -> None:
         """An event that nobody listens to is not even queued."""
         self.binding.heard_hooks = heard = {*self.calls, *self.entity_listeners.counts}
-        masks, tracks_sleep = (
-            self.state.listener_masks,
-            "body_sleep" in heard or "body_wake" in heard,
-        )
+        masks = self.state.listener_masks
+        tracks_sleep = "body_sleep" in heard or "body_wake" in heard
         if tracks_sleep and not masks.tracks_sleep:
             self.forget_past_sleep()
         masks.tracks_sleep = tracks_sleep

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from ecsphys.ecs.entity import Entity
-from ecsphys.hooks.listeners import Pattern, Subscription, check_handler, tally
+from ecsphys.hooks.listeners import Pattern, Subscription, check_handler, tally, without
 
 EntityHandler = Callable[[Entity], Any]
 
@@ -55,12 +55,8 @@ class EntityListeners:
 
     def _remove(self, listener: EntityListener) -> None:
         if isinstance(entity := listener.pattern, Entity):
-            entity._own_listeners = _without(entity._own_listeners, listener)
+            entity._own_listeners = without(entity._own_listeners, listener)
         else:
-            self._general = _without(self._general, listener)
+            self._general = without(self._general, listener)
         if tally(self.counts, listener.hook, -1):
             self._changed()
-
-
-def _without(listeners: tuple[Any, ...], gone: EntityListener) -> tuple[Any, ...]:
-    return tuple(each for each in listeners if each is not gone)

@@ -177,13 +177,10 @@ class Listeners:
 
     def _remove(self, listener: Listener) -> None:
         event_type = listener.event_type
-        self.general[event_type] = tuple(
-            each for each in self.general[event_type] if each is not listener
-        )
+        self.general[event_type] = without(self.general[event_type], listener)
         for entity in listener.filters:
             if isinstance(entity, Entity):
-                kept = tuple(each for each in entity._subscriptions if each is not listener)
-                entity._subscriptions = kept
+                entity._subscriptions = without(entity._subscriptions, listener)
                 self.binding.update_listener_bits(entity)
         self._count(listener, -1)
 
@@ -211,6 +208,10 @@ class Listeners:
             for entity in matching:
                 binding.update_listener_bits(entity)
         return binding.listener_bits[pattern]
+
+
+def without(listeners: tuple[Any, ...], gone: Subscription) -> tuple[Any, ...]:
+    return tuple(each for each in listeners if each is not gone)
 
 
 def tally(counts: dict[Any, int], key: Any, change: int) -> bool:

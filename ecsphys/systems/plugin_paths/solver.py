@@ -123,12 +123,8 @@ class _Problem:
         return SolverBodies._make(np.insert(_wide(each), 0, 0.0, axis=0) for each in columns)
 
     def _contacts(self) -> SolverContacts:
-        manifold, impulses, present = (
-            self.contacts["manifold"],
-            self.contacts["impulses"],
-            self.present,
-        )
-        substeps = self.state.settings.substeps
+        manifold, impulses = self.contacts["manifold"], self.contacts["impulses"]
+        present, substeps = self.present, self.state.settings.substeps
         return SolverContacts(
             bodies=self.ends.copy(),
             normals=_wide(manifold["normal"]),

@@ -42,10 +42,8 @@ class Snapshot:
         ]
         pool = binding.store.shapes
         self._pool = pool.cells.copy(), pool.users.copy(), _copied_lists(pool.free)
-        self._last_id, self._deferred_deletes = (
-            database.last_id,
-            set.copy(database.deferred_deletes),
-        )
+        self._last_id = database.last_id
+        self._deferred_deletes = set.copy(database.deferred_deletes)
         self._events = binding.destroyed.copy(), binding.pending_joint_events.copy()
         self._settings = vars(engine.settings).copy()
         self._clock = clock.time, clock.accumulator, clock.alpha
