@@ -1,11 +1,14 @@
 import os
+import random
 import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ecsphys as ep
+from ecsphys.components.invariants import check_tables
 
 # Names a folder of other people's maps and polygons, which the repository does not carry.
 CORPUS = "ECSPHYS_TEST_DATA"
@@ -69,6 +72,33 @@ def display(opengl):
             yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
         finally:
             server.terminate()
+
+
+def _check_collapse(world, collapse):
+    ((_, then),), now = world.query(collapse.Witness), collapse.witness(world)
+    assert np.array_equal(now.motion, then.motion)
+    assert (now.asleep, now.parts) == (then.asleep, then.parts)
+    assert (now.touching, now.time) == (then.touching, then.time)
+    assert then.dice.random() == random.Random(7).random()
+    assert len({type(joint) for joint in world.joints()}) == 10
+    assert next(iter(world.plugins)).begins > 0
+    *_, (_, under), (_, top) = world.query(collapse.Crate)
+    assert top.below[collapse.Crate] is under and top.side is collapse.Side.RIGHT
+
+    # The collapse runs its course, whatever has been corrected in the physics since.
+    reasons = set()
+    world.on_end()(lambda first, second, contact: reasons.add(contact.reason))
+    world.step(600)
+    check_tables(world._engine.binding)
+    assert "despawned" in reasons
+    heights = [place.position.y for _, place in world.query(ep.Transform, "crate")]
+    assert min(heights) > 0.4 and max(heights) < 6
+
+
+@pytest.fixture
+def check_collapse():
+    """Checks that a saved or pickled world of `world/saving/collapse.py` has opened whole."""
+    return _check_collapse
 
 
 class Lab:

@@ -12,7 +12,6 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 import ecsphys as ep
@@ -64,25 +63,9 @@ def test_every_name_in_the_pickles_can_be_imported(release):
 
 
 @releases
-def test_a_pickled_world_opens_whole(release, collapse):
+def test_a_pickled_world_opens_whole(release, collapse, check_collapse):
     world = unpickled(release, pickles.WORLD)
-    ((_, then),), now = world.query(collapse.Witness), collapse.witness(world)
-    assert np.array_equal(now.motion, then.motion)
-    assert (now.asleep, now.parts) == (then.asleep, then.parts)
-    assert (now.touching, now.time) == (then.touching, then.time)
-    assert then.dice.random() == random.Random(7).random()
-    assert len({type(joint) for joint in world.joints()}) == 10
-    assert next(iter(world.plugins)).begins > 0
-    *_, (_, under), (_, top) = world.query(collapse.Crate)
-    assert top.below[collapse.Crate] is under and top.side is collapse.Side.RIGHT
-
-    # The collapse runs its course, whatever has been corrected in the physics since.
-    reasons = set()
-    world.on_end()(lambda first, second, contact: reasons.add(contact.reason))
-    world.step(600)
-    assert "despawned" in reasons
-    heights = [place.position.y for _, place in world.query(ep.Transform, "crate")]
-    assert min(heights) > 0.4 and max(heights) < 6
+    check_collapse(world, collapse)
 
 
 @pytest.mark.parametrize(

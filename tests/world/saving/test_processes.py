@@ -1,18 +1,14 @@
 """The same inputs give the same bits in any process, and old files still open."""
 
 import os
-import random
 import runpy
 import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
-import ecsphys as ep
-from ecsphys.components.invariants import check_tables
 from ecsphys.world.saving import file
 
 SCRIPT = Path(__file__).with_name("collapse.py")
@@ -64,23 +60,6 @@ def test_a_batch_of_worlds_runs_under_multiprocessing(expected):
 
 
 @pytest.mark.parametrize("version", range(1, file.VERSION + 1))
-def test_a_file_of_every_version_opens_whole(version):
+def test_a_file_of_every_version_opens_whole(version, check_collapse):
     world = collapse.load(SCRIPT.with_name(f"version-{version}.save"))
-    ((_, then),), now = world.query(collapse.Witness), collapse.witness(world)
-    assert np.array_equal(now.motion, then.motion)
-    assert (now.asleep, now.parts) == (then.asleep, then.parts)
-    assert (now.touching, now.time) == (then.touching, then.time)
-    assert then.dice.random() == random.Random(7).random()
-    assert len({type(joint) for joint in world.joints()}) == 10
-    assert next(iter(world.plugins)).begins > 0
-    *_, (_, under), (_, top) = world.query(collapse.Crate)
-    assert top.below[collapse.Crate] is under and top.side is collapse.Side.RIGHT
-
-    # The collapse runs its course, whatever has been corrected in the physics since.
-    reasons = set()
-    world.on_end()(lambda first, second, contact: reasons.add(contact.reason))
-    world.step(600)
-    check_tables(world._engine.binding)
-    assert "despawned" in reasons
-    heights = [place.position.y for _, place in world.query(ep.Transform, "crate")]
-    assert min(heights) > 0.4 and max(heights) < 6
+    check_collapse(world, collapse)
