@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-import re
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from functools import partial
 from inspect import iscoroutinefunction
@@ -14,10 +13,12 @@ from typing import Any, TypeAlias
 from ecsphys import checks
 from ecsphys.app.assets import Assets
 from ecsphys.app.audio import Audio
+from ecsphys.app.save_folders import folder_for
 from ecsphys.app.scene import Scene
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.gameplay.input import Input
 from ecsphys.geometry.vector import Vec2
+from ecsphys.misspelling import SpellChecked
 
 Setup: TypeAlias = Callable[..., Any]
 """A function that is given a new `Scene`, and any further arguments, and sets it up."""
@@ -28,7 +29,7 @@ Autoplay: TypeAlias = Callable[["Game"], Coroutine[Any, Any, Any]]
 _MOST_CHANGES = 1000
 
 
-class Game:
+class Game(SpellChecked):
     """A stack of scenes that ticks `rate` times a second of game time.
 
     Args:
@@ -153,8 +154,8 @@ class Game:
         if self._save_folder is None:
             import platformdirs
 
-            name = re.sub(r"\W+", "-", self.title).strip("-").lower() or "game"
-            self._save_folder = platformdirs.user_data_path("ecsphys", False) / name
+            root = platformdirs.user_data_path("ecsphys", False)
+            self._save_folder = folder_for(self.title, root)
         self._save_folder.mkdir(parents=True, exist_ok=True)
         return self._save_folder
 

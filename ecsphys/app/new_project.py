@@ -3,12 +3,16 @@
 import keyword
 import re
 import sys
+import unicodedata
 from pathlib import Path
 from string import Template
+
+from anyascii import anyascii
 
 from ecsphys.algorithms import builtin
 from ecsphys.algorithms.registry import Registry
 from ecsphys.errors import InvalidValueError
+from ecsphys.files import new_folder
 from ecsphys.hooks import discovery
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -36,7 +40,13 @@ def _check_plugin_name(folder: Path) -> None:
 
 
 def _words(folder: Path) -> list[str]:
-    return re.findall(r"[a-z0-9]+", folder.resolve().name.lower())
+    """In ASCII, which is all that the name of a package may hold."""
+    return re.findall(r"[a-z0-9]+", "_".join(map(anyascii, _as_typed(folder))).lower())
+
+
+def _as_typed(folder: Path) -> list[str]:
+    # A Mac keeps an accent apart from its letter.
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", folder.resolve().name))
 
 
 def _write_project(template: str, folder: Path) -> str:
@@ -53,14 +63,16 @@ def _write_project(template: str, folder: Path) -> str:
         )
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InvalidValueError(f"{folder} exists already; choose another name.")
-    values = {"module": module, "name": "-".join(words), "title": " ".join(words).title()}
+    title = " ".join(_as_typed(folder)).title()
+    values = {"module": module, "name": "-".join(words), "title": title}
     try:
-        for source in sorted((TEMPLATES / template).rglob("*.tmpl")):
-            name = str(source.relative_to(TEMPLATES / template).with_suffix(""))
-            target = folder / name.replace("MODULE", module)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            text = Template(source.read_text(encoding="utf-8")).substitute(values)
-            target.write_text(text, encoding="utf-8")
+        with new_folder(folder) as draft:
+            for source in sorted((TEMPLATES / template).rglob("*.tmpl")):
+                name = str(source.relative_to(TEMPLATES / template).with_suffix(""))
+                target = draft / name.replace("MODULE", module)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                text = Template(source.read_text(encoding="utf-8")).substitute(values)
+                target.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InvalidValueError(f"Cannot write {folder}: {error}.") from error
     return module

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import os
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
 from ecsphys.errors import InvalidValueError, StateError
+from ecsphys.files import replace_file
 from ecsphys.gameplay.director import Director
 from ecsphys.gameplay.recording import Recorder, Recording
 
@@ -148,7 +151,10 @@ class Session:
                 painter.close()
         if path is not None:
             try:
-                image.save(Path(path))
+                encoded = io.BytesIO()
+                encoded.name = os.fspath(path)  # Pillow takes the format from this.
+                image.save(encoded)
+                replace_file(path, encoded.getvalue())
             except (OSError, ValueError) as error:
                 raise InvalidValueError(f"Cannot save a screenshot as {path}: {error}.") from error
         return image

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ecsphys.errors import InvalidValueError
+from ecsphys.files import replace_file
 
 COLOURS = {"ecsphys": "#e8590c", "pyb2d3": "#4263eb", "pymunk": "#868e96"}
 BAR, LEFT, LONGEST = 16, 90, 440
@@ -30,6 +31,6 @@ def draw_ratios(times: dict[str, dict[str, float]], path: Path) -> None:
         "</svg>\n",
     ]
     try:
-        path.write_text("\n".join(lines), "utf-8")
+        replace_file(path, "\n".join(lines).encode())
     except OSError as error:
         raise InvalidValueError(f"Cannot write {path}: {error.strerror}.") from error

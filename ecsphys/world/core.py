@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from ecsphys.ecs.entity import Entity
+from ecsphys.misspelling import SpellChecked
 from ecsphys.world.engine import Engine
 
 
-class WorldCore:
+class WorldCore(SpellChecked):
     """`World` is put together from classes that each add one group of methods, and no state."""
 
     _engine: Engine

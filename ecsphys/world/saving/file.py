@@ -7,13 +7,13 @@ import os
 import struct
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ecsphys.errors import InvalidTypeError, InvalidValueError, MissingSaveError, SaveError
+from ecsphys.files import replace_file
 from ecsphys.storage.invariants.rules import require
 from ecsphys.world.saving.columns import Columns
 from ecsphys.world.saving.decoding import number_type
@@ -57,21 +57,12 @@ def pack(objects: dict[str, Any], columns: Columns) -> bytes:
 
 def write(path: Path, data: bytes) -> None:
     """The old file stays whole until the new one is on the disk."""
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
     try:
-        if target.exists() and not target.is_file():
+        if path.exists() and not path.is_file():
             raise SaveError(f"Cannot save to {path}: it is not a regular file.")
-        with temporary.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
+        replace_file(path, data)
     except OSError as error:
         raise SaveError(f"Cannot save to {path}: {error.strerror or error}.") from error
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def read(path: Path) -> tuple[dict[str, Any], Columns, int]:
