@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate, pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -41,13 +43,34 @@ class Canvas:
         self._atlas = atlas
         self._typesetter = typesetter
         self._rows: list[Floats] = []
-        self._poses: list[Doubles] = []
+        self._poses: list[Row] = []
+        # For pieces whose rows each have a pose of their own, by the piece's number.
+        self._many_poses: dict[int, Doubles] = {}
         self._outlines: list[Floats] = []
+        # Each box that clips, and how many pieces had been added when it came into force.
+        self._clips: list[tuple[int, Row | None]] = [(0, None)]
 
     @property
     def size(self) -> Vec2:
         """The width and height of the picture, in this canvas's units."""
         return Vec2(self._view.width, self._view.height)
+
+    @contextmanager
+    def clip(self, low: VecLike, high: VecLike) -> Iterator[None]:
+        """Inside `with canvas.clip(low, high):`, only what lies between the corners shows.
+
+        Clips nest: what shows is inside all of them.
+        """
+        view, outer = self._view, self._clips[-1][1]
+        corners = np.array([checks.pair(low, "low"), checks.pair(high, "high")]) - (view.x, view.y)
+        start, end = corners.min(axis=0), corners.max(axis=0)
+        if outer is not None:
+            start, end = np.maximum(start, outer[:2]), np.minimum(end, outer[2:])
+        self._clips.append((len(self._rows), (*start.tolist(), *end.tolist())))
+        try:
+            yield
+        finally:
+            self._clips.append((len(self._rows), outer))
 
     def line(
         self, a: VecLike, b: VecLike, color: Color = "white", *, width: float | None = None
@@ -72,7 +95,7 @@ class Canvas:
         )
         rows = _copies(row, len(starts))
         rows[:, 2] += np.hypot(steps[:, 0], steps[:, 1])
-        self._add(rows, starts, np.arctan2(steps[:, 1], steps[:, 0]))
+        self._add_many(rows, starts, np.arctan2(steps[:, 1], steps[:, 0]))
 
     def circle(
         self,
@@ -97,7 +120,7 @@ class Canvas:
         rows = _copies(Paint(rgba(fill, "fill")).row((-1, -1, 1, 1)), len(centers))
         rows[:, quads.BOX] *= radii[:, None]
         rows[:, quads.RADIUS] = radii
-        self._add(rows, centers)
+        self._add_many(rows, centers)
 
     def rect(
         self,
@@ -200,11 +223,15 @@ class Canvas:
         """How wide `text` would draw."""
         return self._typesetter.width(text, self._text_size(size), font, bold)
 
-    def _add(self, rows: Floats, positions: Any, angles: Any = 0.0) -> None:
+    def _add(self, rows: Floats, position: Iterable[float], angle: float = 0.0) -> None:
+        self._rows.append(rows)
+        self._poses.append((*position, angle))
+
+    def _add_many(self, rows: Floats, positions: Doubles, angles: Any = 0.0) -> None:
         poses = np.empty((len(rows), 3))
         poses[:, :2], poses[:, 2] = positions, angles
-        self._rows.append(rows)
-        self._poses.append(poses)
+        self._many_poses[len(self._rows)] = poses
+        self._add(rows, (0.0, 0.0))
 
     def _width(self, width: float | None) -> float:
         return LINE * self._view.height if width is None else checks.non_negative(width, "width")
@@ -223,9 +250,21 @@ def finish(canvas: Canvas, layer: float) -> tuple[list[DrawCall], list[str]]:
     """The draw calls of all that was drawn on a canvas, and the strings that they show."""
     if not canvas._rows:
         return [], []
-    rows, poses = np.concatenate(canvas._rows), canvas._view.relative(np.concatenate(canvas._poses))
+    counts = list(map(len, canvas._rows))
+    starts = [0, *accumulate(counts)]
+    absolute = np.repeat(np.array(canvas._poses), counts, axis=0)
+    for piece, many in canvas._many_poses.items():
+        absolute[starts[piece] : starts[piece + 1]] = many
+    rows, poses = np.concatenate(canvas._rows), canvas._view.relative(absolute)
     points = quads.gather_points(rows, canvas._outlines)
-    return quads.draw_calls((layer, Rank.CANVAS), rows, poses, points), canvas._texts
+    calls = []
+    for (first, clip), (last, _) in pairwise([*canvas._clips, (len(canvas._rows), None)]):
+        part, places = rows[starts[first] : starts[last]], poses[starts[first] : starts[last]]
+        calls += [
+            DrawCall((layer, Rank.CANVAS), page, part[a:b], places[a:b], points, clip)
+            for a, b, page in quads.spans(part)
+        ]
+    return calls, canvas._texts
 
 
 def _copies(row: Row, count: int) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +10,24 @@ import numpy as np
 from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 
-from ecsphys.render import quads, shaders
+from ecsphys.components.blend import BLENDS
+from ecsphys.render import gpu, quads, shaders
 from ecsphys.render.atlas import MIP_LEVELS, Atlas, Patch
-from ecsphys.render.quads import DrawCall, Family, Floats, Pass
+from ecsphys.render.gpu import Surface, Viewport
+from ecsphys.render.quads import DrawCall, Family, Floats, Pass, View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Viewport = tuple[int, int, int, int]
+# The factors of source and destination for the blend modes that need no look at what is behind.
+_OVER = gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA
+_FACTORS = {
+    "multiply": (gl.GL_DST_COLOR, gl.GL_ONE_MINUS_SRC_ALPHA),
+    "screen": (gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR),
+    "exclusion": (gl.GL_ONE_MINUS_DST_COLOR, gl.GL_ONE_MINUS_SRC_COLOR),
+}
+_SAMPLERS = {"corners": gpu.CORNERS_UNIT, "behind": gpu.PICTURE_UNIT, "light": gpu.LIGHT_UNIT}
+_CLIP_PLANES = range(gl.GL_CLIP_DISTANCE0, gl.GL_CLIP_DISTANCE0 + 4)
 
 
 class Painter:
@@ -26,17 +36,19 @@ class Painter:
     def __init__(self, atlas: Atlas, pixel_art: bool = False) -> None:
         self._atlas = atlas
         self._pixel_art = pixel_art
-        self._programs: dict[tuple[str, ...], ShaderProgram] = {}
+        self._programs: dict[tuple[Any, ...], ShaderProgram] = {}
         self._pages: list[int] = []
         self._patches_sent = 0
         self._points_sent: Floats | None = None
-        self._layout = _new(gl.glGenVertexArrays)
-        self._poses, self._rows = _new(gl.glGenBuffers), _new(gl.glGenBuffers)
-        self._corners = _new(gl.glGenTextures)
+        self._layout = gpu.new(gl.glGenVertexArrays)
+        self._poses, self._rows = gpu.new(gl.glGenBuffers), gpu.new(gl.glGenBuffers)
+        self._corners = gpu.new(gl.glGenTextures)
+        self._behind = Surface(gpu.PICTURE_UNIT)
         gl.glBindVertexArray(self._layout)
-        _attribute(self._poses, 0, size=3, stride=3, offset=0)
-        for group in range(6):
-            _attribute(self._rows, 1 + group, size=4, stride=quads.WIDTH, offset=4 * group)
+        gpu.attribute(self._poses, 0, size=3, stride=3, offset=0)
+        for group in range(7):
+            gpu.attribute(self._rows, 1 + group, size=4, stride=quads.WIDTH, offset=4 * group)
+        gpu.attribute(self._rows, 8, size=1, stride=quads.WIDTH, offset=quads.FAMILY)
 
     def paint(self, passes: Iterable[Pass], viewport: Viewport) -> None:
         """Clear to black, and draw the passes into the viewport."""
@@ -45,20 +57,16 @@ class Painter:
         gl.glClearColor(0, 0, 0, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         gl.glEnable(gl.GL_BLEND)
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         gl.glBindVertexArray(self._layout)
         for view, calls in passes:
             for call in calls:
-                program = self._program(call)
-                program.use()
-                program["view"] = 2 / view.width, 2 / view.height, view.height / viewport[3]
-                self._draw(call)
+                self._draw(call, view, viewport)
 
     def capture(self, passes: Iterable[Pass], size: tuple[int, int]) -> Image:
         """Draw into an image of this size, whatever the window's."""
         from PIL import Image
 
-        target, colors = _new(gl.glGenFramebuffers), _new(gl.glGenRenderbuffers)
+        target, colors = gpu.new(gl.glGenFramebuffers), gpu.new(gl.glGenRenderbuffers)
         pixels = np.empty((size[1], size[0], 4), np.uint8)
         try:
             gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, colors)
@@ -71,42 +79,59 @@ class Painter:
             gl.glReadPixels(0, 0, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
         finally:
             gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
-            _delete(gl.glDeleteFramebuffers, target)
-            _delete(gl.glDeleteRenderbuffers, colors)
+            gpu.delete(gl.glDeleteFramebuffers, target)
+            gpu.delete(gl.glDeleteRenderbuffers, colors)
         return Image.fromarray(pixels[::-1, :, :3])
 
     def close(self) -> None:
         """Free what it holds on the GPU."""
-        _delete(gl.glDeleteTextures, self._corners, *self._pages)
-        _delete(gl.glDeleteBuffers, self._poses, self._rows)
-        _delete(gl.glDeleteVertexArrays, self._layout)
+        gpu.delete(gl.glDeleteTextures, self._corners, *self._pages)
+        gpu.delete(gl.glDeleteBuffers, self._poses, self._rows)
+        gpu.delete(gl.glDeleteVertexArrays, self._layout)
+        self._behind.close()
         for program in self._programs.values():
             program.delete()
 
-    def _draw(self, call: DrawCall) -> None:
+    def _draw(self, call: DrawCall, view: View, viewport: Viewport) -> None:
+        blend = BLENDS[int(call.rows[0, quads.FLAGS]) // quads.BLEND_STEP]
+        if blend in shaders.BLEND_FORMULAS:
+            self._behind.copy(viewport)
+        gl.glBlendFuncSeparate(*_FACTORS.get(blend, _OVER), *_OVER)
+        program = self._program(call, blend)
+        program.use()
+        program["view"] = 2 / view.width, 2 / view.height, view.height / viewport[3]
+        program["turn"] = math.cos(view.angle), math.sin(view.angle)
         if len(call.points) and call.points is not self._points_sent:
             self._points_sent = call.points
             _send_corners(self._corners, call.points)
         if call.page >= 0:
             gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages[call.page])
-        _stream(self._poses, call.poses)
-        _stream(self._rows, call.rows)
+        gpu.stream(self._poses, call.poses)
+        gpu.stream(self._rows, call.rows)
+        planes = _CLIP_PLANES if call.clip else ()
+        if planes:
+            program["clip"] = call.clip
+        for plane in planes:
+            gl.glEnable(plane)
         gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(call.rows))
+        for plane in planes:
+            gl.glDisable(plane)
 
-    def _program(self, call: DrawCall) -> ShaderProgram:
-        family = Family(int(call.rows[0, quads.FAMILY]))
+    def _program(self, call: DrawCall, blend: str) -> ShaderProgram:
+        families = call.rows[:, quads.FAMILY]
+        family = Family(int(families[0])) if (families == families[0]).all() else None
         wanted = {
-            family.name: True,
+            "CLIPPED": call.clip is not None,
             "POLYGONS": len(call.points) > 0 and call.rows[:, quads.COUNT].any(),
             "TEXTURED": call.page >= 0,
-            "PIXEL_ART": self._pixel_art and family is not Family.GLYPH,
+            "PIXEL_ART": self._pixel_art,
         }
-        variant = tuple(name for name, on in wanted.items() if on)
+        variant = (family, blend, *(name for name, on in wanted.items() if on))
         if variant not in self._programs:
             vertex, fragment = shaders.sources(*variant)
             program = ShaderProgram(Shader(vertex, "vertex"), Shader(fragment, "fragment"))
-            if "corners" in program.uniforms:
-                program["corners"] = 1
+            for name in _SAMPLERS.keys() & program.uniforms.keys():
+                program[name] = _SAMPLERS[name]
             self._programs[variant] = program
         return self._programs[variant]
 
@@ -117,29 +142,6 @@ class Painter:
             gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages[patch.page])
             _send_patch(patch)
         self._patches_sent = len(self._atlas.patches)
-
-
-def _new(generate: Any) -> int:
-    name = gl.GLuint()
-    generate(1, ctypes.byref(name))
-    return name.value
-
-
-def _delete(delete: Any, *names: int) -> None:
-    delete(len(names), (gl.GLuint * len(names))(*names))
-
-
-def _attribute(buffer: int, location: int, size: int, stride: int, offset: int) -> None:
-    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer)
-    gl.glEnableVertexAttribArray(location)
-    gl.glVertexAttribPointer(location, size, gl.GL_FLOAT, False, 4 * stride, 4 * offset)
-    gl.glVertexAttribDivisor(location, 1)
-
-
-def _stream(buffer: int, values: Floats) -> None:
-    values = np.ascontiguousarray(values, np.float32)
-    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer)
-    gl.glBufferData(gl.GL_ARRAY_BUFFER, values.nbytes, values.ctypes.data, gl.GL_STREAM_DRAW)
 
 
 def _send_corners(texture: int, points: Floats) -> None:
@@ -157,7 +159,7 @@ def _send_corners(texture: int, points: Floats) -> None:
 
 
 def _new_page(width: int, height: int) -> int:
-    page = _new(gl.glGenTextures)
+    page = gpu.new(gl.glGenTextures)
     gl.glBindTexture(gl.GL_TEXTURE_2D, page)
     for level in range(MIP_LEVELS):
         size = width >> level, height >> level

@@ -6,6 +6,7 @@ change when things move, so moving costs one array of poses a frame.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -14,6 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys.components.blend import BLENDS, Blend
 from ecsphys.components.color import CLEAR, WHITE, Rgba
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -27,11 +29,18 @@ FILL = slice(8, 12)
 EDGE = slice(12, 16)
 REGION = slice(16, 20)
 FIRST, COUNT, REPEAT, PAGE = range(20, 24)
-FAMILY = 24
-WIDTH = 25
+FLASH = slice(24, 28)
+FAMILY = 28
+WIDTH = 29
 
 # Flags. The first three are Tiled's flips.
 FLIP_DIAGONAL, FLIP_Y, FLIP_X, ADDITIVE, SPOKE, BEVEL, STROKE, CRISP = (1 << n for n in range(8))
+
+# The higher bits of the flags hold the number of a blend mode.
+BLEND_STEP = 1 << 8
+
+# Past this many draw calls, it is cheaper to let one shader draw every family.
+MOST_FAMILY_CHANGES = 24
 
 NO_POINTS: Floats = np.zeros((0, 2), np.float32)
 
@@ -83,6 +92,7 @@ def quad(
     region: Region = NOWHERE,
     corners: int = 0,
     repeat: float = 0.0,
+    flash: Rgba = CLEAR,
 ) -> Row:
     """Make a row. `box` is (left, bottom, right, top) in a frame turned by `angle`.
 
@@ -90,8 +100,13 @@ def quad(
     """
     return (
         *box, angle, radius, outline, flags, *fill, *edge,
-        *region[:4], 0.0, corners, repeat, region.page, family,
+        *region[:4], 0.0, corners, repeat, region.page, *flash, family,
     )  # fmt: skip
+
+
+def blend_flags(blend: Blend) -> int:
+    """The flags that ask for a blend mode. Adding needs no draw call of its own."""
+    return ADDITIVE if blend == "add" else BLENDS.index(blend) * BLEND_STEP
 
 
 def table(rows: Sequence[Row]) -> Floats:
@@ -106,6 +121,8 @@ class DrawCall(NamedTuple):
     rows: Floats
     poses: Floats
     points: Floats
+    clip: Row | None = None
+    """The (left, bottom, right, top) outside which nothing shows, likewise relative."""
 
 
 class Span(NamedTuple):
@@ -123,8 +140,10 @@ def spans(rows: Floats, *keys: NDArray[np.generic]) -> list[Span]:
     textured = pages >= 0
     filled = pages[np.maximum.accumulate(np.arange(len(rows)) * textured)]
     filled[filled < 0] = pages[textured.argmax()]
-    changes = np.zeros(len(rows) - 1, bool)
-    for key in (rows[:, FAMILY], filled, *keys):
+    changes = rows[1:, FAMILY] != rows[:-1, FAMILY]
+    if np.count_nonzero(changes) > MOST_FAMILY_CHANGES:
+        changes[:] = False
+    for key in (filled, rows[:, FLAGS].astype(np.int32) // BLEND_STEP, *keys):
         changes |= key[1:] != key[:-1]
     cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(rows)]
     return [Span(start, stop, int(pages[start:stop].max())) for start, stop in pairwise(cuts)]
@@ -139,12 +158,6 @@ def gather_points(rows: Floats, outlines: Sequence[Floats]) -> Floats:
     return np.concatenate(outlines)
 
 
-def draw_calls(
-    order: tuple[float, int], rows: Floats, poses: Floats, points: Floats = NO_POINTS
-) -> list[DrawCall]:
-    return [DrawCall(order, page, rows[a:b], poses[a:b], points) for a, b, page in spans(rows)]
-
-
 class View(NamedTuple):
     """The part of the plane that fills the picture."""
 
@@ -152,10 +165,24 @@ class View(NamedTuple):
     y: float
     width: float
     height: float
+    angle: float = 0.0
+    """How far it is turned anticlockwise about its centre."""
+
+    def upright(self) -> View:
+        """The smallest view that is not turned and covers this one."""
+        if not self.angle:
+            return self
+        cos, sin = abs(math.cos(self.angle)), abs(math.sin(self.angle))
+        width, height = self.width, self.height
+        return View(self.x, self.y, width * cos + height * sin, width * sin + height * cos)
 
     def relative(self, poses: Doubles) -> Floats:
         """Poses about the centre. They are subtracted in float64, so distance costs nothing."""
-        return (poses - (self.x, self.y, 0.0)).astype(np.float32)
+        relative = np.empty(poses.shape, np.float32)
+        # A column at a time is several times faster than broadcasting over rows of three.
+        relative[:, 0], relative[:, 1] = poses[:, 0] - self.x, poses[:, 1] - self.y
+        relative[:, 2] = poses[:, 2]
+        return relative
 
 
 class Pass(NamedTuple):
