@@ -99,10 +99,14 @@ def _by_colour(s: State, task: int, colours: Table[ColourRange]) -> None:
 
 @inner
 def _relax_contacts(s: State, substep: int) -> None:
-    """Every other pass runs backwards. In one order throughout, a pyramid leans as it settles."""
-    colours = s.work.contact_colours
+    """The first pass runs backwards, since in one order throughout a pyramid leans as it settles.
+
+    The order must never alternate, so with two sub-steps both run backwards. Each order leaves its
+    own error, and a pile of balls resonates with the change from one to the other.
+    """
+    colours, backwards = s.work.contact_colours, substep == 0 or s.settings.substeps == 2
     for index in range(colours.count):
-        colour = colours[colours.count - 1 - index if substep & 1 == 0 else index]
+        colour = colours[colours.count - 1 - index if backwards else index]
         _run(s, RELAX_CONTACTS, colour.begin, colour.end)
 
 
