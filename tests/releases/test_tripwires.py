@@ -16,9 +16,9 @@ recorded = SimpleNamespace(**runpy.run_path(HERE / "recorded.py"))
 yard = SimpleNamespace(**runpy.run_path(HERE / "yard.py"))
 
 # What `python tests/releases/yard.py` prints.
-YARD = "72d399c7b8e053ead5c248d7e4f8790ef8d2e338aa0d848d1bce9a94d578ab69"
-# Until it is pinned anew, this is also the `state_hash` in the recording.
-REPLAY = "level:3aa2652757d605a4ff72ab8ffbdae6f64ee82c432536ce62d5cb5e400cc20da4"
+YARD = "5c8461ddf8d5de6f0bd04c5930d6a8985b0bc6f0cf372938e29830f6d014063e"
+# The `state_hash` after a replay. The recording's own is that of release 1's physics.
+REPLAY = "level:eae8d49d7ab8dca46b219a88af14dcfdadbf2330f19042ab7bb0fedb11bf3bfa"
 
 
 def test_the_yard_ends_in_its_pinned_state():

@@ -23,9 +23,9 @@ v_new = J v + K (total - impulse). It is tuned to the mass 1 / linear rather tha
 as stiff in every direction. The length of the total is capped at h times the joint's strength.
 """
 
-from ecsphys.dynamics.joints.rows import spring_terms
+from ecsphys.dynamics.joints.rows import leverage_of, spring_terms
 from ecsphys.dynamics.solver.constraint_bodies import BodyVelocities, inverse
-from ecsphys.jit import Lanes, Vec, Wide, WideVec, cross, dot, inner, left, length, select, wide
+from ecsphys.jit import Lanes, Vec, Wide, WideVec, cross, inner, left, length, select, wide
 from ecsphys.storage.joints import SOFT_POINT, PointConstraint
 from ecsphys.storage.workspace import JointBlock, Workspace
 
@@ -38,17 +38,12 @@ MIN_LINEAR_RATIO = 1e-4
 
 
 @inner
-def _leverage(block: JointBlock) -> Wide:
-    """The most that turning adds to K in any direction."""
-    bodies, now = block.bodies, block.now
-    a = bodies.inverse_inertia_a * dot(now.arm_a, now.arm_a)
-    return a + bodies.inverse_inertia_b * dot(now.arm_b, now.arm_b)
-
-
-@inner
 def prepare_soft_point(work: Workspace, block: JointBlock, point: Lanes[PointConstraint]) -> None:
     """Find each lane's scale, rate and compliance, for a block that is not all rigid."""
-    soft_point, leverage = block.soft_point, _leverage(block)
+    soft_point, leverage = (
+        block.soft_point,
+        leverage_of(block.bodies, block.now.arm_a, block.now.arm_b),
+    )
     linear = block.bodies.inverse_mass_a + block.bodies.inverse_mass_b
     linear = select(linear > 0.0, linear, leverage)
     stiffening = 1.0 + leverage * inverse(linear)
@@ -66,7 +61,7 @@ def prepare_soft_point(work: Workspace, block: JointBlock, point: Lanes[PointCon
 def invert_point_mass(block: JointBlock) -> tuple[Wide, Wide]:
     """Invert K + compliance I. Returns `linear`, with the compliance, and 1 / the determinant."""
     bodies, point, a, b = block.bodies, block.point, block.now.arm_a, block.now.arm_b
-    leverage = _leverage(block)
+    leverage = leverage_of(bodies, a, b)
     linear = bodies.inverse_mass_a + bodies.inverse_mass_b
     linear = select(linear > 0.0, linear, MIN_LINEAR_RATIO * leverage)
     if block.parts & SOFT_POINT != 0:

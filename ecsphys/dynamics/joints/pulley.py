@@ -9,8 +9,7 @@ A span runs from a ground point to its body's anchor, along the unit vector u.
 The rope's length is the row's upper limit, and its lower limit too if it cannot go slack.
 """
 
-from ecsphys.dynamics.joints.rows import inverse_effective_mass
-from ecsphys.dynamics.solver.constraint_bodies import inverse
+from ecsphys.dynamics.joints.rows import set_linear_mass
 from ecsphys.jit import WideVec, cross, inner, length, normalized
 from ecsphys.storage.joints import AXIAL
 from ecsphys.storage.workspace import JointBlock
@@ -24,5 +23,5 @@ def update_pulley_jacobian(block: JointBlock, span_a: WideVec, span_b: WideVec) 
     jacobian.linear_a, jacobian.linear_b = -normalized(span_a), normalized(span_b) * ratio
     jacobian.angular_a = cross(now.arm_a, jacobian.linear_a)
     jacobian.angular_b = cross(now.arm_b, jacobian.linear_b)
-    row.effective_mass = inverse(inverse_effective_mass(row, block.bodies))
+    set_linear_mass(row, block.bodies, now.arm_a, now.arm_b * ratio)
     row.position = length(span_a) + ratio * length(span_b)

@@ -26,6 +26,14 @@ Both are clamped to h times their strength.
 Limits. They ask for c = position - low >= 0 and c = high - position >= 0, the second along -J.
 Like a contact, a limit only pushes, is speculative while c > 0, and is Erin Catto's soft constraint
 beyond that (`solver/softness.py`). Equal limits lock the row: the lower one then pulls as well.
+A soft constraint gives way in proportion to its impulse, and a stiff spring would press far into
+it. So the part of the impulse that only answers the row's own spring, its `preload`, is rigid:
+
+    total = preload + mass_scale (impulse - momentum - preload - effective_mass bias_rate c)
+
+Pinned bodies. If neither body can translate, the pair has two degrees of freedom at most. A row's K
+may then be zero but for rounding, and K^-1 would blow the pair up. A row that the others make
+redundant gets no impulse. One at a dead centre, where turning does not move it, has its K raised.
 """
 
 from ecsphys.dynamics.solver.constraint_bodies import BodyVelocities, inverse
@@ -63,6 +71,13 @@ from ecsphys.storage.workspace import (
 
 MIN_INVERSE_MASS_RATIO = 1e-7
 """Once other rows are taken out of a row, less than this share of its K is float32's rounding."""
+
+REDUNDANT_RATIO = 1e-3
+"""A row between pinned bodies is redundant if others leave it this share of its K. Empirical."""
+
+DEAD_CENTRE_RATIO = 0.01
+"""The least K between pinned bodies, as a share of their leverage. It softens the last six degrees
+before a dead centre. Empirical."""
 
 IMPLICITNESS_GAIN = 2.0
 """How soon a spring turns implicit as it stiffens. Empirical, and well above what one spring by
@@ -128,12 +143,35 @@ def inverse_effective_mass(row: ConstraintRow, bodies: ConstraintBodies) -> Wide
 
 
 @inner
+def _are_pinned(bodies: ConstraintBodies) -> bool:
+    return bodies.inverse_mass_a + bodies.inverse_mass_b == 0.0
+
+
+@inner
+def leverage_of(bodies: ConstraintBodies, arm_a: WideVec, arm_b: WideVec) -> Wide:
+    """The most that turning adds to K in any direction."""
+    return bodies.inverse_inertia_a * dot(arm_a, arm_a) + bodies.inverse_inertia_b * dot(
+        arm_b, arm_b
+    )
+
+
+@inner
+def set_linear_mass(
+    row: ConstraintRow, bodies: ConstraintBodies, arm_a: WideVec, arm_b: WideVec
+) -> None:
+    """Find the effective mass of a row that acts at two anchors."""
+    k = inverse_effective_mass(row, bodies)
+    least = select(_are_pinned(bodies), DEAD_CENTRE_RATIO * leverage_of(bodies, arm_a, arm_b), 0.0)
+    row.effective_mass = inverse(max(k, least))
+
+
+@inner
 def update_linear_jacobian(
     row: ConstraintRow, bodies: ConstraintBodies, direction: WideVec, arm_a: WideVec, arm_b: WideVec
 ) -> None:
     """Make a row act along a direction, at two anchors. The caller sets its position."""
     set_jacobian(row.jacobian, direction, arm_a, arm_b)
-    row.effective_mass = inverse(inverse_effective_mass(row, bodies))
+    set_linear_mass(row, bodies, arm_a, arm_b)
 
 
 @inner
@@ -151,8 +189,9 @@ def update_angular_jacobian(
 @inner
 def update_effective_mass(row: ConstraintRow, bodies: ConstraintBodies) -> None:
     """Find a row's effective mass again, after other rows were taken out of its Jacobian."""
-    least = MIN_INVERSE_MASS_RATIO * inverse(row.effective_mass)
-    row.effective_mass = inverse(max(inverse_effective_mass(row, bodies), least))
+    before, k = inverse(row.effective_mass), inverse_effective_mass(row, bodies)
+    redundant = (before == 0.0) | (_are_pinned(bodies) & (k <= REDUNDANT_RATIO * before))
+    row.effective_mass = select(redundant, 0.0, inverse(max(k, MIN_INVERSE_MASS_RATIO * before)))
 
 
 @inner
@@ -220,12 +259,20 @@ def running_motors(block: JointBlock, k: int, h: float) -> int:
 
 @inner
 def _limit_impulse(
-    work: Workspace, soft: bool, c: Wide, apart: bool, effective_mass: Wide, stopping: Wide
+    work: Workspace,
+    soft: bool,
+    c: Wide,
+    apart: bool,
+    effective_mass: Wide,
+    stopping: Wide,
+    against_spring: Wide,
 ) -> Wide:
     """A limit's total before the clamp, where `stopping` is the total that makes J v zero."""
+    preload = clamp(against_spring, min(stopping, 0.0), max(stopping, 0.0))
     scale = select(apart, 1.0, work.joint.mass_scale if soft else 1.0)
     rate = work.joint.mass_scale * work.joint.bias_rate if soft else 0.0
-    return scale * stopping - effective_mass * (c * select(apart, 1.0 / work.h, rate))
+    softened = scale * stopping + (1.0 - scale) * preload
+    return softened - effective_mass * (c * select(apart, 1.0 / work.h, rate))
 
 
 @inner
@@ -247,20 +294,23 @@ def solve_row(
         wanted = row.effective_mass * _motor_speed(row, settings, h)
         total = impulses.motor + wanted - (momentum + change)
         total = clamp(total, -h * settings.motor_strength, h * settings.motor_strength)
+        total = select(row.effective_mass > 0.0, total, 0.0)
         change += total - impulses.motor
         impulses.motor = total
-    unlocked = settings.low < settings.high
+    unlocked, mass = settings.low < settings.high, row.effective_mass
     if parts & LOWER_LIMIT != 0:
         c, stopping = row.position - settings.low, impulses.low - (momentum + change)
-        total = _limit_impulse(work, soft, c, unlocked & (c > 0.0), row.effective_mass, stopping)
+        total = _limit_impulse(
+            work, soft, c, unlocked & (c > 0.0), mass, stopping, -impulses.spring
+        )
         total = select(unlocked, max(total, 0.0), total)
-        total = select(row.effective_mass > 0.0, total, 0.0)
+        total = select(mass > 0.0, total, 0.0)
         change += total - impulses.low
         impulses.low = total
     if parts & UPPER_LIMIT != 0:
         c, stopping = settings.high - row.position, impulses.high + (momentum + change)
-        total = _limit_impulse(work, soft, c, c > 0.0, row.effective_mass, stopping)
-        total = select(unlocked & (row.effective_mass > 0.0), max(total, 0.0), 0.0)
+        total = _limit_impulse(work, soft, c, c > 0.0, mass, stopping, impulses.spring)
+        total = select(unlocked & (mass > 0.0), max(total, 0.0), 0.0)
         change -= total - impulses.high
         impulses.high = total
     apply_impulse(velocities, block.bodies, row.jacobian, change)

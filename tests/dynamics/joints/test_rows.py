@@ -99,3 +99,35 @@ def test_whirled_body_keeps_its_angular_momentum(kind, length, spin):
     start = momentum()
     world.step(120)
     assert momentum() == approx(start, rel=1e-3 if hinged else 2e-5)
+
+
+@pytest.mark.parametrize("hertz", [1, 8, 30])
+@pytest.mark.parametrize("length", [0.5, 10, 40])
+def test_a_spring_does_not_press_a_distance_joint_through_its_limit(hertz, length):
+    world, post, disc = post_and_disc(at=(4, 0))
+    spring = {"length": length, "hertz": hertz, "damping_ratio": 0.5}
+    world.spawn(ep.DistanceJoint(post, disc, limits=(3, 5), **spring))
+    world.step(120)
+    assert disc[ep.Transform].position.x == approx(3 if length < 3 else 5, abs=1e-3)
+
+
+@pytest.mark.parametrize("limits", [(-0.5, 0.5), (0, 0)])
+@pytest.mark.parametrize("target", [-3, 3])
+@pytest.mark.parametrize("kind", ["revolute", "prismatic"])
+def test_a_spring_does_not_press_any_row_through_its_limit(kind, target, limits):
+    name = "target_angle" if kind == "revolute" else "target_translation"
+    world, _, coordinate = freedom(kind, 0, limits=limits, hertz=12, **{name: target})
+    world.step(120)
+    assert coordinate() == approx(limits[target > 0], abs=1e-3)
+
+
+@pytest.mark.parametrize(("load", "rest"), [(0.9, 1), (1.25, 0.5)])
+def test_a_spring_that_is_pressed_against_a_limit_keeps_its_preload(load, rest):
+    # At the limit the spring is 2 m short of its target, and the load is a share of that force.
+    world, post, disc = post_and_disc(gravity=(-load * 2 * math.tau**2, 0), at=(0, 0))
+    spring = {"hertz": 1, "damping_ratio": 1, "target_translation": 3}
+    joint = ep.PrismaticJoint(post, disc, (0, 0), (1, 0), limits=(-1, 1), **spring)
+    world.spawn(joint)
+    world.settings.sleep = False
+    world.step(240)
+    assert joint.translation == approx(rest, abs=1e-3)
