@@ -7,13 +7,15 @@ and particles; higher layers are in front.
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import Any
-from weakref import WeakSet
+from typing import Any, ClassVar
+from weakref import finalize
 
 from ecsphys import checks
+from ecsphys.components.blend import BLENDS, Blend
 from ecsphys.components.color import Color, rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Shape
@@ -33,30 +35,63 @@ ANCHORS = {
 }
 
 
+_Check = Callable[[Any, str], Any]
+
+APPEARANCE: set[type] = set()
+"""Every kind of appearance component."""
+
+_logs: dict[int, defaultdict[str, set[int]]] = {}
+
+
 class Edits:
-    """Collects the `id` of every appearance component that is edited while this object lives."""
+    """Notes every appearance component that is edited while this object lives."""
 
     def __init__(self) -> None:
-        self.ids: set[int] = set()
-        _listeners.add(self)
+        self.ids: defaultdict[str, set[int]] = defaultdict(set)
+        """By the name of a field, the `id` of each component in which it has changed."""
+        # Replaced and not changed, since the collector may run in the middle of a loop over it.
+        global _logs
+        _logs = _logs | {id(self): self.ids}
+        finalize(self, _close_log, id(self))
 
 
-_listeners: WeakSet[Edits] = WeakSet()
+def _close_log(key: int) -> None:
+    global _logs
+    _logs = {other: log for other, log in _logs.items() if other != key}
 
 
 class _Checked:
     """Checks each assignment, and reports it so that the renderer never has to scan."""
 
+    _own_checks: ClassVar[dict[str, _Check]] = {}
+    """For fields that `_CHECKS` lacks, or checks otherwise."""
+    _known: ClassVar[dict[str, tuple[_Check, str]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._known = {}
+        APPEARANCE.add(cls)
+
     def __setattr__(self, field: str, value: Any) -> None:
+        check, name = self._known.get(field) or self._look_up(field)
+        value, values = check(value, name), self.__dict__
+        if values.get(field, value) != value:
+            for log in _logs.values():
+                log[field].add(id(self))
+        values[field] = value
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks the newer fields.
+        for field in self.__dataclass_fields__.keys() - state.keys():  # type: ignore[attr-defined]
+            self.__dict__[field] = getattr(self, field)
+        self.__dict__.update(state)
+
+    def _look_up(self, field: str) -> tuple[_Check, str]:
         name = f"{type(self).__name__}.{field}"
-        check = _CHECKS.get(name) or _CHECKS.get(field)
+        check = self._own_checks.get(field) or _CHECKS.get(name) or _CHECKS.get(field)
         if check is None or field not in self.__dataclass_fields__:  # type: ignore[attr-defined]
             raise InvalidValueError(f"{type(self).__name__} has no field {field!r}.")
-        value = check(value, name)
-        if self.__dict__.get(field, value) != value:
-            for edits in _listeners:
-                edits.ids.add(id(self))
-        self.__dict__[field] = value
+        self._known[field] = check, name
+        return check, name
 
 
 @saved_by_name
@@ -67,6 +102,7 @@ class Style(_Checked):
     A collider with neither a `Style` nor a `Sprite` gets a default look; `Style(visible=False)`
     hides it. `fill` defaults to a colour for the kind of body and `outline` to a darker `fill`.
     `texture` names an image that repeats every `texture_size` metres and is tinted by `fill`.
+    `blend`, `flash` and `flash_color` are as for a `Sprite`.
     """
 
     fill: Color | None = None
@@ -80,6 +116,9 @@ class Style(_Checked):
     layer: float = 0.0
     parallax: tuple[float, float] = (1.0, 1.0)
     visible: bool = True
+    blend: Blend = "normal"
+    flash: float = 0.0
+    flash_color: Color = (1.0, 1.0, 1.0, 1.0)
 
 
 @saved_by_name
@@ -89,7 +128,8 @@ class Sprite(_Checked):
 
     `size` is (width, height) in metres, or the height alone. Without it the image covers the
     entity's collider, or is a metre high. A `parallax` of 0 moves with the camera and 1 with the
-    world. `repeat_x` and `repeat_y` tile the image across the view.
+    world. `repeat_x` and `repeat_y` tile the image across the view. As `flash` goes from 0 to 1,
+    the image turns into its silhouette in `flash_color`. `additive` is short for `blend="add"`.
     """
 
     image: str
@@ -108,6 +148,9 @@ class Sprite(_Checked):
     repeat_y: bool = False
     additive: bool = False
     visible: bool = True
+    blend: Blend = "normal"
+    flash: float = 0.0
+    flash_color: Color = (1.0, 1.0, 1.0, 1.0)
 
 
 @saved_by_name
@@ -188,11 +231,6 @@ class Particles(_Checked):
     offset: tuple[float, float] = (0.0, 0.0)
 
 
-APPEARANCE = (Style, Sprite, Animation, Text, Particles)
-
-_Check = Callable[[Any, str], Any]
-
-
 def _optional(check: _Check) -> _Check:
     return lambda value, name: None if value is None else check(value, name)
 
@@ -241,7 +279,7 @@ def _opacity(value: Any, name: str) -> float:
 
 _CHECKS: dict[str, _Check] = {
     **dict.fromkeys(("fill", "outline", "end_color"), _optional(rgba)),
-    **dict.fromkeys(("tint", "color"), rgba),
+    **dict.fromkeys(("tint", "color", "flash_color"), rgba),
     **dict.fromkeys(("texture", "font", "Particles.image"), _optional(_string)),
     **dict.fromkeys(("image", "text"), _string),
     **dict.fromkeys(("texture_size", "fps"), checks.positive),
@@ -256,9 +294,10 @@ _CHECKS: dict[str, _Check] = {
     ),
     **dict.fromkeys(("speed", "life"), _range),
     "anchor": lambda value, name: checks.choice(value, name, ANCHORS),
+    "blend": lambda value, name: checks.choice(value, name, BLENDS),
     "end_size": _optional(checks.non_negative),
     "frames": _frames,
-    "opacity": _opacity,
+    **dict.fromkeys(("opacity", "flash"), _opacity),
     "shapes": _optional(_shapes),
     "Sprite.size": _optional(extent),
 }

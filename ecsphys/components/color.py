@@ -17,6 +17,13 @@ WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
 
 def rgba(value: Any, name: str = "color") -> Rgba:
     """Check a colour and return its four channels."""
+    if type(value) is tuple and len(value) in (3, 4):
+        # Tweens and flickers assign thousands of these a frame.
+        for channel in value:
+            if type(channel) not in (float, int) or not 0 <= channel <= 1:
+                break
+        else:
+            return value if len(value) == 4 else (*value, 1.0)
     if isinstance(value, str):
         parsed = _parse(value)
         if parsed is None:

@@ -117,7 +117,10 @@ def _style(
         rows += new
         if corners is not None:
             outlines.append(corners)
-    return Mesh(quads.table(rows), style.layer, Rank.SHAPE, style.parallax, outlines)
+    table = quads.table(rows)
+    table[:, quads.FLAGS] += quads.blend_flags(style.blend)
+    table[:, quads.FLASH] = faded(rgba(style.flash_color), style.flash)
+    return Mesh(table, style.layer, Rank.SHAPE, style.parallax, outlines)
 
 
 def _default_color(entity: Entity) -> str:

@@ -75,7 +75,7 @@ class EntityRenderer:
             self._holders.pop(id(component), None)
 
     def _find_changes(self) -> None:
-        for edited in self._edits.ids:
+        for edited in set().union(*self._edits.ids.values()):
             self._changed.update(self._holders.get(edited, ()))
         self._edits.ids.clear()
         if self._shape_revision != self.world.shape_revision:

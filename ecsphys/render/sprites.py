@@ -43,9 +43,10 @@ def sprite_row(sprite: Sprite, atlas: Atlas, shapes: Sequence[Shape] = ()) -> Ro
         faded(sprite.tint, sprite.opacity),  # type: ignore[arg-type]
         angle=sprite.angle,
         region=region,
+        flash=faded(sprite.flash_color, sprite.flash),  # type: ignore[arg-type]
         flags=quads.FLIP_X * sprite.flip_x
         | quads.FLIP_Y * sprite.flip_y
-        | quads.ADDITIVE * sprite.additive,
+        | quads.blend_flags("add" if sprite.additive else sprite.blend),
     )
 
 

@@ -55,7 +55,7 @@ def test_only_real_changes_are_reported():
     same, changed = ep.Sprite("a"), ep.Sprite("a")
     same.tint = "white"
     changed.flip_x = True
-    assert edits.ids == {id(changed)}
+    assert set().union(*edits.ids.values()) == {id(changed)}
 
 
 def test_components_copy_like_any_dataclass():
