@@ -91,6 +91,7 @@ _LAZY = {
     "PlaytestError": "ecsphys.app.playtest",
     "Scene": "ecsphys.app.scene",
     "Sound": "ecsphys.app.sound",
+    "TextLayout": "ecsphys.render.text.layout",
 }
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ if TYPE_CHECKING:
     from ecsphys.render.camera import Camera
     from ecsphys.render.canvas import Canvas
     from ecsphys.render.context import DisplayError
+    from ecsphys.render.text.layout import TextLayout
 else:
 
     def __getattr__(name):
@@ -201,6 +203,7 @@ __all__ = [
     "Style",
     "Subscription",
     "Text",
+    "TextLayout",
     "TimeOfImpact",
     "Timer",
     "Transform",

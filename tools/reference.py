@@ -71,7 +71,8 @@ TOPICS = {
         "games",
         "Game Scene Menu Input Assets Audio Sound Playtest Recording PlaytestError DisplayError",
     ),
-    "Drawing": ("drawing", "Style Sprite Animation Text Particles Canvas Camera"),
+    "Text": ("text", "Text TextLayout"),
+    "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera"),
     "Scripting": ("scripting", "Timer Tween Script"),
     "Characters": ("characters", "Character"),
 }

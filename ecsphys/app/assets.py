@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecsphys import checks
 from ecsphys.app.sound import Sound
+from ecsphys.components.appearance import ALIGNMENTS, Alignment
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
+from ecsphys.render.text.fonts import Fonts
+from ecsphys.render.text.layout import TextLayout
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 # pyglet decodes only WAV on every platform.
 SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
 _REGION = re.compile(r"(.+)#(\d+),(\d+),(\d+),(\d+)")
 
@@ -36,6 +40,7 @@ class Assets:
         self._revision = 0
         self._made: dict[str, Any] = {}
         self._decoded: dict[Path, Image] = {}
+        self._fonts = Fonts(lambda name: self._find(name, "font", FONT_SUFFIXES))
 
     def add(self, name: str, asset: Image | Sound | Callable[[], Image | Sound]) -> None:
         """Name a Pillow image or a `Sound`, or a function that makes one when it is first used."""
@@ -115,6 +120,35 @@ class Assets:
         if not isinstance(made, Sound):
             raise InvalidTypeError(f"Asset {name!r} is not a sound, but {made!r}.")
         return made
+
+    @property
+    def fonts(self) -> Sequence[str]:
+        """The font files for all of the game's text. Each character comes from the first that has
+        it, or else from the built-in font."""
+        return self._fonts.names
+
+    @fonts.setter
+    def fonts(self, names: Sequence[str]) -> None:
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            raise InvalidTypeError(f'fonts must be a list, such as ["title.ttf"], not {names!r}.')
+        self._fonts.use(tuple(map(str, names)))
+        self._revision += 1
+
+    def measure(
+        self,
+        text: str,
+        size: float,
+        *,
+        width: float | None = None,
+        align: Alignment = "left",
+        bold: bool = False,
+        font: str | None = None,
+    ) -> TextLayout:
+        """The lines, size and carets of text as it would be drawn. It needs no display."""
+        text, size = str(text), checks.non_negative(size, "size")
+        width = None if width is None else checks.non_negative(width, "width")
+        checks.choice(align, "align", ALIGNMENTS)
+        return TextLayout(text, self._fonts.lay_out(text, size, width, align, font, bold), size)
 
     def _make(self, name: str) -> Any:
         if callable(self._made[name]):

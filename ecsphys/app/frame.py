@@ -15,7 +15,7 @@ from ecsphys.render.canvas import Canvas, finish
 from ecsphys.render.drawables import Resources
 from ecsphys.render.entities import EntityRenderer
 from ecsphys.render.quads import DrawCall, Family, Pass, View
-from ecsphys.render.text import Typesetter
+from ecsphys.render.text.typesetter import Typesetter
 
 if TYPE_CHECKING:
     from ecsphys.app.game import Game
@@ -30,7 +30,7 @@ class FrameBuilder:
         self.texts: list[str] = []
         """What the canvases wrote in the last frame."""
         self._game = game
-        self._resources = Resources(self.atlas, Typesetter(self.atlas))
+        self._resources = Resources(self.atlas, Typesetter(self.atlas, game.assets._fonts))
         self._renderers: dict[Scene, EntityRenderer] = {}
         self._revision = game.assets._revision
         self._screen = View(*(game.size / 2), *game.size)
@@ -48,6 +48,7 @@ class FrameBuilder:
             self.atlas.forget_names()
             for renderer in self._renderers.values():
                 renderer.redraw()
+        self._resources.typesetter.begin_frame()
         self.texts = []
         opaque = [i for i, scene in enumerate(scenes) if _hides_those_below(scene)]
         passes = []

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
 from weakref import finalize
 
 from ecsphys import checks
@@ -34,6 +34,8 @@ ANCHORS = {
     "bottom right": (1.0, 0.0),
 }
 
+Alignment: TypeAlias = Literal["left", "center", "right", "justify"]
+ALIGNMENTS = get_args(Alignment)
 
 _Check = Callable[[Any, str], Any]
 
@@ -186,7 +188,11 @@ class Animation(_Checked):
 @saved_by_name
 @dataclass
 class Text(_Checked):
-    """Draws text in the world, `size` metres to the em. `font` names a font among the assets."""
+    """Draws text in the world, `size` metres to the em. `font` names a font among the assets.
+
+    Lines wrap at `width` metres, and `align` follows the anchor unless it is given. `reveal` is the
+    share of the characters that show.
+    """
 
     text: str
     size: float = 0.5
@@ -200,6 +206,9 @@ class Text(_Checked):
     opacity: float = 1.0
     layer: float = 0.0
     visible: bool = True
+    width: float | None = None
+    align: Alignment | None = None
+    reveal: float = 1.0
 
 
 @saved_by_name
@@ -293,11 +302,13 @@ _CHECKS: dict[str, _Check] = {
         checks.flag,
     ),
     **dict.fromkeys(("speed", "life"), _range),
+    "align": _optional(lambda value, name: checks.choice(value, name, ALIGNMENTS)),
     "anchor": lambda value, name: checks.choice(value, name, ANCHORS),
     "blend": lambda value, name: checks.choice(value, name, BLENDS),
     "end_size": _optional(checks.non_negative),
     "frames": _frames,
-    **dict.fromkeys(("opacity", "flash"), _opacity),
+    **dict.fromkeys(("opacity", "flash", "reveal"), _opacity),
     "shapes": _optional(_shapes),
+    "Text.width": _optional(checks.non_negative),
     "Sprite.size": _optional(extent),
 }

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecsphys import checks
-from ecsphys.components.appearance import ANCHORS, extent
+from ecsphys.components.appearance import ALIGNMENTS, ANCHORS, Alignment, extent
 from ecsphys.components.color import CLEAR, Color, faded, rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
@@ -23,7 +23,7 @@ from ecsphys.render.sprites import image_size
 
 if TYPE_CHECKING:
     from ecsphys.render.atlas import Atlas
-    from ecsphys.render.text import Typesetter
+    from ecsphys.render.text.typesetter import Typesetter
 
 # The default line width and text size, as shares of the picture's height.
 LINE = 2 / 720
@@ -203,8 +203,15 @@ class Canvas:
         outline: Color | None = None,
         bold: bool = False,
         font: str | None = None,
+        width: float | None = None,
+        align: Alignment | None = None,
+        reveal: float = 1.0,
     ) -> None:
-        """Text, `size` to the em. `anchor` says which part of it is at `position`."""
+        """Text, `size` to the em. `anchor` says which part of it is at `position`.
+
+        Lines wrap at `width`, and `align` follows the anchor unless it is given. `reveal` is the
+        share of the characters that show.
+        """
         rows = self._typesetter.rows(
             str(text),
             self._text_size(size),
@@ -213,6 +220,9 @@ class Canvas:
             checks.choice(anchor, "anchor", ANCHORS),
             font,
             bold,
+            None if width is None else checks.non_negative(width, "width"),
+            None if align is None else checks.choice(align, "align", ALIGNMENTS),
+            checks.number(reveal, "reveal"),
         )
         self._add(rows, checks.pair(position, "position"))
         self._texts.append(str(text))
@@ -221,7 +231,7 @@ class Canvas:
         self, text: str, *, size: float | None = None, bold: bool = False, font: str | None = None
     ) -> float:
         """How wide `text` would draw."""
-        return self._typesetter.width(text, self._text_size(size), font, bold)
+        return self._typesetter.width(str(text), self._text_size(size), font, bold)
 
     def _add(self, rows: Floats, position: Iterable[float], angle: float = 0.0) -> None:
         self._rows.append(rows)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ecsphys.components.fixture import Fixture
     from ecsphys.ecs.entity import Entity
     from ecsphys.render.atlas import Atlas
-    from ecsphys.render.text import Typesetter
+    from ecsphys.render.text.typesetter import Typesetter
 
 DYNAMIC_COLORS = ("#f28f6b", "#f6c85f", "#6fc9a8", "#62b3ec", "#b79af0", "#ef87b0")
 KIND_COLORS = {"static": "#66789c", "kinematic": "#a3b4d6"}
@@ -146,7 +146,16 @@ def _text(text: Text, entity: Entity, fixtures: Sequence[Fixture], resources: Re
 
     outline = shown(text.outline) if text.outline else None
     rows = resources.typesetter.rows(
-        text.text, text.size, shown(text.color), outline, text.anchor, text.font, text.bold
-    )
+        text.text,
+        text.size,
+        shown(text.color),
+        outline,
+        text.anchor,
+        text.font,
+        text.bold,
+        text.width,
+        text.align,
+        text.reveal,
+    ).copy()
     rows[:, quads.BOX] += np.tile(text.offset, 2)
     return Mesh(rows, text.layer, Rank.TEXT)

@@ -12,8 +12,9 @@ from pyglet.graphics.shader import Shader, ShaderProgram
 
 from ecsphys.components.blend import BLENDS
 from ecsphys.render import gpu, quads, shaders
-from ecsphys.render.atlas import MIP_LEVELS, Atlas, Patch
+from ecsphys.render.atlas import Atlas
 from ecsphys.render.gpu import Surface, Viewport
+from ecsphys.render.pages import Pages
 from ecsphys.render.quads import DrawCall, Family, Floats, Pass, View
 
 if TYPE_CHECKING:
@@ -34,11 +35,9 @@ class Painter:
     """Draws frames in the current context, with one instanced call for each `DrawCall`."""
 
     def __init__(self, atlas: Atlas, pixel_art: bool = False) -> None:
-        self._atlas = atlas
         self._pixel_art = pixel_art
         self._programs: dict[tuple[Any, ...], ShaderProgram] = {}
-        self._pages: list[int] = []
-        self._patches_sent = 0
+        self._pages = Pages(atlas)
         self._points_sent: Floats | None = None
         self._layout = gpu.new(gl.glGenVertexArrays)
         self._poses, self._rows = gpu.new(gl.glGenBuffers), gpu.new(gl.glGenBuffers)
@@ -52,7 +51,7 @@ class Painter:
 
     def paint(self, passes: Iterable[Pass], viewport: Viewport) -> None:
         """Clear to black, and draw the passes into the viewport."""
-        self._send_patches()
+        self._pages.update()
         gl.glViewport(*viewport)
         gl.glClearColor(0, 0, 0, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
@@ -85,7 +84,8 @@ class Painter:
 
     def close(self) -> None:
         """Free what it holds on the GPU."""
-        gpu.delete(gl.glDeleteTextures, self._corners, *self._pages)
+        gpu.delete(gl.glDeleteTextures, self._corners)
+        self._pages.close()
         gpu.delete(gl.glDeleteBuffers, self._poses, self._rows)
         gpu.delete(gl.glDeleteVertexArrays, self._layout)
         self._behind.close()
@@ -105,7 +105,7 @@ class Painter:
             self._points_sent = call.points
             _send_corners(self._corners, call.points)
         if call.page >= 0:
-            gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages[call.page])
+            gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages.textures[call.page])
         gpu.stream(self._poses, call.poses)
         gpu.stream(self._rows, call.rows)
         planes = _CLIP_PLANES if call.clip else ()
@@ -135,14 +135,6 @@ class Painter:
             self._programs[variant] = program
         return self._programs[variant]
 
-    def _send_patches(self) -> None:
-        gl.glActiveTexture(gl.GL_TEXTURE0)
-        self._pages += [_new_page(*size) for size in self._atlas.pages[len(self._pages) :]]
-        for patch in self._atlas.patches[self._patches_sent :]:
-            gl.glBindTexture(gl.GL_TEXTURE_2D, self._pages[patch.page])
-            _send_patch(patch)
-        self._patches_sent = len(self._atlas.patches)
-
 
 def _send_corners(texture: int, points: Floats) -> None:
     size = shaders.CORNERS_A_ROW, -(-len(points) // shaders.CORNERS_A_ROW)
@@ -156,36 +148,3 @@ def _send_corners(texture: int, points: Floats) -> None:
         gl.GL_TEXTURE_2D, 0, gl.GL_RG32F, *size, 0, gl.GL_RG, gl.GL_FLOAT, padded.ctypes.data
     )
     gl.glActiveTexture(gl.GL_TEXTURE0)
-
-
-def _new_page(width: int, height: int) -> int:
-    page = gpu.new(gl.glGenTextures)
-    gl.glBindTexture(gl.GL_TEXTURE_2D, page)
-    for level in range(MIP_LEVELS):
-        size = width >> level, height >> level
-        gl.glTexImage2D(
-            gl.GL_TEXTURE_2D, level, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None
-        )
-    for name, value in (
-        (gl.GL_TEXTURE_MAX_LEVEL, MIP_LEVELS - 1),
-        (gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_LINEAR),
-        (gl.GL_TEXTURE_MAG_FILTER, gl.GL_LINEAR),
-        (gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP_TO_EDGE),
-        (gl.GL_TEXTURE_WRAP_T, gl.GL_CLAMP_TO_EDGE),
-    ):
-        gl.glTexParameteri(gl.GL_TEXTURE_2D, name, value)
-    return page
-
-
-def _send_patch(patch: Patch) -> None:
-    """Upload each mipmap of one patch: regenerating the whole page's would drop a frame."""
-    pixels = patch.pixels
-    for level in range(MIP_LEVELS):
-        if level:
-            tall = pixels[0::2].astype(np.uint16) + pixels[1::2]
-            pixels = ((tall[:, 0::2] + tall[:, 1::2] + 2) >> 2).astype(np.uint8)
-        pixels = np.ascontiguousarray(pixels)
-        place = patch.x >> level, patch.y >> level, pixels.shape[1], pixels.shape[0]
-        gl.glTexSubImage2D(
-            gl.GL_TEXTURE_2D, level, *place, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data
-        )

@@ -1,0 +1,151 @@
+"""Makes the quads of text."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ecsphys.components.appearance import ANCHORS
+from ecsphys.components.color import CLEAR, Rgba
+from ecsphys.render import quads
+from ecsphys.render.quads import Family, Floats, Region
+from ecsphys.render.text.fields import EM, REACH, distance_field
+from ecsphys.render.text.layout import baseline
+
+if TYPE_CHECKING:
+    from ecsphys.render.atlas import Atlas
+    from ecsphys.render.text.faces import Face
+    from ecsphys.render.text.fonts import Fonts
+    from ecsphys.render.text.shaping import Word
+
+# In ems.
+OUTLINE = 0.075
+
+_ALIGNMENT_OF_ANCHOR = {0.0: "left", 0.5: "center", 1.0: "right"}
+# The columns that grow with the size of the text.
+_LENGTHS = np.zeros(quads.WIDTH, bool)
+_LENGTHS[quads.BOX] = _LENGTHS[quads.RADIUS] = _LENGTHS[quads.REPEAT] = True
+
+
+class Typesetter:
+    """Remembers each string for as long as it is drawn in every frame, and each word for longer."""
+
+    def __init__(self, atlas: Atlas, fonts: Fonts) -> None:
+        self._atlas = atlas
+        self._fonts = fonts
+        self._revision = fonts.revision
+        self._this_frame: dict[tuple[Any, ...], Floats] = {}
+        self._last_frame: dict[tuple[Any, ...], Floats] = {}
+        self._glyphs: dict[tuple[Face, int], tuple[float, float, Region] | None] = {}
+        self._word = lru_cache(maxsize=2048)(self._set_word)
+
+    def begin_frame(self) -> None:
+        self._last_frame, self._this_frame = self._this_frame, {}
+        if self._revision != self._fonts.revision:
+            self._revision = self._fonts.revision
+            self._last_frame.clear()
+
+    def rows(
+        self,
+        text: str,
+        size: float,
+        color: Rgba,
+        outline: Rgba | None,
+        anchor: str,
+        font: str | None,
+        bold: bool,
+        width: float | None,
+        align: str | None,
+        reveal: float,
+    ) -> Floats:
+        """The quads of a string whose anchor is at the origin. They are shared, so read-only."""
+        key = text, size, color, outline, anchor, font, bold, width, align, reveal
+        rows = self._this_frame.get(key)
+        if rows is None:
+            rows = self._last_frame.get(key)
+            if rows is None:
+                rows = self._set(text, size, anchor, font, bold, width, align, reveal)
+                rows = _painted(rows, size, color, outline)
+            self._this_frame[key] = rows
+        return rows
+
+    def width(self, text: str, size: float, font: str | None, bold: bool) -> float:
+        """The width of the longest line."""
+        return size * self._fonts.lay_out(text, size, None, "left", font, bold).width
+
+    def _set(
+        self,
+        text: str,
+        size: float,
+        anchor: str,
+        font: str | None,
+        bold: bool,
+        width: float | None,
+        align: str | None,
+        reveal: float,
+    ) -> Floats:
+        """Colourless quads, in ems."""
+        across, up = ANCHORS[anchor]
+        align = align or _ALIGNMENT_OF_ANCHOR[across]
+        block = self._fonts.lay_out(text, size, width, align, font, bold)
+        shown = int(reveal * len(text) + 1e-6)
+        top = (1 - up) * block.height
+        parts, places = [], []
+        for number, line in enumerate(block.lines):
+            left, y = block.indent(line) - across * block.width, top + baseline(number)
+            for word, start, x in line.runs:
+                rows, characters = self._word(word)
+                if start + len(word.text) > shown:
+                    rows = rows[np.less(characters, shown - start)]
+                parts.append(rows)
+                places += [left + x, y, left + x, y] * len(rows)
+        if not places:
+            return quads.table([])
+        rows = np.concatenate(parts)
+        rows[:, quads.BOX] += np.array(places, np.float32).reshape(-1, 4)
+        return rows
+
+    def _set_word(self, word: Word) -> tuple[Floats, list[int]]:
+        """A word's quads, and the index of the character that each shows."""
+        rows, characters = [], []
+        for face, number, character, x, y, _ in word.glyphs:
+            if found := self._glyph(face, number):
+                left, top, region = x + found[0], y + found[1], found[2]
+                box = left, top - region.height / EM, left + region.width / EM, top
+                rows.append(
+                    quads.quad(
+                        Family.GLYPH,
+                        box,
+                        CLEAR,
+                        radius=face.spread,
+                        region=region,
+                        repeat=REACH / EM,
+                    )
+                )
+                characters.append(character)
+        return quads.table(rows), characters
+
+    def _glyph(self, face: Face, number: int) -> tuple[float, float, Region] | None:
+        """A glyph's left and top about its pen, and its place in the atlas. A space has none."""
+        if (face, number) not in self._glyphs:
+            field = distance_field(face, number)
+            self._glyphs[face, number] = field and (
+                field[0] / EM,
+                field[1] / EM,
+                self._atlas.add(np.repeat(field[2][..., None], 4, axis=2)),
+            )
+        return self._glyphs[face, number]
+
+
+def _painted(rows: Floats, size: float, color: Rgba, outline: Rgba | None) -> Floats:
+    np.multiply(rows, size, out=rows, where=_LENGTHS)
+    rows[:, quads.FILL] = color
+    if outline is not None:
+        # All outlines go first, or each would cut into the letter before it.
+        count, rows = len(rows), np.concatenate([rows, rows])
+        rows[:count, quads.FILL] = outline
+        rows[:count, quads.RADIUS] += OUTLINE * size
+    rows.flags.writeable = False
+    return rows
