@@ -42,6 +42,14 @@ class Assets:
         self._decoded: dict[Path, Image] = {}
         self._fonts = Fonts(lambda name: self._find(name, "font", FONT_SUFFIXES))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"folder": self.folder, "_made": self._made, "fonts": self.fonts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Assets.__init__(self, state["folder"])
+        self.folder, self._made = state["folder"], state["_made"]
+        self._fonts.names = state.get("fonts", ())
+
     def add(self, name: str, asset: Image | Sound | Callable[[], Image | Sound]) -> None:
         """Name a Pillow image or a `Sound`, or a function that makes one when it is first used."""
         if not isinstance(name, str):
