@@ -41,6 +41,7 @@ from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
 from ecsphys.gameplay.character import Character
 from ecsphys.gameplay.input import Input
+from ecsphys.gameplay.players import Player
 from ecsphys.gameplay.recording import Recording
 from ecsphys.gameplay.scripts import Script
 from ecsphys.gameplay.timers import Timer
@@ -172,6 +173,7 @@ __all__ = [
     "Path",
     "Penetration",
     "PinJoint",
+    "Player",
     "Playtest",
     "PlaytestError",
     "Plugins",

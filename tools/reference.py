@@ -69,9 +69,10 @@ TOPICS = {
     ),
     "Games": (
         "games",
-        "Game Scene Menu Input Assets Audio Sound Playtest Recording PlaytestError DisplayError",
+        "Game Scene Menu Assets Audio Sound Playtest Recording PlaytestError DisplayError",
     ),
     "Text": ("text", "Text TextLayout"),
+    "Input": ("input", "Input Player"),
     "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera"),
     "Scripting": ("scripting", "Timer Tween Script"),
     "Characters": ("characters", "Character"),
@@ -91,6 +92,7 @@ HANDED_OUT = {
     *("Query results", "Events", "Systems and plugins", "Scripting", "tiled"),
     *("Entity", "Group", "Snapshot", "Stats", "DebugView", "Shape", "ConvexShape", "Joint", "Rope"),
     *("Ragdoll", "Scene", "Menu", "Audio", "Canvas", "Recording", "Input", "Registry"),
+    "Player",
     *("ShapePairs", "SolverBodies", "SolverContacts"),
 }
 # An object has no docstring of its own.

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from functools import partial
 from inspect import iscoroutinefunction
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from ecsphys import checks
 from ecsphys.app.assets import Assets
@@ -24,6 +24,9 @@ Setup: TypeAlias = Callable[..., Any]
 """A function that is given a new `Scene`, and any further arguments, and sets it up."""
 
 Autoplay: TypeAlias = Callable[["Game"], Coroutine[Any, Any, Any]]
+
+Cursor: TypeAlias = Literal["default", "hidden", "crosshair", "hand", "text"]
+CURSORS = get_args(Cursor)
 
 # Scenes that change scene as they are set up are fine, but not for ever.
 _MOST_CHANGES = 1000
@@ -41,6 +44,8 @@ class Game(SpellChecked):
         autoplay: An `async def` that is given the game and plays it through `game.input`.
         seed: The seed of `game.random`.
         pixel_art: Whether enlarged images keep square pixels.
+        players: How many seats `input.players` has, or a list of each player's own actions.
+        icon: The name of the window's icon, among the images.
     """
 
     def __init__(
@@ -55,6 +60,8 @@ class Game(SpellChecked):
         seed: int = 0,
         rate: float = 60,
         pixel_art: bool = False,
+        players: int | Sequence[Mapping[str, Iterable[str]]] = 0,
+        icon: str | None = None,
     ) -> None:
         _check_setup(first_scene)
         if autoplay is not None and not iscoroutinefunction(autoplay):
@@ -70,7 +77,13 @@ class Game(SpellChecked):
         self.autoplay = autoplay
         self.assets = Assets(_home(first_scene) if assets is None else assets)
         self.audio = Audio(self.assets)
-        self.input = Input(actions)
+        self.input = Input(actions, players)
+        self.preferences: dict[str, Any] = {}
+        """The player's settings, such as a name. They are kept between runs, and in recordings."""
+        self.cursor: Cursor | str = "default"
+        """One of "default", "hidden", "crosshair", "hand" and "text", or an image's name."""
+        self.icon = icon
+        """The name of the window's icon, among the images."""
         self.random = random.Random(self.seed)
         """Draw on this in game logic, never while drawing, and replays will be exact."""
         self.won = False
@@ -88,6 +101,10 @@ class Game(SpellChecked):
         self._started = False
         self._save_folder: Path | None = None
         self.switch(first_scene)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # What release 1 did not pickle.
+        vars(self).update({"preferences": {}, "cursor": "default", "icon": None}, **state)
 
     def run(self) -> None:
         """Open the window and play until the game quits."""
@@ -152,12 +169,14 @@ class Game(SpellChecked):
     def save_folder(self) -> Path:
         """The player's folder for this game. Tests, autoplays and recordings get an empty one."""
         if self._save_folder is None:
-            import platformdirs
-
-            root = platformdirs.user_data_path("ecsphys", False)
-            self._save_folder = folder_for(self.title, root)
+            self._save_folder = self._players_folder()
         self._save_folder.mkdir(parents=True, exist_ok=True)
         return self._save_folder
+
+    def _players_folder(self) -> Path:
+        import platformdirs
+
+        return folder_for(self.title, platformdirs.user_data_path("ecsphys", False))
 
     def _start(self) -> None:
         self._started = True

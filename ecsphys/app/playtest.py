@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ecsphys import checks
@@ -36,9 +37,16 @@ class Playtest:
     """Starts a game, and plays it through the same input as a player's. Times are game seconds.
 
     With `replay`, a `Recording` or its file, the game is first played up to the recording's end.
+    With `save_folder`, its saves and options are kept there, for a later playtest to find.
     """
 
-    def __init__(self, game: Game, replay: Recording | str | PathLike[str] | None = None) -> None:
+    def __init__(
+        self,
+        game: Game,
+        replay: Recording | str | PathLike[str] | None = None,
+        *,
+        save_folder: str | PathLike[str] | None = None,
+    ) -> None:
         if not isinstance(game, Game):
             raise InvalidTypeError(
                 f"Playtest takes a Game, as in Playtest(create()), not {game!r}."
@@ -46,7 +54,9 @@ class Playtest:
         if replay is not None and not isinstance(replay, Recording):
             replay = Recording.load(replay)
         self.game = game
-        self._session = Session(game, isolated=True, replay=replay)
+        if save_folder is not None:
+            game._save_folder = Path(save_folder)
+        self._session = Session(game, isolated=save_folder is None, replay=replay, record=True)
         self._contacts: deque[tuple[float, Entity, Entity]] = deque(maxlen=_REPORTED)
         self._watched: list[World] = []
         try:
@@ -100,17 +110,17 @@ class Playtest:
             if self.game._quitting:
                 break
 
-    def hold(self, *names: str, seconds: float) -> None:
-        """Keep actions or keys down for a while."""
+    def hold(self, *names: str, seconds: float, pad: int = 1) -> None:
+        """Keep actions or keys down for a while. `pad` picks a gamepad."""
         for name in names:
-            self.game.input.press(name)
+            self.game.input.press(name, pad=pad)
         self.run(seconds)
         for name in names:
-            self.game.input.release(name)
+            self.game.input.release(name, pad=pad)
 
-    def tap(self, name: str) -> None:
+    def tap(self, name: str, *, pad: int = 1) -> None:
         """Press and release an action or key, over two ticks."""
-        self.game.input.tap(name)
+        self.game.input.tap(name, pad=pad)
         self.run(2 * self.game.dt)
 
     def click(self, point: VecLike) -> None:

@@ -33,7 +33,13 @@ def play(
         action = "playing itself" if plays_itself else "running"
         print(f"There is no display, so {game.title} is {action} headless.", flush=True)
 
-    with Session(game, isolated=plays_itself or bool(record), replay=replay) as session:
+    with Session(
+        game,
+        isolated=plays_itself or bool(record),
+        replay=replay,
+        record=bool(record),
+        own_options=not plays_itself,
+    ) as session:
 
         def finish() -> None:
             if screenshot:
@@ -52,7 +58,7 @@ def play(
             if record:
                 session.recording.save(record)
 
-        if replay is not None and game.input.tick >= replay.ticks:
+        if replay is not None and session.ticks >= replay.ticks:
             if session.state_hash() != replay.state_hash:
                 print("The replay ended in another state than its recording.", file=sys.stderr)
                 return False
@@ -70,5 +76,5 @@ def _play_headless(session: Session, frames: int | None, plays_itself: bool) -> 
     game = session.game
     if frames is None and plays_itself:
         frames = round(AUTOPLAY_LIMIT / game.dt)
-    while not session.over and (frames is None or game.input.tick < frames):
+    while not session.over and (frames is None or session.ticks < frames):
         session.tick()

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import io
 import os
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
+from ecsphys.app import options
 from ecsphys.errors import InvalidValueError, StateError
 from ecsphys.files import replace_file
 from ecsphys.gameplay.director import Director
-from ecsphys.gameplay.recording import Recorder, Recording
+from ecsphys.gameplay.recording import Recorder, Recording, options_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,12 +31,27 @@ if TYPE_CHECKING:
 # A longer frame slows the game down, rather than making it catch up and fall further behind.
 LONGEST_FRAME = 0.1
 
+# Changed options are written this often, as well as at the end, so that a crash loses little.
+TICKS_BETWEEN_SAVES = 120
+
 
 class Session:
     """Starts a game, ticks it, records its input, and closes it."""
 
-    def __init__(self, game: Game, *, isolated: bool = False, replay: Recording | None = None):
-        """`isolated` gives the game an empty save folder, so that the run can be repeated."""
+    def __init__(
+        self,
+        game: Game,
+        *,
+        isolated: bool = False,
+        replay: Recording | None = None,
+        record: bool = False,
+        own_options: bool = False,
+    ) -> None:
+        """`isolated` gives the game an empty save folder, so that the run can be repeated.
+
+        `own_options` keeps the player's bindings and volumes even then. A replay has those of its
+        recording. The input is kept only with `record`, since it grows for as long as play lasts.
+        """
         self.game = game
         self.painter: Painter | None = None
         """The window's, while there is one."""
@@ -51,7 +68,15 @@ class Session:
             if replay.seed != game.seed:
                 game.seed = replay.seed
                 game.random.seed(replay.seed)
-        self._recorder = Recorder(game.title, game.seed, replay)
+        self._options: options.OptionsFile | None = None
+        if replay is not None:
+            if (recorded := options_of(replay)) is not None:
+                options.apply(game, recorded, "the recording")
+        elif own_options or not isolated:
+            with suppress(OSError):  # With no home to keep them in, the game still starts.
+                folder = game._save_folder or game._players_folder()
+                self._options = options.OptionsFile(game, folder)
+        self._recorder = Recorder(game.title, game.seed, options.gather(game), replay, record)
         if isolated or replay is not None:
             self._folder = TemporaryDirectory(prefix="ecsphys-saves-")
             game._save_folder = Path(self._folder.name)
@@ -73,6 +98,13 @@ class Session:
         self.game._close()
         if self._folder is not None:
             self._folder.cleanup()
+        self._keep_options()
+
+    def _keep_options(self) -> None:
+        if self._options is not None:
+            self._options.save()
+        else:
+            options.gather(self.game)  # A test should find what could not be kept.
 
     def start_autoplay(self) -> Script:
         if self.game.autoplay is None:
@@ -93,7 +125,7 @@ class Session:
         return (
             self.game._quitting
             or (self._autoplay is not None and self._autoplay.done)
-            or (self._replay is not None and self.game.input.tick >= self._replay.ticks)
+            or (self._replay is not None and self._recorder.ticks >= self._replay.ticks)
         )
 
     def tick(self) -> None:
@@ -105,6 +137,8 @@ class Session:
         game._change_scenes()
         if self._autoplay is not None and not game._quitting:
             self._director.advance(game.dt)
+        if self._recorder.ticks % TICKS_BETWEEN_SAVES == 0:
+            self._keep_options()
 
     def advance(self, elapsed: float) -> float:
         """Run the ticks that `elapsed` real seconds are worth. Returns the fraction left over."""
@@ -118,7 +152,14 @@ class Session:
     @property
     def recording(self) -> Recording:
         """The input so far."""
-        return self._recorder.recording(self.game.input.tick, self.state_hash())
+        if not self._recorder.keep:
+            raise StateError("This session keeps no input; start it with record=True.")
+        return self._recorder.recording(self.state_hash())
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks it has run, without any that the game ran again after a rollback."""
+        return self._recorder.ticks
 
     def state_hash(self) -> str:
         """The scenes' names and the hashes of their worlds."""

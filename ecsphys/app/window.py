@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ecsphys.app.devices import Devices, key_name
-from ecsphys.gameplay.input import Change, feed, release_all
+from ecsphys.app.game import CURSORS
+from ecsphys.app.keyboards import keyboard_of
+from ecsphys.gameplay.input import Change, catch_up, feed, legends
+from ecsphys.gameplay.keys import PLACES, caption
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.context import DisplayError, has_display, open_window
 from ecsphys.render.overlay import OVERLAYS
@@ -58,7 +62,14 @@ class _Window:
         self._painter = session.painter = Painter(session.frame_builder.atlas, self._game.pixel_art)
         self._devices = Devices(self._feed, self._to_hud)
         self._window.push_handlers(self, self._devices)
-        self._gamepads = self._find_gamepads()
+        self._keyboard = keyboard_of(self._window)
+        self._cursor = "default"
+        self._icon: str | None = None
+        self.on_activate()
+        if (gamepads := _gamepads()) is not None:
+            gamepads.push_handlers(self._devices)
+            for pad in gamepads.get_controllers():
+                self._devices.on_connect(pad)
         self._game.audio._open()
 
     def run(self) -> None:
@@ -73,6 +84,9 @@ class _Window:
             pyglet.clock.unschedule(self._frame)
 
     def close(self) -> None:
+        if (gamepads := _gamepads()) is not None:
+            gamepads.remove_handlers(self._devices)
+        self._devices.close()
         self._game.audio._close()
         self._session.painter = None
         self._window.switch_to()
@@ -89,6 +103,9 @@ class _Window:
             self._frames_left -= 1
         if self._window.fullscreen != self._game.fullscreen:
             self._window.set_fullscreen(self._game.fullscreen)
+        self._dress()
+        if not self._session.scripted:
+            catch_up(self._game.input, self._devices.pushed, self._devices.mouse)
         alpha = self._session.advance(elapsed)
         passes = self._session.frame_builder.build(alpha)
         self._window.switch_to()
@@ -104,56 +121,77 @@ class _Window:
         if not self._session.scripted:
             feed(self._game.input, [change])
 
-    def _find_gamepads(self) -> object:
-        try:
-            import pyglet.input
+    def _dress(self) -> None:
+        """Show the game's cursor and icon, if they have changed."""
+        import pyglet.window
 
-            manager: Any = pyglet.input.ControllerManager()
-            manager.push_handlers(on_connect=self._connect, on_disconnect=self._release_all)
-            for pad in manager.get_controllers():
-                self._connect(pad)
-        except Exception:
-            # No gamepad is no error, and each platform reports it in its own way.
-            return None
-        return manager
+        game, window = self._game, self._window
+        if game.icon is not None and game.icon != self._icon:
+            window.set_icon(self._image(game.icon))
+        if game.cursor != self._cursor:
+            window.set_mouse_visible(game.cursor != "hidden")
+            if game.cursor in ("default", "hidden"):
+                window.set_mouse_cursor(None)
+            elif game.cursor in CURSORS:
+                window.set_mouse_cursor(window.get_system_mouse_cursor(game.cursor))
+            else:
+                image = self._image(game.cursor)
+                middle = image.width // 2, image.height // 2
+                window.set_mouse_cursor(pyglet.window.ImageMouseCursor(image, *middle, True))
+        self._cursor, self._icon = game.cursor, game.icon
 
-    def _connect(self, pad: Any) -> None:
-        import pyglet.input
+    def _image(self, name: str) -> Any:
+        import pyglet.image
 
-        try:
-            pad.open()
-        except (OSError, pyglet.input.DeviceException):
-            return
-        pad.push_handlers(self._devices)
+        image = self._game.assets.image(name).convert("RGBA")
+        bottom_up = image.tobytes("raw", "RGBA", 0, -1)
+        return pyglet.image.ImageData(image.width, image.height, "RGBA", bottom_up)
 
-    def _release_all(self, pad: object = None) -> None:
-        if not self._session.scripted:
-            release_all(self._game.input)
-
-    def _key(self, symbol: int, value: float) -> str | None:
+    def _key(self, symbol: int) -> tuple[object, str | None, str | None]:
+        """What tells a key from the others, its name in this layout, and its US name."""
         from pyglet.window import key
 
-        name = key_name(key.symbol_string(symbol))
-        if name is not None:
-            self._feed(Change(name, value))
-        return name
+        code, name = self._keyboard.code(), key_name(key.symbol_string(symbol))
+        if code is None:
+            return name, name, None
+        return code, name, self._keyboard.names.get(code)
 
     # pyglet's events. Returning True hides one from the default handler.
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        name = self._key(symbol, 1.0)
-        if name == "f11":
+        code, name, place = self._key(symbol)
+        control = self._devices.key_down(code, name, place)
+        if control == "f11":
             self._game.fullscreen = not self._game.fullscreen
-        elif name == "f3":
+        elif control == "f3":
             self._game.debug = set() if self._game.debug else set(OVERLAYS) - {"tree"}
+        elif name in PLACES and place in PLACES and name.isalpha() and len(name) == 1:
+            # macOS is not asked for its layout, and any system's may change, so learn as we go.
+            legends(self._game.input)[PLACES[place]] = caption(name)
         return True
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self._key(symbol, 0.0)
+        self._devices.key_up(self._key(symbol)[0])
+
+    def on_activate(self) -> None:
+        legends(self._game.input).clear()
+        legends(self._game.input).update(self._keyboard.legends())
 
     def on_deactivate(self) -> None:
-        self._release_all()
+        self._devices.release_all()
 
     def on_close(self) -> bool:
         self._game.quit()
         return True
+
+
+@cache
+def _gamepads() -> Any:
+    """pyglet's manager of gamepads. It cannot be closed, so one serves every game of a process."""
+    try:
+        import pyglet.input
+
+        return pyglet.input.ControllerManager()
+    except Exception:
+        # No gamepad is no error, and each platform reports it in its own way.
+        return None

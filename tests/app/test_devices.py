@@ -6,6 +6,27 @@ from ecsphys.app.window import letterbox
 from ecsphys.gameplay.input import Input, feed
 
 
+class Pad:
+    """As pyglet's: it cannot be opened twice."""
+
+    def __init__(self):
+        self.is_open, self.handlers = False, []
+
+    def open(self):
+        if self.is_open:
+            raise OSError("Device is already open.")
+        self.is_open = True
+
+    def close(self):
+        self.is_open = False
+
+    def push_handlers(self, handlers):
+        self.handlers.append(handlers)
+
+    def remove_handlers(self, handlers):
+        self.handlers.remove(handlers)
+
+
 def test_pyglets_key_names_are_translated():
     symbols = ["A", "_1", "NUM_1", "RETURN", "NUM_ENTER", "LSHIFT", "F3", "CAPSLOCK"]
     expected = ["a", "1", "1", "enter", "enter", "left_shift", "f3", None]
@@ -15,15 +36,16 @@ def test_pyglets_key_names_are_translated():
 def test_gamepad_events_drive_actions():
     keys = Input({"fire": ["pad_rt"]})
     devices = Devices(lambda change: feed(keys, [change]), ep.Vec2)
-    devices.on_stick_motion(None, "leftstick", (-0.6, 0.1))
-    devices.on_button_press(None, "a")
-    devices.on_button_press(None, "guide")
-    devices.on_trigger_motion(None, "righttrigger", 0.9)
+    devices.on_connect(pad := Pad())
+    devices.on_stick_motion(pad, "leftstick", (-0.6, 0.1))
+    devices.on_button_press(pad, "a")
+    devices.on_button_press(pad, "guide")
+    devices.on_trigger_motion(pad, "righttrigger", 0.9)
     keys._advance()
     # The dead zone is 0.2, and 0.6 is half of the rest.
     assert (keys.axis("left", "right"), keys.value("up")) == pytest.approx((-0.5, 0))
     assert keys.pressed("jump") and keys.pressed("fire")
-    devices.on_dpad_motion(None, (0, -1))
+    devices.on_dpad_motion(pad, (0, -1))
     keys._advance()
     assert keys.pressed("down")
 
