@@ -93,6 +93,7 @@ _LAZY = {
     "Scene": "ecsphys.app.scene",
     "Sound": "ecsphys.app.sound",
     "TextLayout": "ecsphys.render.text.layout",
+    "Voice": "ecsphys.app.voice",
 }
 
 if TYPE_CHECKING:
@@ -104,6 +105,7 @@ if TYPE_CHECKING:
     from ecsphys.app.playtest import Playtest, PlaytestError
     from ecsphys.app.scene import Scene
     from ecsphys.app.sound import Sound
+    from ecsphys.app.voice import Voice
     from ecsphys.render.camera import Camera
     from ecsphys.render.canvas import Canvas
     from ecsphys.render.context import DisplayError
@@ -212,6 +214,7 @@ __all__ = [
     "Tween",
     "TypeFilter",
     "Vec2",
+    "Voice",
     "WeldJoint",
     "WheelJoint",
     "World",

@@ -24,6 +24,7 @@ def screenshot(path):
 WRITERS = {
     "slot": lambda path: ep.World().save(path),
     "run.json": lambda path: ep.Recording("Game", 7).save(path),
+    "beep.wav": lambda path: ep.Sound.tone(440, 0.01).save(path),
     "shot.png": screenshot,
     "chart.svg": lambda path: draw_ratios({"pile": {"ecsphys": 1.0, "pyb2d3": 2.0}}, path),
 }

@@ -69,8 +69,9 @@ TOPICS = {
     ),
     "Games": (
         "games",
-        "Game Scene Menu Assets Audio Sound Playtest Recording PlaytestError DisplayError",
+        "Game Scene Menu Assets Playtest Recording PlaytestError DisplayError",
     ),
+    "Sound": ("sound", "Audio Voice Sound"),
     "Text": ("text", "Text TextLayout"),
     "Input": ("input", "Input Player"),
     "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera"),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecsphys import checks
+from ecsphys.app.samples import SampleCache, Samples
 from ecsphys.app.sound import Sound
 from ecsphys.components.appearance import ALIGNMENTS, Alignment
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
-# pyglet decodes only WAV on every platform.
 SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
@@ -40,6 +40,8 @@ class Assets:
         self._revision = 0
         self._made: dict[str, Any] = {}
         self._decoded: dict[Path, Image] = {}
+        self._sounds = SampleCache()
+        self._reloaded_sounds: set[Path] = set()
         self._fonts = Fonts(lambda name: self._find(name, "font", FONT_SUFFIXES))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -157,6 +159,9 @@ class Assets:
         width = None if width is None else checks.non_negative(width, "width")
         checks.choice(align, "align", ALIGNMENTS)
         return TextLayout(text, self._fonts.lay_out(text, size, width, align, font, bold), size)
+
+    def _samples(self, name: str) -> Samples:
+        return self._sounds.get(self.sound(name))
 
     def _make(self, name: str) -> Any:
         if callable(self._made[name]):

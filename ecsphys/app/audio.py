@@ -2,48 +2,111 @@
 
 from __future__ import annotations
 
-import io
-import math
+import warnings
 from collections import deque
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecsphys import checks
 from ecsphys.app.assets import Assets
-from ecsphys.app.sound import Sound
-from ecsphys.errors import InvalidValueError
+from ecsphys.app.mixer import Mixer, Track
+from ecsphys.app.speakers import Speakers, open_speakers
+from ecsphys.app.voice import Voice
+from ecsphys.errors import EcsphysWarning
+from ecsphys.misspelling import SpellChecked
 
-# When more than this many effects overlap, the oldest is cut short.
-VOICES = 16
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ecsphys.app.scene import Scene
+    from ecsphys.app.sound import Sound
+    from ecsphys.ecs.entity import Entity
+    from ecsphys.geometry.vector import VecLike
 
 
-class Audio:
+class _Music(NamedTuple):
+    name: str
+    volume: float
+    loop: bool = True
+
+
+class Audio(SpellChecked):
     """Plays the assets' sounds by name."""
 
     def __init__(self, assets: Assets) -> None:
         self._history: deque[str] = deque(maxlen=1000)
         self._assets = assets
-        self._speakers: _Speakers | None = None
-        self._music: tuple[str, float] | None = None
+        self._scenes: Callable[[], tuple[Scene, ...]] = tuple
+        self._mixer = Mixer()
+        self._speakers: Speakers | None = None
+        # Those that loop or have a place, and so must follow their scene.
+        self._followers: list[Voice] = []
+        self._music: _Music | None = None
+        self._music_track: Track | None = None
+        self._music_source: Sound | Path | None = None
+        self._volumes = {"volume": 1.0, "music_volume": 1.0, "effects_volume": 1.0}
         self._muted = False
+        self._silences = 0
 
-    def play(self, name: str, volume: float = 1.0, pitch: float = 1.0, pan: float = 0.0) -> None:
-        """Play an effect. A `pitch` of 2 is an octave up; `pan` is from -1, left, to 1, right."""
-        volume, pitch = checks.non_negative(volume, "volume"), checks.positive(pitch, "pitch")
-        pan = min(max(checks.number(pan, "pan"), -1.0), 1.0)
-        sound = self._assets.sound(name)
+    def __getstate__(self) -> dict[str, Any]:
+        kept = "_assets", "_history", "_music", "_muted", "_volumes"
+        return {name: vars(self)[name] for name in kept}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Audio.__init__(self, state["_assets"])
+        vars(self).update(state)
+        self._music = self._music and _Music(*self._music)
+        self._set_gains()
+
+    def play(
+        self,
+        name: str,
+        volume: float = 1.0,
+        pitch: float = 1.0,
+        pan: float = 0.0,
+        *,
+        at: Entity | VecLike | None = None,
+        reach: float | None = None,
+        loop: bool = False,
+        fade: float = 0.0,
+    ) -> Voice:
+        """Play an effect. A `pitch` of 2 is an octave up; `pan` is from -1, left, to 1, right.
+
+        Args:
+            at: A point in the world, or an entity to follow. It is heard from the scene's camera.
+            reach: The metres from the camera at which it is silent; by default 1.5 views' widths.
+            loop: Repeat it until it is stopped, its entity is despawned or its scene closes.
+            fade: The seconds over which it fades in.
+        """
+        fade, scenes = checks.non_negative(fade, "fade"), self._scenes()
+        track = Track(self._assets._samples(name), "effects", checks.flag(loop, "loop"), 0.0)
+        track.fade(1.0, fade)
+        voice = Voice(track, scenes[-1] if scenes else None, at, reach)
+        voice.volume, voice.pitch, voice.pan = checks.non_negative(volume, "volume"), pitch, pan
+        if self._silences:
+            return voice
         self._history.append(name)
-        if self._speakers is not None and not self._muted:
-            self._speakers.play(sound, volume, pitch, pan)
+        voice._follow(scenes)
+        # What is out of reach must not cut short something that can be heard.
+        if loop or not (self._muted or voice._distance_gain == 0):
+            self._mixer.add(track)
+            if loop or at is not None:
+                self._followers.append(voice)
+        return voice
 
-    def music(self, name: str | None, volume: float = 1.0) -> None:
-        """Loop a sound in place of the last one; None stops it. The same name carries on."""
-        volume = checks.non_negative(volume, "volume")
-        if name is not None:
-            self._assets.sound(name)
+    def music(
+        self, name: str | None, volume: float = 1.0, *, fade: float = 0.0, loop: bool = True
+    ) -> None:
+        """Play a sound in place of the last one; None stops it. The same name carries on.
+
+        The change, of tune or of volume, is spread over `fade` seconds.
+        """
+        volume, fade = checks.non_negative(volume, "volume"), checks.non_negative(fade, "fade")
+        music = None if name is None else _Music(name, volume, checks.flag(loop, "loop"))
+        self._update_music(music, fade)
+        if name is not None and not self._silences:
             self._history.append(name)
-        self._music = None if name is None else (name, volume)
-        self._update_music()
 
     @property
     def muted(self) -> bool:
@@ -53,83 +116,95 @@ class Audio:
     @muted.setter
     def muted(self, value: bool) -> None:
         self._muted = checks.flag(value, "muted")
-        self._update_music()
+        self._set_gains()
 
-    def _update_music(self) -> None:
-        if self._speakers is not None:
-            name, volume = self._music or (None, 0.0)
-            sound = None if name is None else self._assets.sound(name)
-            self._speakers.loop(sound, 0.0 if self._muted else volume)
+    @property
+    def volume(self) -> float:
+        """The master volume, from 0 to 1."""
+        return self._volumes["volume"]
 
-    def _open(self) -> None:
+    @volume.setter
+    def volume(self, value: float) -> None:
+        self._set_volume("volume", value)
+
+    @property
+    def music_volume(self) -> float:
+        """The volume of all music, from 0 to 1."""
+        return self._volumes["music_volume"]
+
+    @music_volume.setter
+    def music_volume(self, value: float) -> None:
+        self._set_volume("music_volume", value)
+
+    @property
+    def effects_volume(self) -> float:
+        """The volume of all effects, from 0 to 1."""
+        return self._volumes["effects_volume"]
+
+    @effects_volume.setter
+    def effects_volume(self, value: float) -> None:
+        self._set_volume("effects_volume", value)
+
+    def _set_volume(self, name: str, value: float) -> None:
+        # Clamped, not refused: eases overshoot on purpose.
+        self._volumes[name] = min(max(checks.number(value, name), 0.0), 1.0)
+        self._set_gains()
+
+    def _set_gains(self) -> None:
+        master = 0.0 if self._muted else self.volume
+        self._mixer.gains = {
+            "effects": master * self.effects_volume,
+            "music": master * self.music_volume,
+        }
+
+    def _update_music(self, music: _Music | None, fade: float) -> None:
+        old, new, source = self._music_track, None, None
+        if music is not None:
+            source = self._assets.sound(music.name)
+            if old is not None and (self._music_source, old.loop) == (source, music.loop):
+                if music != self._music:
+                    old.fade(music.volume, fade)
+                    self._music = music
+                return
+            new = Track(self._assets._samples(music.name), "music", music.loop, 0.0)
+            new.fade(music.volume, fade)
+        if old is not None:
+            old.stop(fade)
+        if new is not None:
+            self._mixer.add(new)
+        self._music, self._music_track, self._music_source = music, new, source
+
+    @contextmanager
+    def _silenced(self) -> Iterator[None]:
+        """Start no effects, while ticks that were heard already are run again."""
+        self._silences += 1
         try:
-            import pyglet.media
+            yield
+        finally:
+            self._silences -= 1
 
-            driver = pyglet.media.get_audio_driver()  # type: ignore[no-untyped-call]
-        except Exception:
-            # Each backend fails in its own way when its library or its server is missing.
-            return
-        if driver is not None:
-            self._speakers = _Speakers(pyglet.media)
-            self._update_music()
+    def _tick(self) -> None:
+        self._mixer.drop_finished()
+        if self._followers:
+            scenes = self._scenes()
+            self._followers = [voice for voice in self._followers if not voice._track.done]
+            for voice in self._followers:
+                voice._follow(scenes)
+        while self._assets._reloaded_sounds:
+            if self._assets._reloaded_sounds.pop() == self._music_source:
+                self._music_source = None
+                self._update_music(self._music, 0.0)
+        if self._mixer.errors:
+            warnings.warn(str(self._mixer.errors.popleft()), EcsphysWarning, stacklevel=2)
+
+    def _open(self, null: bool = False) -> None:
+        """Start the device, if there is one. A `null` device mixes in real time, unheard."""
+        if self._speakers is None:
+            self._update_music(self._music, 0.0)
+            self._speakers = open_speakers(self._mixer, null)
 
     def _close(self) -> None:
         if self._speakers is not None:
             self._speakers.close()
-            self._speakers = None
-
-
-class _Speakers:
-    """pyglet's players."""
-
-    def __init__(self, media: Any) -> None:
-        self._media = media
-        self._sources: dict[Sound | Path, Any] = {}
-        self._voices: list[Any] = []
-        self._looping: Sound | Path | None = None
-        self._loop: Any = None
-
-    def play(self, sound: Sound | Path, volume: float, pitch: float, pan: float) -> None:
-        player = self._player(sound)
-        player.volume, player.pitch = volume, pitch
-        player.position = pan, 0.0, -math.sqrt(1 - pan * pan)
-        player.play()
-        for voice in [voice for voice in self._voices if voice.source is None]:
-            self._voices.remove(voice)
-            voice.delete()
-        self._voices.append(player)
-        if len(self._voices) > VOICES:
-            self._voices.pop(0).delete()
-
-    def loop(self, sound: Sound | Path | None, volume: float) -> None:
-        if sound != self._looping:
-            if self._loop is not None:
-                self._loop.delete()
-            self._looping, self._loop = sound, None
-            if sound is not None:
-                self._loop = self._player(sound)
-                self._loop.loop, self._loop.volume = True, volume
-                self._loop.play()
-        if self._loop is not None:
-            self._loop.volume = volume
-
-    def close(self) -> None:
-        self.loop(None, 0.0)
-        for voice in self._voices:
-            voice.delete()
-
-    def _player(self, sound: Sound | Path) -> Any:
-        if sound not in self._sources:
-            try:
-                if isinstance(sound, Sound):
-                    source = self._media.load("made.wav", io.BytesIO(sound.to_wav()), False)
-                else:
-                    source = self._media.load(str(sound), streaming=False)
-            except Exception as error:
-                raise InvalidValueError(
-                    f"The sound {sound} cannot be decoded ({error}); WAV works everywhere."
-                ) from error
-            self._sources[sound] = source
-        player = self._media.Player()
-        player.queue(self._sources[sound])
-        return player
+        self._speakers = self._music_track = None
+        self._mixer.tracks, self._followers = (), []

@@ -81,6 +81,7 @@ class Session:
             self._folder = TemporaryDirectory(prefix="ecsphys-saves-")
             game._save_folder = Path(self._folder.name)
         try:
+            game.audio._scenes = lambda: game.scenes
             game._start()
         except BaseException:
             self.close()
@@ -95,6 +96,7 @@ class Session:
     def close(self) -> None:
         self._director.close()
         self.game.quit()
+        self.game.audio._close()
         self.game._close()
         if self._folder is not None:
             self._folder.cleanup()
@@ -135,6 +137,7 @@ class Session:
         self._recorder.begin_tick(game.input)
         game.scene._tick()
         game._change_scenes()
+        game.audio._tick()
         if self._autoplay is not None and not game._quitting:
             self._director.advance(game.dt)
         if self._recorder.ticks % TICKS_BETWEEN_SAVES == 0:

@@ -7,7 +7,6 @@ import re
 import wave as wav
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, InvalidValueError, LimitError
+from ecsphys.files import replace_file
 
 RATE = 44_100
 LONGEST = 600.0
@@ -113,7 +113,7 @@ class Sound:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a WAV file."""
-        Path(path).write_bytes(self.to_wav())
+        replace_file(path, self.to_wav())
 
 
 def _sound(value: object) -> Sound:
