@@ -16,7 +16,7 @@ BUDGET = {
     "collision": 2,
     "components": 42,
     "ecs": 1,
-    "hooks": 15,
+    "hooks": 12,
     "systems": 1,
     "world": 6,
 }

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from ecsphys.ecs.entity import Entity
+from ecsphys.ecs.turns import TakesTurns, brief
 from ecsphys.errors import InvalidValueError, StateError
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class PhysicsComponent:
+class PhysicsComponent(TakesTurns, turn="self._binding.turn", unless="self._entity is None"):
     """Until it has a row, and after, a component keeps its values itself."""
 
     __slots__ = ("_binding", "_entity", "_row")
@@ -27,6 +28,14 @@ class PhysicsComponent:
     def entity(self) -> Entity | None:
         """The entity that has this component, or that had it when it was despawned."""
         return self._entity
+
+    @brief
+    def _in_turn(self, name: str) -> Any:
+        """For the commonest properties, whose one read of a table is atomic if nobody is writing.
+
+        They look at the turn, which costs a tenth of taking it, and call this only if need be.
+        """
+        return getattr(self, name)
 
     def _check(self, binding: TableBinding, entity: Entity | None) -> None:
         """Raise if this cannot be added to the entity, which is None if it is being spawned."""

@@ -57,7 +57,7 @@ class TableBinding:
     """The `Binding` of a world's database. A fixture row's owner is (fixture, entity)."""
 
     def __init__(self, database: Database, clock: Interpolation) -> None:
-        self.database, self.clock = database, clock
+        self.database, self.turn, self.clock = database, database.turn, clock
         database.binding = self
         self.store = Store()
         self.state = self.store.state
@@ -201,7 +201,9 @@ class TableBinding:
     def add_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], first: bool) -> None:
         state, store, row, entity = self.state, self.store, collider._row, collider._entity
         assert entity is not None
-        bits = self._bits_of(entity) if self.listener_bits or entity._subscriptions else 0
+        bits = (
+            self._bits_of(entity) if self.listener_bits or entity._subscriptions is not None else 0
+        )
         for fixture in fixtures:
             surface, owner, rows = fixture._options, (fixture, entity), []
             own_bits = (
@@ -271,7 +273,7 @@ class TableBinding:
                 set_listener_bits(self.state, fixture._rows[0], own_bits)
 
     def _bits_of(self, entity: Entity) -> int:
-        bits = WATCHED if entity._subscriptions else 0
+        bits = 0 if entity._subscriptions is None else WATCHED
         for key in entity._components:
             bits |= self.listener_bits.get(key, 0)
         return bits
@@ -311,7 +313,7 @@ class TableBinding:
     ) -> bool:
         """The usual body, in one kernel call instead of three. Says if its tree needs room."""
         store, surface, bits = self.store, fixture._options, 0
-        if self.listener_bits or entity._subscriptions:
+        if self.listener_bits or entity._subscriptions is not None:
             bits = self._bits_of(entity)
             if surface.tag is not None:
                 bits |= self.listener_bits.get(surface.tag, 0)

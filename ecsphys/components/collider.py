@@ -6,6 +6,7 @@ from typing import Any
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.filters import Filter
 from ecsphys.components.fixture import Fixture, Surface, check_shape, check_surface
+from ecsphys.ecs.turns import TakesTurns
 from ecsphys.errors import InvalidValueError, NotFoundError
 from ecsphys.geometry.base import Shape
 from ecsphys.storage.contacts import CHANGED, REMOVED
@@ -13,7 +14,7 @@ from ecsphys.storage.contacts import CHANGED, REMOVED
 _new = object.__new__
 
 
-class _ForAll:
+class _ForAll(TakesTurns, turn="collider._binding.turn", unless="collider._entity is None"):
     """A fixture's attribute, set on every fixture and read from the first."""
 
     def __set_name__(self, owner: type, name: str) -> None:

@@ -9,6 +9,7 @@ from ecsphys import checks
 from ecsphys.components.base import Option, cached_check
 from ecsphys.components.filters import EVERYTHING, Filter, signed
 from ecsphys.ecs.entity import Entity
+from ecsphys.ecs.turns import TakesTurns
 from ecsphys.errors import InvalidTypeError
 from ecsphys.geometry.base import Shape
 from ecsphys.jit.layouts import layout_of
@@ -63,7 +64,11 @@ def check_shape(shape: Any) -> Shape:
     return shape
 
 
-class Fixture:
+class Fixture(
+    TakesTurns,
+    turn="self._collider._binding.turn",
+    unless="self._collider is None or self._collider._entity is None",
+):
     """One shape of a `Collider`, with its own material. Every argument is an attribute too.
 
     Listeners can filter on `tag` as on an entity's tags. `data` is yours.

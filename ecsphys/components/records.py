@@ -4,6 +4,7 @@ A record is kept in `Database.records` until its entity changes. Snapshots share
 or restoring one costs Python time only for the entities that differ.
 """
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ecsphys.components.base import PhysicsComponent
@@ -13,6 +14,7 @@ from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.attributes import attributes_of
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import NOTHING, Entity, Key
+from ecsphys.ecs.watchers import share_with_partners
 from ecsphys.errors import StateError
 
 Change = tuple[Entity, Key, Any, bool]
@@ -91,14 +93,12 @@ class Rewind:
             if (collider := self.wanted[entity].components.get(Collider))
         }
         for entity, components in self.before.items():
-            stays = entity in self.wanted
             for component in components.values():
                 if isinstance(component, PhysicsComponent):
                     _release(component)
-                    component._entity = None if stays else entity
             for fixture in _fixtures(components):
                 fixture._rows = ()
-            self.database.withdraw(entity, keep_place=stays)
+            self.database.withdraw(entity, keep_place=entity in self.wanted)
 
     def attach(self) -> list[Change]:
         """Give the entities their old components. The tables must be those of the snapshot."""
@@ -113,6 +113,11 @@ class Rewind:
             record = self.wanted[entity]
             _put_parts(record)
             database.enter(entity, record.components, record.row)
+            for key, component in self.before[entity].items():
+                # Until now it kept its entity, by which another thread knows to wait.
+                lost = not _has(record.components, key, component)
+                if lost and isinstance(component, PhysicsComponent) and component._entity is entity:
+                    component._entity = None
         if revived:
             database.sort_entities()
         for collider, shapes in self.shapes.items():
@@ -120,8 +125,9 @@ class Rewind:
             collider._revision += changed
             binding.shape_revision += changed
         database.records = self.wanted.copy()
-        if binding.listener_bits or any(entity._subscriptions for entity in self.coming):
-            for entity in self.coming:
+        watched = [entity for entity in self.coming if entity._subscriptions is not None]
+        if binding.listener_bits or watched:
+            for entity in {*self.coming, *chain.from_iterable(map(share_with_partners, watched))}:
                 binding.update_listener_bits(entity)
         binding.body_revision += 1
         database.forget_queries()

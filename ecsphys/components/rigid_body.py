@@ -1,6 +1,7 @@
 """What makes an entity move."""
 
 from functools import partial
+from threading import get_ident
 from typing import Any
 
 from ecsphys import checks
@@ -18,6 +19,7 @@ from ecsphys.components.transform import BODY_SIZE, ZERO, Transform, read_number
 from ecsphys.dynamics.bodies import add_force, set_velocity
 from ecsphys.dynamics.islands.sleep import force_sleep, wake_body
 from ecsphys.dynamics.targets import clear_forces, set_target
+from ecsphys.ecs.turns import out_of_turn
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.layouts import layout_of
@@ -31,7 +33,7 @@ _read_motion = layout_of(Body, "velocity", "spin").unpack_from
 _STILL = (0.0, 0.0)
 
 
-class RigidBody(PhysicsComponent):
+class RigidBody(PhysicsComponent, brief=True):
     """A "dynamic" body obeys forces, a "kinematic" one only its velocity, and a "static" one stays.
 
     Every argument is also an attribute that can be assigned at any time. Points and vectors are in
@@ -93,10 +95,13 @@ class RigidBody(PhysicsComponent):
         self._entity, self._row = None, -1
 
     @property
+    @out_of_turn
     def velocity(self) -> Vec2:
         """Of the centre of mass, in metres per second."""
         if self._row < 0:
             return Vec2(*self._motion[:2])
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("velocity")  # type: ignore[no-any-return]
         buffer = self._binding.table.buffer
         return tuple.__new__(Vec2, read_vector(buffer, self._row * BODY_SIZE + _VELOCITY))
 
@@ -105,10 +110,13 @@ class RigidBody(PhysicsComponent):
         self._set_motion(checks.pair(value, "velocity"), self.angular_velocity)
 
     @property
+    @out_of_turn
     def angular_velocity(self) -> float:
         """Anticlockwise, in radians per second."""
         if self._row < 0:
             return self._motion[2]
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("angular_velocity")  # type: ignore[no-any-return]
         spin: float = read_number(self._binding.table.buffer, self._row * BODY_SIZE + _SPIN)[0]
         return spin
 

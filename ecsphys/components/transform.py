@@ -1,11 +1,13 @@
 """Where an entity is."""
 
 import struct
+from threading import get_ident
 from typing import Any
 
 from ecsphys import checks
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.dynamics.bodies import teleport
+from ecsphys.ecs.turns import out_of_turn
 from ecsphys.geometry.base import Pose
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.jit.layouts import layout_of
@@ -22,7 +24,7 @@ ZERO = 0.0
 """A default that is known by its identity, and so needs no check."""
 
 
-class Transform(PhysicsComponent):
+class Transform(PhysicsComponent, brief=True):
     """A position in metres and an angle in radians. Assigning to either teleports and wakes.
 
     The angle is never wrapped: after two turns it reads 4 pi.
@@ -36,10 +38,13 @@ class Transform(PhysicsComponent):
         self._entity, self._row = None, -1
 
     @property
+    @out_of_turn
     def position(self) -> Vec2:
         """Where the entity's origin is."""
         if self._row < 0:
             return _new(Vec2, self._pose[:2])
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("position")  # type: ignore[no-any-return]
         return _new(
             Vec2, read_vector(self._binding.table.buffer, self._row * BODY_SIZE + _POSITION)
         )
@@ -49,10 +54,13 @@ class Transform(PhysicsComponent):
         self._move(*checks.pair(value, "position"), self.angle)
 
     @property
+    @out_of_turn
     def angle(self) -> float:
         """Anticlockwise, in radians."""
         if self._row < 0:
             return self._pose[2]
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("angle")  # type: ignore[no-any-return]
         angle: float = read_number(self._binding.table.buffer, self._row * BODY_SIZE + _ANGLE)[0]
         return angle
 
@@ -61,10 +69,13 @@ class Transform(PhysicsComponent):
         self._move(*self.position, checks.number(value, "angle"))
 
     @property
+    @out_of_turn
     def pose(self) -> Pose:
         """The position and the angle together, as `(x, y, angle)`."""
         if self._row < 0:
             return _new(Pose, self._pose)
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("pose")  # type: ignore[no-any-return]
         angle, x, y = _read_pose(self._binding.table.buffer, self._row * BODY_SIZE)
         return _new(Pose, (x, y, angle))
 

@@ -1,18 +1,20 @@
-"""A world's own esper context. This is the only file that knows esper's private tables.
+"""A world's own esper context. Only this file and `switching.py` know esper's private tables.
 
 esper has no change notifications. Its entity table and each entity's components are dicts, so ours
-are subclasses that route every change through the `Database`.
+are subclasses that route every change through the `Database`. esper's own index of types is a
+dummy, so that each of its calls comes down to one of ours, which is whole and in turn.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-import esper
-
+from ecsphys.ecs import switching
 from ecsphys.ecs.entity import Entity, Key
+from ecsphys.ecs.turns import TakesTurns, out_of_turn
+from ecsphys.errors import StateError
 
 if TYPE_CHECKING:
     from ecsphys.ecs.database import Database
@@ -20,43 +22,47 @@ if TYPE_CHECKING:
 _names = count()
 
 
-class Components(dict[Key, Any]):
-    """One entity's components. esper updates its index of types before it calls these."""
+class Components(dict[Key, Any], TakesTurns, turn="self.entity._database.turn"):
+    """One entity's components."""
 
     __slots__ = ("entity",)
     entity: Entity
 
     def __setitem__(self, key: Key, component: Any) -> None:
         database = self.entity._database
-        if key not in self:
-            database.esper_context.unindex(self.entity, (key,))
         database.add_all(self.entity, (component,), None if key is type(component) else key)
 
     def pop(self, key: Key, *default: Any) -> Any:
-        if key not in self:
-            return dict.pop(self, key, *default)
+        if key not in self or self is not self.entity._components:
+            return {}.pop(key, *default)
         component = self[key]
         self.entity._database.remove(self.entity, key)
         return component
 
 
-class _Entities(dict[int, Components]):
+class _Entities(dict[int, Components], TakesTurns, turn="self.database.turn"):
     database: Database
 
     def __setitem__(self, entity: Any, components: dict[Key, Any]) -> None:
-        self.database.esper_context.unindex(entity, components)
-        self.database.spawn(tuple(components.values()), entity)
+        # Another thread may have had a turn since esper took the id.
+        if entity > self.database.last_id or int(entity) in self:
+            raise StateError("Another thread restored this world during esper.create_entity.")
+        overtaken = entity < self.database.last_id
+        try:
+            self.database.spawn(tuple(components.values()), entity)
+        finally:
+            if overtaken:
+                self.database.sort_entities()
 
     def __delitem__(self, entity: int) -> None:
         self.database.despawn(self[entity].entity, True)
 
     def clear(self) -> None:
-        # `clear_database` has just restarted the ids, which would make old handles alias new ones.
-        esper._entity_count = self.database.esper_context.ids  # type: ignore[assignment]
+        switching.restore_ids()
         self.database.clear()
 
 
-class _DeferredDeletes(set[int]):
+class _DeferredDeletes(set[int], TakesTurns, turn="self.entities.database.turn", brief=True):
     """esper's deferred deletes. One that names a missing entity would break every `process`."""
 
     entities: _Entities
@@ -65,11 +71,12 @@ class _DeferredDeletes(set[int]):
         if entity in self.entities:
             super().add(entity)
 
+    @out_of_turn
     def __iter__(self) -> Iterator[int]:
-        return (entity for entity in sorted(super().__iter__()) if entity in self.entities)
+        return (entity for entity in sorted(set.copy(self)) if entity in self.entities)
 
 
-class _Ids:
+class _Ids(TakesTurns, turn="self.database.turn", brief=True):
     """Makes `esper.create_entity` return an `Entity`."""
 
     def __init__(self, database: Database) -> None:
@@ -79,35 +86,64 @@ class _Ids:
         return self.database.new_handle()
 
 
+class _Nobody:
+    """A set that forgets what it is given, and never admits to being empty."""
+
+    add = discard = staticmethod(id)
+
+    def __len__(self) -> int:
+        return 1
+
+    def __iter__(self) -> Iterator[Entity]:
+        return iter(())
+
+
+_NOBODY = _Nobody()
+
+
+class _DummyIndex(dict[Key, _Nobody]):
+    real: dict[Key, set[Entity]]
+
+    def __missing__(self, key: Key) -> _Nobody:
+        return _NOBODY
+
+    def __setitem__(self, key: Key, members: object) -> None:
+        super().__setitem__(key, _NOBODY)
+
+    def get(self, key: Key) -> _Nobody | None:  # type: ignore[override]
+        return _NOBODY if key in self.real else None
+
+
+class _Answers(dict[Any, list[Any]], TakesTurns, turn="self.database.turn", brief=True):
+    """esper's cache of queries. It files the empty list that it is to return, and we fill that."""
+
+    database: Database
+
+    def __setitem__(self, asked: Any, rows: list[Any]) -> None:
+        index = self.database.index
+        if type(asked) is not tuple:
+            rows += [(each, each._components[asked]) for each in index.get(asked, ())]
+        elif asked:
+            fewest, *others = sorted((index.get(key, set()) for key in asked), key=len)
+            members = fewest.intersection(*others)
+            rows += [(each, tuple(map(each._components.__getitem__, asked))) for each in members]
+        super().__setitem__(asked, rows)
+
+
 class EsperContext:
     def __init__(self, database: Database) -> None:
-        self.ids = _Ids(database)
-        self.index: dict[Key, set[Entity]] = {}
-        self.entities = _Entities()
-        self.entities.database = database
-        self.deferred_deletes = _DeferredDeletes()
+        self.entities, self.deferred_deletes = _Entities(), _DeferredDeletes()
         self.deferred_deletes.entities = self.entities
-        self.caches: tuple[dict[Any, Any], ...] = ({}, {})
-        tables = (self.ids, self.index, self.entities, self.deferred_deletes, *self.caches)
+        self.caches = _Answers(), _Answers()
+        self.entities.database = self.caches[0].database = self.caches[1].database = database
+        index = _DummyIndex()
+        index.real = database.index
+        tables = (_Ids(database), index, self.entities, self.deferred_deletes, *self.caches)
         self._tables: Any = (*tables, [], {}, False, {}, {})
         self._name = f"ecsphys {next(_names)}"
-        self._outer: list[str] = []
 
     def enter(self) -> None:
-        self._outer.append(esper.current_world)
-        esper._context_map.setdefault(self._name, self._tables)
-        esper.switch_world(self._name)
+        switching.enter(self._name, self._tables)
 
     def exit(self) -> None:
-        esper.switch_world(self._outer.pop())
-        # Left in esper's map, the world could never be collected.
-        if not self._outer:
-            esper._context_map.pop(self._name, None)
-
-    def unindex(self, entity: Entity, keys: Iterable[Key]) -> None:
-        for key in keys:
-            members = self.index.get(key)
-            if members is not None:
-                members.discard(entity)
-                if not members:
-                    del self.index[key]
+        switching.leave(self._name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, product
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
@@ -11,6 +11,8 @@ import numpy as np
 
 from ecsphys.ecs.context import Components, EsperContext
 from ecsphys.ecs.entity import FAMILIES, NOTHING, Entity, Key, kinds_of, name_of
+from ecsphys.ecs.turns import Turn
+from ecsphys.ecs.watchers import take_from_partners
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError, StateError
 
 Callback = Callable[[Entity, Any], object]
@@ -47,8 +49,10 @@ class Database:
 
     def __init__(self, world: Any) -> None:
         self.world = world
+        self.turn = Turn()
+        self.index: dict[Key, set[Entity]] = {}
         self.esper_context = EsperContext(self)
-        self.entities, self.index = self.esper_context.entities, self.esper_context.index
+        self.entities = self.esper_context.entities
         self.deferred_deletes = self.esper_context.deferred_deletes
         self.last_id = 0
         self.observers: dict[Key, tuple[Observer, ...]] = {}
@@ -151,9 +155,10 @@ class Database:
 
     def withdraw(self, entity: Entity, keep_place: bool) -> None:
         """Undo `enter`. One that is to enter again keeps its place in the order of entities."""
-        self.esper_context.unindex(entity, entity._components)
+        self._unindex(entity, entity._components)
         entity._components, entity._row = NOTHING, -1
         if not keep_place:
+            take_from_partners(entity)
             _unfile(self.entities, entity)
 
     def enter_despawned(self, entity: Entity, components: dict[Key, Any]) -> None:
@@ -199,7 +204,7 @@ class Database:
 
     def remove(self, entity: Entity, key: Key) -> None:
         component = dict.pop(entity._components, key)
-        self.esper_context.unindex(entity, (key,))
+        self._unindex(entity, (key,))
         self._changed(entity)
         self.binding.removed(entity, key, component)
         self.apply_deferred_edits()
@@ -212,9 +217,11 @@ class Database:
             self.despawned.append(entity)
         entity._components = NOTHING
         _unfile(self.entities, entity)
+        if entity._subscriptions:
+            take_from_partners(entity)
         if self.deferred_deletes:
             self.deferred_deletes.discard(entity)
-        self.esper_context.unindex(entity, components)
+        self._unindex(entity, components)
         self._changed(entity)
         if self.deferred_edits:
             self.apply_deferred_edits()
@@ -289,6 +296,13 @@ class Database:
             (entity, *map(entity._components.__getitem__, kinds))
             for entity in sorted(groups[0].intersection(*groups[1:]))
         ]
+
+    def _unindex(self, entity: Entity, keys: Iterable[Key]) -> None:
+        for key in keys:
+            members = self.index[key]
+            members.discard(entity)
+            if not members:
+                del self.index[key]
 
     def _changed(self, entity: Entity) -> None:
         if self.records:

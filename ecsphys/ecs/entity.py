@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Never, TypeVar, overload
 
 from ecsphys import checks
+from ecsphys.ecs.turns import TakesTurns, brief, out_of_turn
 from ecsphys.errors import DespawnedError, InvalidTypeError, NotFoundError, StateError
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class _NotABody(int):
         velocity, angular_velocity = _Elsewhere("RigidBody"), _Elsewhere("RigidBody")
 
 
-class Entity(_NotABody):
+class Entity(_NotABody, TakesTurns, turn="self._database.turn"):
     """An id that esper accepts, and a handle on its components. Get one from `World.spawn`.
 
     `entity[Health]` reads a component, and `Health in entity` or `"coin" in entity` tests for a
@@ -75,26 +76,27 @@ class Entity(_NotABody):
     _components: dict[Key, Any] = NOTHING  # empty once despawned
     _last_components: dict[Key, Any] | None = None
     _row = -1  # in the body table
-    # The listeners that filter on this very entity: for its contacts, and for its own events.
-    _subscriptions: tuple[Any, ...] = ()
-    _own_listeners: tuple[Any, ...] = ()
+    # The listeners that filter on this very entity, as the keys of dicts. Those for its contacts
+    # are filed under the other entity that they name, or None; see `watchers.py`.
+    _subscriptions: dict[Entity | None, dict[Any, None]] | None = None
+    _own_listeners: dict[Any, None] | None = None
 
+    # One look into a dict is atomic, so only a miss needs the turn: a restore may be under way.
+    @out_of_turn
     def __getitem__(self, kind: type[C]) -> C:
         try:
             component: C = self._components[kind]
         except (KeyError, TypeError):
-            check_key(kind, "An entity")
-            readable = self._readable()
-            if (key := _filed_under(kind, readable)) not in readable:
+            if (component := self._find(kind, NOTHING, "An entity")) is NOTHING:
                 raise NotFoundError(f"{self!r} has no {name_of(kind)}.") from None
-            component = readable[key]
         return component
 
+    @out_of_turn
     def __contains__(self, key: object) -> bool:
         try:
-            if key in self._components or key in (visible := self._visible()):
-                return True
-            return key in FAMILIES and not visible.keys().isdisjoint(FAMILIES[key])
+            if (components := self._components) and key not in FAMILIES:
+                return key in components
+            return self._has(key)
         except TypeError:
             check_key(key, "An entity")
             raise
@@ -114,7 +116,7 @@ class Entity(_NotABody):
     __hash__ = int.__hash__
 
     def __repr__(self) -> str:
-        tags = "".join(f" {key!r}" for key in self._visible() if isinstance(key, str))
+        tags = "".join(f" {key!r}" for key in tuple(self._visible()) if isinstance(key, str))
         return f"<Entity {int(self)}{tags}{'' if self.alive else ', despawned'}>"
 
     def __str__(self) -> str:
@@ -135,12 +137,13 @@ class Entity(_NotABody):
     def get(self, kind: type[C]) -> C | None: ...
     @overload
     def get(self, kind: type[C], default: C) -> C: ...
+    @out_of_turn
     def get(self, kind: type[C], default: C | None = None) -> C | None:
         """A component, or `default` if the entity lacks it."""
-        check_key(kind, "get")
-        components = self._components or self._readable()
-        key = _filed_under(kind, components) if kind in FAMILIES else kind
-        component: C | None = components.get(key, default)
+        if type(kind) is type and (components := self._components) and kind not in FAMILIES:
+            component: C | None = components.get(kind, default)
+        else:
+            component = self._find(kind, default, "get")
         return component
 
     def add(self, *components: object) -> None:
@@ -162,9 +165,13 @@ class Entity(_NotABody):
             self._database.despawn(self, wake)
 
     @property
+    @out_of_turn
     def alive(self) -> bool:
         """False once it is despawned, or awaits a deferred delete by esper."""
-        return self._components is not NOTHING and self not in self._database.deferred_deletes
+        database = self._database
+        if self._components is not NOTHING:
+            return self not in database.deferred_deletes
+        return database.turn.holder != 0 and self._is_back()
 
     @property
     def world(self) -> World:
@@ -181,6 +188,21 @@ class Entity(_NotABody):
     def components(self) -> tuple[Any, ...]:
         """Its components, without the tags."""
         return tuple(value for key, value in self._readable().items() if not isinstance(key, str))
+
+    @brief
+    def _find(self, kind: Any, default: Any, what: str) -> Any:
+        check_key(kind, what)
+        components = self._readable()
+        return components.get(_filed_under(kind, components) if kind in FAMILIES else kind, default)
+
+    @brief
+    def _has(self, key: Any) -> bool:
+        return not self._visible().keys().isdisjoint(kinds_of(key))
+
+    @brief
+    def _is_back(self) -> bool:
+        """A restore takes entities out for a moment."""
+        return self._components is not NOTHING and self not in self._database.deferred_deletes
 
     def _visible(self) -> dict[Key, Any]:
         if self._last_components is not None and self._database.stepping:

@@ -28,7 +28,7 @@ class _Column(Generic[T]):
         if batch is None:
             return self  # type: ignore[return-value]
         if self.name not in batch._columns:
-            batch._columns[self.name] = values = batch._read(self.name)
+            batch._columns[self.name] = values = batch._database.turn.run(batch._read, self.name)
             if self.name not in batch._writable:
                 values.flags.writeable = False
         column: T = batch._columns[self.name]

@@ -32,7 +32,7 @@ class Dispatcher:
         self.store, self.state = binding.store, binding.state
         self.calls: dict[str, tuple[Implementation, ...]] = {}  # only hooks that are implemented
         self.listeners = Listeners(binding)
-        self.entity_listeners = EntityListeners(self._follow_heard)
+        self.entity_listeners = EntityListeners(binding.turn, self._follow_heard)
         self.wants = self.listeners.wants
         self.errors: list[BaseException] = []
 

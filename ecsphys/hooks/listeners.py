@@ -9,14 +9,16 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from itertools import count
+from itertools import count, product
 from operator import attrgetter
 from typing import Any
 
 from ecsphys.bridge.contact_events import rewatch
 from ecsphys.components.binding import WATCHED, TableBinding
 from ecsphys.components.fixture import Fixture
-from ecsphys.ecs.entity import Entity
+from ecsphys.ecs.entity import FAMILIES, Entity, kinds_of
+from ecsphys.ecs.turns import TakesTurns, in_turn, out_of_turn
+from ecsphys.ecs.watchers import unwatch, watch
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.hooks.events import Contact
 from ecsphys.storage.contacts import EVENT_TYPES, HIT, PRE_SOLVE
@@ -62,15 +64,17 @@ class Listener(Subscription):
 def _matches(pattern: Pattern, entity: Entity, fixture: Fixture) -> bool:
     if pattern is entity or pattern in (entity._components or entity._visible()):
         return True
+    if pattern in FAMILIES:
+        return pattern in entity
     tag = fixture._options.tag
     return tag is not None and tag == pattern
 
 
-class Listeners:
+class Listeners(TakesTurns, turn="self.binding.turn"):
     def __init__(self, binding: TableBinding) -> None:
         self.binding = binding
         # One that filters on an entity is kept on that entity, and so goes when it does.
-        self.general: list[tuple[Listener, ...]] = [()] * EVENT_TYPES
+        self.general: list[dict[Listener, None]] = [{} for _ in range(EVENT_TYPES)]
         self._pairs: list[dict[tuple[int, int], int]] = [{} for _ in range(EVENT_TYPES)]
         self._hit_speeds: dict[float, int] = {}
         self._unfiltered: set[int] = set()
@@ -78,6 +82,7 @@ class Listeners:
         self._orders = count()
         self._on_entities = False  # whether any listener ever was
 
+    @out_of_turn
     def check(self, filters: tuple[Any, ...]) -> None:
         if len(filters) > 2:
             raise InvalidValueError(
@@ -107,32 +112,39 @@ class Listeners:
         listener.handler = handler
         listener.event_type, listener.once, listener.min_speed = event_type, once, min_speed
         listener.filters, listener.order = (*filters, None, None)[:2], next(self._orders)
-        entities = {pattern for pattern in filters if isinstance(pattern, Entity)}
-        for entity in entities:
-            entity._subscriptions += (listener,)
+        if sides := _sides(listener):
             self._on_entities = True
-            self.binding.update_listener_bits(entity)
-        if not entities:
-            self.general[event_type] += (listener,)
+        else:
+            self.general[event_type][listener] = None
+        for entity, partner in sides:
+            if watch(entity, partner, listener):
+                self.binding.update_listener_bits(entity)
         self._count(listener, 1)
         return listener
 
+    @out_of_turn
     def hear_everything(self, event_types: set[int]) -> None:
         """Say which types of event plugins listen to. They have no filters."""
         self._unfiltered = event_types
         self.publish()
 
+    @out_of_turn
     def notify(self, event_type: int, contact: Contact, errors: list[BaseException]) -> bool:
         """Tell the listeners that match, oldest first. Returns False if one of them vetoes.
 
         This runs for every matching pair in every step, so it is written flat.
         """
         a, b, allowed = contact.a, contact.b, True
-        listeners = self.general[event_type]
-        if self._on_entities and (own := a._subscriptions + b._subscriptions):
-            listeners += own
+        listeners = [*self.general[event_type]]
+        if self._on_entities:
+            if own := a._subscriptions:
+                listeners += own.get(None, ())
+                listeners += own.get(b, ())
+            if own := b._subscriptions:
+                listeners += own.get(None, ())
+                listeners += own.get(a, ())
             if len(listeners) > 1:
-                listeners = tuple(sorted(set(listeners), key=_ORDER))
+                listeners = sorted(set(listeners), key=_ORDER)
         on_a, on_b = contact.fixture_a, contact.fixture_b
         for listener in listeners:
             if listener.event_type != event_type or not listener.active:
@@ -160,6 +172,7 @@ class Listeners:
                 errors.append(error)
         return allowed
 
+    @out_of_turn
     def publish(self) -> None:
         """Tell the kernels what is listened to."""
         masks = self.binding.state.listener_masks
@@ -175,19 +188,19 @@ class Listeners:
         masks.hit_speed = min(self._hit_speeds, default=0.0)
         rewatch(self.binding.state)
 
+    @in_turn
     def _remove(self, listener: Listener) -> None:
-        event_type = listener.event_type
-        self.general[event_type] = without(self.general[event_type], listener)
-        for entity in listener.filters:
-            if isinstance(entity, Entity):
-                entity._subscriptions = without(entity._subscriptions, listener)
+        self.general[listener.event_type].pop(listener, None)
+        for entity, partner in _sides(listener):
+            if unwatch(entity, partner, listener):
                 self.binding.update_listener_bits(entity)
         self._count(listener, -1)
 
     def _count(self, listener: Listener, change: int) -> None:
-        first, second = listener.filters
-        bits = self._bit(first), self._bit(second)
-        changed = tally(self._pairs[listener.event_type], bits, change)
+        changed = False
+        for first, second in product(*map(kinds_of, listener.filters)):  # type: ignore[arg-type]
+            bits = self._bit(first), self._bit(second)
+            changed |= tally(self._pairs[listener.event_type], bits, change)
         if listener.event_type == HIT:
             changed |= tally(self._hit_speeds, listener.min_speed, change)
         if changed:
@@ -210,8 +223,10 @@ class Listeners:
         return binding.listener_bits[pattern]
 
 
-def without(listeners: tuple[Any, ...], gone: Subscription) -> tuple[Any, ...]:
-    return tuple(each for each in listeners if each is not gone)
+def _sides(listener: Listener) -> list[tuple[Entity, Entity | None]]:
+    """Each entity among the filters, with the other filter if that is an entity too."""
+    first, second = (each if isinstance(each, Entity) else None for each in listener.filters)
+    return [(one, other) for one, other in ((first, second), (second, first)) if one is not None]
 
 
 def tally(counts: dict[Any, int], key: Any, change: int) -> bool:

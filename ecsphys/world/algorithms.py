@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from ecsphys.ecs.turns import TakesTurns
 from ecsphys.world.core import WorldCore
 from ecsphys.world.plugins import Plugins
 
 
-class _Choice:
+class _Choice(TakesTurns, turn="world._engine.turn"):
     """The name of the algorithm in one slot. Assign another at any time."""
 
     def __set_name__(self, owner: type, slot: str) -> None:

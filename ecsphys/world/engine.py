@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ecsphys.collision.queries.search import Findings
 from ecsphys.components.binding import TableBinding
 from ecsphys.dynamics.islands.sleep import wake_all
+from ecsphys.ecs import interrupts
 from ecsphys.ecs.database import Database
 from ecsphys.errors import InvalidTypeError, StateError
 from ecsphys.hooks.dispatch import Dispatcher
@@ -21,7 +22,6 @@ from ecsphys.systems.slots import AlgorithmSlots
 from ecsphys.systems.workers import start_workers, stop_workers
 from ecsphys.world.clock import Clock
 from ecsphys.world.group import Movers
-from ecsphys.world.interrupts import Interrupts
 from ecsphys.world.plugins import Plugins
 from ecsphys.world.roster import Roster
 from ecsphys.world.saving.tables import Tables
@@ -37,10 +37,12 @@ _DETECTION = ("ccd", "recycle_distance", "slop", "speculative_distance")
 class Engine:
     def __init__(self, world: World, settings: Settings) -> None:
         loader.load()
+        interrupts.install()
         self.world = world
         self.clock = Clock()
         # Entities and their components, the tables, and what keeps the two in step.
         self.database = Database(world)
+        self.turn = self.database.turn
         self.binding = TableBinding(self.database, self.clock)
         self.store, self.state = self.binding.store, self.binding.state
         self.movers = Movers(self.binding)
@@ -49,9 +51,8 @@ class Engine:
         self.slots = AlgorithmSlots(self.hooks)
         self.schedule = Schedule(self.hooks, self.slots)
         self.roster = Roster(self.hooks, self.slots, self.schedule)
-        self.plugins = Plugins(self.roster)
+        self.plugins = Plugins(self.roster, self.turn)
         self.database.on_new_type = self.schedule.on_new_type
-        self._interrupts = Interrupts()
         self.replace_settings(settings)
         self._apply_settings()
 
@@ -80,11 +81,6 @@ class Engine:
                 f"{action}() cannot be called from a listener or system, inside a step."
             )
 
-    def step(self, count: int) -> None:
-        self.clock.alpha = 1.0
-        for _ in range(count):
-            self._interrupts.shield(self._step_once)
-
     def update(self, elapsed: float) -> int:
         clock, steps = self.clock, 0
         clock.accumulator += elapsed
@@ -94,11 +90,14 @@ class Engine:
                 break
             clock.spend(dt)
             steps += 1
-            self._interrupts.shield(self._step_once)
+            self.step()
+            if interrupts.presses and interrupts.is_waiting():
+                clock.alpha = 1.0
+                return steps
         clock.alpha = clock.accumulator / self.settings.dt
         return steps
 
-    def _step_once(self) -> None:
+    def step(self) -> None:
         database, state = self.database, self.state
         if "_edited" in self.settings.__dict__:
             self._apply_settings()

@@ -22,6 +22,7 @@ from ecsphys.bridge.body_arrays import (
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
+from ecsphys.ecs.turns import TakesTurns, brief, out_of_turn
 from ecsphys.errors import DespawnedError
 from ecsphys.jit import Table
 
@@ -57,7 +58,7 @@ def _packed(rows: list[int]) -> Rows:
     return Table.wrap(int, np.frombuffer(struct.pack(f"{len(rows)}q", *rows), np.int64))
 
 
-class _Columns:
+class _Columns(TakesTurns, turn="group._binding.turn", brief=True):
     """Some columns of a group's poses, velocities or forces."""
 
     def __init__(self, what: int, columns: slice | int, doc: str) -> None:
@@ -78,7 +79,7 @@ class _Columns:
         write_bodies(group._binding.state, group._rows, self.what, Table.wrap(Triple, values))
 
 
-class Group:
+class Group(TakesTurns, turn="self._binding.turn", brief=True):
     """A fixed list of entities with a `Transform`, from `world.group`.
 
     Reading an attribute gives a new array with a row for each entity, and assigning one writes
@@ -104,9 +105,11 @@ class Group:
         """The members, in the order of the arrays' rows."""
         return self._entities
 
+    @out_of_turn
     def __len__(self) -> int:
         return len(self.entities)
 
+    @out_of_turn
     def __iter__(self) -> Iterator[Entity]:
         return iter(self.entities)
 
@@ -117,6 +120,7 @@ class Group:
         masses: Floats = self._binding.table.array["mass"][self._rows.used]
         return masses
 
+    @out_of_turn
     def interpolated_poses(self) -> Floats:
         """(n, 3): the poses to draw, `world.alpha` of the way through the last step."""
         return self._read(DRAWN_POSES)
@@ -138,6 +142,7 @@ class Group:
         if self._revision != self._binding.body_revision:
             self._find_rows()
 
+    @brief
     def _read(self, what: int) -> Floats:
         self._follow()
         binding, values = self._binding, np.empty((self._rows.count, 3))

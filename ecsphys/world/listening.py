@@ -72,7 +72,9 @@ class Listening(WorldCore):
                 check_handler(callback, "entity", "component")
         self._engine.database.check_open()
         cancel = self._engine.database.observe(key, Observer(added, removed))
-        return self._engine.roster.adopt(Subscription(added, lambda _: cancel()))
+        return self._engine.roster.adopt(
+            Subscription(added, lambda _: self._engine.turn.run(cancel))
+        )
 
     def _listen(
         self,

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ecsphys.ecs.turns import TakesTurns, Turn, out_of_turn
 from ecsphys.world.roster import Roster
 
 
-class Plugins:
+class Plugins(TakesTurns, turn="self._turn"):
     """`world.plugins`: add and remove at any time, even from a hook.
 
     Plugins are told apart by identity or by their installed name, never by `==`.
     """
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, roster: Roster, turn: Turn) -> None:
+        self._roster, self._turn = roster, turn
 
     def add(self, plugin: Any) -> Any:
         """Add an object or module with `@hookimpl` members, or an installed plugin by name.
@@ -36,9 +37,11 @@ class Plugins:
     def __contains__(self, plugin: object) -> bool:
         return self._roster.find(plugin) is not None
 
+    @out_of_turn
     def __iter__(self) -> Iterator[Any]:
         return iter(self._roster.plugins)
 
+    @out_of_turn
     def __len__(self) -> int:
         return len(self._roster.members)
 

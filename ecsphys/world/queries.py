@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from reprlib import repr as brief
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,6 +38,15 @@ class Hit(_HitFields):
 
     distance: float = math.nan
     """How far the ray or the shape travelled. It is no field, so a hit unpacks into five."""
+
+    def _replace(self, /, **changes: Any) -> Self:
+        """A copy with some fields changed, or its `distance`."""
+        distance = changes.pop("distance", self.distance)
+        hit = super()._replace(**changes)
+        hit.distance = distance
+        return hit
+
+    __replace__ = _replace
 
 
 class Overlap(NamedTuple):
@@ -90,7 +99,7 @@ def _overlap(result: Result) -> Overlap:
     return _new(Overlap, result[:2])
 
 
-class Queries(WorldCore):
+class Queries(WorldCore, brief=True):
     """Every query sees the world as it is now, and takes the keywords of `QueryOptions`.
 
     Results come nearest first, and of equals the older fixture comes first. The `iter_` forms

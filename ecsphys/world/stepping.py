@@ -3,6 +3,7 @@
 import numpy as np
 
 from ecsphys import checks
+from ecsphys.ecs.turns import in_turn, out_of_turn
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.settings import Settings
 from ecsphys.world.core import WorldCore
@@ -58,6 +59,7 @@ class Stepping(WorldCore):
         """Take out a system of your own, given as for `before` in `add_system`."""
         self._engine.schedule.remove(processor)
 
+    @out_of_turn
     def step(self, count: int = 1) -> None:
         """Take `count` steps of `settings.dt`.
 
@@ -65,8 +67,10 @@ class Stepping(WorldCore):
         """
         if type(count) is not int or not 0 <= count < 2**30:
             count = _check_count(count)
-        self._engine.check_idle("step")
-        self._engine.step(count)
+        # Each step is a turn of its own, so other threads and Ctrl-C get in between them.
+        self._take_step(count > 0)
+        while (count := count - 1) > 0:
+            self._take_step(True)
 
     def update(self, elapsed: float) -> int:
         """Take the steps that `elapsed` more seconds make due, and return how many.
@@ -76,6 +80,14 @@ class Stepping(WorldCore):
         elapsed = checks.non_negative(elapsed, "elapsed")
         self._engine.check_idle("update")
         return self._engine.update(elapsed)
+
+    @in_turn
+    def _take_step(self, really: bool) -> None:
+        engine = self._engine
+        engine.check_idle("step")
+        engine.clock.alpha = 1.0
+        if really:
+            engine.step()
 
 
 def _check_count(count: object) -> int:

@@ -15,6 +15,7 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics.islands.sleep import wake_all
 from ecsphys.ecs.entity import Entity, check_key
+from ecsphys.ecs.turns import brief, out_of_turn
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Bounds
 from ecsphys.geometry.vector import Vec2, VecLike, vector
@@ -102,12 +103,21 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
             self._engine.binding, tuple(spawn_many(self._engine.binding, components, motion))
         )
 
+    @out_of_turn
     def query(self, *types: type | str) -> list[tuple[Any, ...]]:
         """`(entity, component, ...)` for each entity with all the types and tags, oldest first.
 
         Tags only filter. The list is a copy, so the loop over it may spawn and despawn.
         `Joint` stands for every kind of joint, and gives a row for each joint.
         """
+        try:
+            return self._engine.database.queries[types].copy()
+        except (KeyError, TypeError):
+            pass
+        return self._query(types)
+
+    @brief
+    def _query(self, types: tuple[type | str, ...]) -> list[tuple[Any, ...]]:
         if not types:
             raise InvalidValueError("query needs a component type or a tag; see `world.entities`.")
         for key in types:
@@ -115,6 +125,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         self._engine.database.check_open()
         return self._engine.database.query(types)
 
+    @brief
     def count(self, type_or_tag: type | str) -> int:
         """How many entities have a component type or a tag. `Joint` counts joints of every kind."""
         check_key(type_or_tag, "count")
@@ -156,6 +167,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
             for plugin in reversed(list(self.plugins)):
                 self.plugins.remove(plugin)
             self.clear(events=False)
+            self._engine.database.forget_queries()
             self._engine.database.closed = True
 
     @property

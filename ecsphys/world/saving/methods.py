@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple, Self
 
+from ecsphys.ecs.turns import Lease, in_turn
 from ecsphys.errors import InvalidTypeError, InvalidValueError, SaveError
 from ecsphys.world.core import WorldCore
 from ecsphys.world.saving import file
@@ -40,6 +41,10 @@ class _Module(NamedTuple):
 
 def _portable(plugin: Any) -> Any:
     return _Module(plugin) if isinstance(plugin, ModuleType) else plugin
+
+
+def _is_a_scenes(plugin: Any) -> bool:
+    return type(plugin).__module__.startswith("ecsphys.gameplay.")
 
 
 class Saving(WorldCore):
@@ -99,13 +104,34 @@ class Saving(WorldCore):
         return world
 
     def __reduce__(self) -> tuple[Any, ...]:
-        self._engine.check_idle("copy or pickle")
-        plugins = [(each.name, _portable(each.plugin)) for each in self._engine.roster.members]
-        return type(self), (), (plugins, take_image(self._engine))
+        lease = Lease(self._engine.turn)
+        try:
+            return type(self), (), (*self._state(), lease)
+        except BaseException:
+            lease.end()
+            raise
 
-    def __setstate__(self, state: tuple[list[tuple[str, Any]], Image]) -> None:
+    @in_turn
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        state = self._state()
+        twin = memo[id(self)] = type(self)()
+        twin.__setstate__(deepcopy(state, memo))
+        return twin
+
+    @in_turn
+    def _state(self) -> tuple[list[tuple[str, Any]], Image]:
+        self._engine.check_idle("copy or pickle")
+        image = take_image(self._engine)
+        # A scene's world leaves its scene behind, and so the scene's timers and scripts.
+        members = [each for each in self._engine.roster.members if not _is_a_scenes(each.plugin)]
+        states = image.objects["plugins"]
+        for name in [name for name in states if name.startswith("ecsphys.")]:
+            del states[name]
+        return [(each.name, _portable(each.plugin)) for each in members], image
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         """Like `load`, this brings plugins along, but not listeners or systems of the game's."""
-        named, image = state
+        named, image = state[:2]
         roster = self._engine.roster
         given = {id(plugin) for _, plugin in named}
         for name, plugin in named:
