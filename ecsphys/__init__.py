@@ -36,6 +36,9 @@ from ecsphys.components.joints import (
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.tiles.routes import FlowField
+from ecsphys.components.tiles.tile import Tile
+from ecsphys.components.tiles.tile_map import TileMap
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
@@ -153,6 +156,7 @@ __all__ = [
     "Entity",
     "Filter",
     "Fixture",
+    "FlowField",
     "FrictionJoint",
     "Game",
     "Group",
@@ -208,6 +212,8 @@ __all__ = [
     "Subscription",
     "Text",
     "TextLayout",
+    "Tile",
+    "TileMap",
     "TimeOfImpact",
     "Timer",
     "Transform",

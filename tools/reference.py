@@ -76,6 +76,7 @@ TOPICS = {
     "Input": ("input", "Input Player"),
     "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera"),
     "Scripting": ("scripting", "Timer Tween Script"),
+    "Tile maps": ("tile-maps", "TileMap Tile FlowField"),
     "Characters": ("characters", "Character"),
 }
 MODULES = {
@@ -94,7 +95,7 @@ HANDED_OUT = {
     *("Entity", "Group", "Snapshot", "Stats", "DebugView", "Shape", "ConvexShape", "Joint", "Rope"),
     *("Ragdoll", "Scene", "Menu", "Audio", "Canvas", "Recording", "Input", "Registry"),
     "Player",
-    *("ShapePairs", "SolverBodies", "SolverContacts"),
+    *("ShapePairs", "SolverBodies", "SolverContacts", "FlowField"),
 }
 # An object has no docstring of its own.
 NOTES = {"hookimpl": "Marks a plugin's method or function as one of the [hooks](#hooks)."}

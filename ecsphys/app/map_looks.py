@@ -1,22 +1,34 @@
 """Gives a Tiled map its looks.
 
-Objects and image layers become entities with a `Sprite` or `Text`, so they are saved with the
-world. Tile layers never change, so they are drawn straight from the map.
+Objects, image layers and editable tile layers become entities, so they are saved with the world.
+The other tile layers never change, so they are drawn straight from the map.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ecsphys.components.appearance import Animation, Sprite, Text
+from ecsphys.components.tiles.tile import Tile as MapTile
+from ecsphys.components.tiles.tile import frames_of
+from ecsphys.components.tiles.tile_map import TileMap, checked_look
 from ecsphys.components.transform import Transform
+from ecsphys.errors import EcsphysWarning, NotFoundError
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.drawables import DRAWABLES
-from ecsphys.render.tiles import TileView
+from ecsphys.render.tiles import Cells, FixedLayerView
+from ecsphys.tiled.editable import editable_layers
 from ecsphys.tiled.layers import ImageLayer, Layer, ObjectLayer, TileLayer
-from ecsphys.tiled.spawning import Placed
+from ecsphys.tiled.omissions import omissions
+from ecsphys.tiled.pictures import Pictures, fractions
+from ecsphys.tiled.spawning import Placed, spawn
+from ecsphys.tiled.tiles import Tile, ids_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,60 +37,122 @@ if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
     from ecsphys.tiled.model import Map
     from ecsphys.tiled.objects import MapObject
-    from ecsphys.tiled.tiles import Tile
     from ecsphys.world.world import World
 
 # Separates objects within one Tiled layer, where the order of spawning does not.
 _SUBLAYER = 1e-6
 
 
+class _AssetPictures(Pictures):
+    """Adds each image to the assets as it is named."""
+
+    def __init__(self, level: Map, prefix: str, assets: Assets) -> None:
+        super().__init__(level, prefix)
+        self._assets = assets
+        self._added: set[Tile] = set()
+
+    def name(self, tile: Tile) -> str:
+        name = super().name(tile)
+        if tile not in self._added:
+            self._added.add(tile)
+            self._assets.add(name, lambda: _tile_image(tile))
+        return name
+
+    def layer_name(self, layer: ImageLayer) -> str:
+        name = f"{self.prefix}:layer {self.level.layers.index(layer)}"
+        if layer.image is not None:
+            self._assets.add(name, layer.image.load)
+        return name
+
+    def add_all(self, whole_tilesets: bool) -> None:
+        """Add what the entities of a saved world may show."""
+        tiles = [item.tile for item in self.level.objects if item.tile is not None]
+        for tileset in self.level.tilesets.values() if whole_tilesets else ():
+            tiles += map(tileset.__getitem__, ids_of(tileset))
+        for tile in tiles:
+            self.name(tile)
+            self.frames(tile)
+        for layer in self.level.layers:
+            if isinstance(layer, ImageLayer):
+                self.layer_name(layer)
+
+
 class MapLooks:
     """Names a map's images among the assets, and makes what draws them."""
 
     def __init__(self, level: Map, assets: Assets) -> None:
-        self._level = level
-        self._assets = assets
-        self._names: dict[Tile, str] = {}
-        self._numbers = _layer_numbers(level)
-        self._first_gids = {tileset: gid for gid, tileset in level.tilesets.items()}
-        # A loaded save has sprites that use these names already.
-        for item in level.objects:
-            if item.tile is not None:
-                for tile in (item.tile, *(frame.tile for frame in item.tile.animation)):
-                    self._tile_name(tile)
-        for layer in level.layers:
-            if isinstance(layer, ImageLayer) and layer.image is not None:
-                assets.add(self._layer_name(layer), layer.image.load)
+        self._level, self._assets = level, assets
+        self._pictures = _AssetPictures(level, _prefix(level.path, assets.folder), assets)
+        self._pictures.add_all(whole_tilesets=False)
+        self._editable: list[TileLayer] = []
+        for message in omissions(level, lambda family: self._font(family) is not None):
+            warnings.warn(message, EcsphysWarning, stacklevel=3)
 
-    def tile_views(self) -> list[TileView]:
+    def spawn(
+        self,
+        world: World,
+        prefabs: Mapping[str, Any],
+        *,
+        solid: Iterable[str] | None = None,
+        editable: Iterable[str] = (),
+    ) -> None:
+        """Spawn the map, with its scenery, and with the looks that its objects have in Tiled."""
+        self._editable = editable_layers(self._level, editable)
+        spawned = spawn(self._pictures, world, prefabs, solid, self._editable)
+        placed = {entity[Placed].id: entity for entity in spawned if Placed in entity}
+        for layer in self._level.layers:
+            if layer.visible and isinstance(layer, ImageLayer):
+                self._spawn_image(world, layer)
+            elif layer.visible and isinstance(layer, ObjectLayer):
+                self._apply_to_objects(world, layer, placed)
+
+    def resume(self, world: World | None, editable: Iterable[str] = (), **_: Any) -> None:
+        """Supply the images for a world in which the map was spawned before it was saved."""
+        self._editable = editable_layers(self._level, editable)
+        if world is None:
+            return
+        self._editable += [
+            layer
+            for layer in self._level.layers
+            if isinstance(layer, TileLayer) and world.query(TileMap, layer.name)
+        ]
+        self._pictures.add_all(whole_tilesets=bool(self._editable))
+        # The map may have moved since, and release 1 named images by the map's file alone.
+        used = {name.rpartition(":")[0] for name in _images_in(world)}
+        for prefix in () if self._pictures.prefix in used else sorted(used):
+            namesake = PurePosixPath(prefix).name == self._level.path.name
+            if namesake and not (self._assets.folder / prefix).exists():
+                _AssetPictures(self._level, prefix, self._assets).add_all(bool(self._editable))
+
+    def fixed_layers(self) -> list[FixedLayerView]:
         return [
-            TileView(self._level, layer, number, self._tile_name)
-            for layer, number in self._numbers.items()
-            if isinstance(layer, TileLayer) and layer.visible
+            self._fixed_layer(layer)
+            for layer in self._level.layers
+            if isinstance(layer, TileLayer) and layer.visible and layer not in self._editable
         ]
 
-    def apply(self, world: World, spawned: Iterable[Entity]) -> None:
-        """Give spawned objects the looks that they have in Tiled, and spawn the scenery."""
-        placed = {entity[Placed].id: entity for entity in spawned if Placed in entity}
-        for layer, number in self._numbers.items():
-            if not layer.visible:
-                continue
-            if isinstance(layer, ImageLayer):
-                self._spawn_image(world, layer, number)
-            elif isinstance(layer, ObjectLayer):
-                self._apply_to_objects(world, layer, number, placed)
+    def _fixed_layer(self, layer: TileLayer) -> FixedLayerView:
+        gids, kinds = np.unique(layer.gids, return_inverse=True)
+        frames = (self._pictures.frames(self._level.tile(gid)) for gid in gids.tolist())
+        boxes = np.hstack([layer.centers - layer.sizes / 2, layer.centers + layer.sizes / 2])
+        cells = Cells(boxes, layer.flips, kinds, [MapTile(names, fps=fps) for names, fps in frames])
+        look = checked_look(**self._pictures.look(layer))
+        return FixedLayerView(cells, look, self._level.parallax_origin, self._level.path)
 
     def _apply_to_objects(
-        self, world: World, layer: ObjectLayer, number: float, placed: dict[int, Entity]
+        self, world: World, layer: ObjectLayer, placed: dict[int, Entity]
     ) -> None:
-        last = -1
+        last, number = -1, self._pictures.numbers[layer]
         for item in layer.objects:
             entity = placed.get(item.id)
             if not (item.tile or item.text) or not (entity is not None or item.visible):
                 continue
             parallax = Vec2(1, 1) if entity is not None else layer.parallax
             if entity is None:
-                entity = world.spawn(Transform(self._anchored(item.position, layer), item.angle))
+                position = (
+                    item.position if item.text else self._pictures.anchored(item.position, layer)
+                )
+                entity = world.spawn(Transform(position, item.angle))
             elif any(kind in entity for kind in DRAWABLES):
                 continue
             if entity < last:
@@ -89,82 +163,49 @@ class MapLooks:
                     entity.add(look)
 
     def _looks(self, item: MapObject, layer: Layer, number: float, parallax: Vec2) -> list[object]:
-        opacity = layer.opacity * item.opacity
+        own = {"layer": number, "opacity": layer.opacity * item.opacity, "visible": item.visible}
         if item.text is not None:
-            return [_text(item, number, opacity)]
+            return [_text(item, self._font(item.text.font), own)]
         if item.tile is None or min(item.size) <= 0:
             return []
-        sprite = Sprite(
-            self._tile_name(item.tile),
-            item.size,
-            tint=_color(layer.tint),
-            opacity=opacity,
-            flip_x=item.flip_x,
-            flip_y=item.flip_y,
-            layer=number,
-            parallax=parallax,
-            visible=item.visible,
-        )
-        return [sprite, self._animation(item.tile)] if item.tile.animation else [sprite]
+        look: dict[str, Any] = self._pictures.look(layer) | own | {"parallax": parallax}
+        name = self._pictures.name(item.tile)
+        sprite = Sprite(name, item.size, flip_x=item.flip_x, flip_y=item.flip_y, **look)
+        animated = item.tile.animation
+        return [sprite, Animation(*self._pictures.frames(item.tile))] if animated else [sprite]
 
-    def _animation(self, tile: Tile) -> Animation:
-        """Frames of unequal length are repeated at their common beat."""
-        lengths = [max(round(frame.duration * 1000), 1) for frame in tile.animation]
-        beat = max(math.gcd(*lengths), sum(lengths) // 1000)
-        frames = [
-            self._tile_name(frame.tile)
-            for frame, length in zip(tile.animation, lengths, strict=True)
-            for _ in range(max(round(length / beat), 1))
-        ]
-        return Animation(frames, 1000 / beat)
-
-    def _spawn_image(self, world: World, layer: ImageLayer, number: float) -> None:
+    def _spawn_image(self, world: World, layer: ImageLayer) -> None:
         if layer.image is None:
             return
-        size = Vec2(*layer.image.size) / self._level.pixels_per_metre
-        centre = layer.offset + Vec2(size.x, -size.y) / 2
-        sprite = Sprite(
-            self._layer_name(layer),
-            size,
-            tint=_color(layer.tint),
-            opacity=layer.opacity,
-            layer=number,
-            parallax=layer.parallax,
-            repeat_x=layer.repeat_x,
-            repeat_y=layer.repeat_y,
-        )
-        world.spawn(Transform(self._anchored(centre, layer)), sprite)
+        pictures, size = self._pictures, Vec2(*layer.image.size) / self._level.pixels_per_metre
+        centre = pictures.anchored(layer.offset + Vec2(size.x, -size.y) / 2, layer)
+        look = pictures.look(layer)
+        look.update(repeat_x=layer.repeat_x, repeat_y=layer.repeat_y)
+        world.spawn(Transform(centre), Sprite(pictures.layer_name(layer), size, **look))
 
-    def _anchored(self, position: Vec2, layer: Layer) -> Vec2:
-        """Tiled measures parallax from an origin of its own, and a sprite from (0, 0)."""
-        origin, parallax = self._level.parallax_origin, layer.parallax
-        return position - (origin.x * (1 - parallax.x), origin.y * (1 - parallax.y))
-
-    def _layer_name(self, layer: Layer) -> str:
-        return f"{self._level.path.name}:layer {self._level.layers.index(layer)}"
-
-    def _tile_name(self, tile: Tile) -> str:
-        if tile not in self._names:
-            gid = self._first_gids.get(tile.tileset)
-            place = f"{tile.tileset.name} {tile.id}" if gid is None else f"tile {gid + tile.id}"
-            self._names[tile] = name = f"{self._level.path.name}:{place}"
-            self._assets.add(name, lambda: _tile_image(tile))
-        return self._names[tile]
+    def _font(self, family: str) -> str | None:
+        """The asset that holds a family, if there is one."""
+        for name in (f"{family}.ttf", f"{family}.otf"):
+            try:
+                self._assets.path(name)
+            except NotFoundError:
+                continue
+            return name
+        return None
 
 
-def _layer_numbers(level: Map) -> dict[Layer, float]:
-    """Layer 0, the default, is the first one with objects that have a class; else the top."""
-    playing = (
-        index
-        for index, layer in enumerate(level.layers)
-        if isinstance(layer, ObjectLayer) and any(item.kind for item in layer.objects)
-    )
-    zero = next(playing, len(level.layers))
-    numbers = {}
-    for index, layer in enumerate(level.layers):
-        own = layer.properties.get("layer")
-        numbers[layer] = float(own if isinstance(own, int | float) else index - zero)
-    return numbers
+def _prefix(path: Path, folder: Path) -> str:
+    """The map's path from the assets, which tells apart two maps of one name."""
+    try:
+        return Path(os.path.relpath(path.resolve(), folder)).as_posix()
+    except ValueError:
+        return path.as_posix()  # It is on another drive.
+
+
+def _images_in(world: World) -> Iterator[str]:
+    yield from (sprite.image for _, sprite in world.query(Sprite))
+    for _, tile_map in world.query(TileMap):
+        yield from (name for tile in tile_map.tiles.values() for name in frames_of(tile))
 
 
 def _tile_image(tile: Tile) -> Image:
@@ -176,23 +217,22 @@ def _tile_image(tile: Tile) -> Image:
     return tile.image.load().crop((x, y, x + width, y + height))
 
 
-def _text(item: MapObject, number: float, opacity: float) -> Text:
-    assert item.text is not None
-    across = {"center": 0, "right": 1}.get(item.text.halign, -1)
-    up = {"center": 0, "bottom": -1}.get(item.text.valign, 1)
+def _text(item: MapObject, font: str | None, look: dict[str, Any]) -> Text:
+    text = item.text
+    assert text is not None
+    across = {"center": 0, "right": 1}.get(text.halign, -1)
+    up = {"center": 0, "bottom": -1}.get(text.valign, 1)
     anchor = f"{('', 'top', 'bottom')[up]} {('', 'right', 'left')[across]}".strip() or "center"
+    align: Any = text.halign if text.halign in ("center", "right", "justify") else "left"
     return Text(
-        item.text.text,
-        item.text.size,
-        color=_color(item.text.color),
-        bold=item.text.bold,
+        text.text,
+        text.size,
+        color=fractions(text.color),
+        bold=text.bold,
+        font=font,
         anchor=anchor,
-        offset=(across * item.size.x / 2, up * (item.size.y / 2 - item.text.size / 4)),
-        opacity=opacity,
-        layer=number,
-        visible=item.visible,
+        offset=(across * item.size.x / 2, up * (item.size.y / 2 - text.size / 4)),
+        width=item.size.x if text.wrap and item.size.x else None,
+        align=align,
+        **look,
     )
-
-
-def _color(channels: Iterable[int]) -> tuple[float, ...]:
-    return tuple(channel / 255 for channel in channels)

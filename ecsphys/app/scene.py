@@ -18,6 +18,7 @@ from ecsphys.gameplay.events import Events, Listener, event_type, notify
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.hooks import discovery
 from ecsphys.render.camera import Camera, begin_tick, end_tick, shift_origin
+from ecsphys.render.tiles import FixedLayerView, TileMapsView
 from ecsphys.world.world import World
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from ecsphys.gameplay.tweens import Tween
     from ecsphys.hooks.listeners import Subscription
     from ecsphys.render.canvas import Canvas
-    from ecsphys.render.tiles import TileView
     from ecsphys.tiled.model import Map
 
 E = TypeVar("E")
@@ -64,7 +64,7 @@ class Scene:
         self._systems: list[Listener] = []
         self._drawings: dict[float, list[Listener]] = {}
         self._huds: list[Listener] = []
-        self._tiles: list[TileView] = []
+        self._tiles: list[FixedLayerView | TileMapsView] = [TileMapsView(lambda: self._world)]
 
     @property
     def input(self) -> Input:
@@ -140,8 +140,11 @@ class Scene:
         level = source if isinstance(source, Map) else load_map(self.game.assets.path(source))
         looks = MapLooks(level, self.game.assets)
         if spawn:
-            looks.apply(self.world, level.spawn(self.world, prefabs or {}, **options))
-        self._tiles += looks.tile_views()
+            looks.spawn(self.world, prefabs or {}, **options)
+        else:
+            looks.resume(self._world, **options)
+        if spawn or all(each.source != level.path for each in self._tiles):
+            self._tiles += looks.fixed_layers()
         self.camera.bounds = level.bounds
         if level.background is not None:
             self.background = tuple(channel / 255 for channel in level.background)
@@ -161,7 +164,7 @@ class Scene:
                 entity[Transform].position -= offset.x * (1 - across), offset.y * (1 - up)
         self._animator.particles.shift(offset)
         for tiles in self._tiles:
-            tiles.offset += offset
+            tiles.shift(offset)
 
     def system(self, function: Callable[[Scene, float], Any]) -> Subscription:
         """Decorate `function(scene, dt)` to run every tick, before the physics."""

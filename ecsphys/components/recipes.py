@@ -12,6 +12,8 @@ from ecsphys.components.joints import JOINT_TYPES, Joint
 from ecsphys.components.joints.options import JointOptions, checked
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.rigid_body import RigidBody
+from ecsphys.components.tiles.pieces import TilePiece
+from ecsphys.components.tiles.tile_map import TileMap, arguments_of, tile_map_of
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
 from ecsphys.geometry.base import ConvexShape, Shape
@@ -31,8 +33,9 @@ _SHAPES: tuple[Any, ...] = (
     Segment,
     Slice,
 )
-_PARTS = (Collider, Fixture, OneWay, RigidBody, Transform, *JOINT_TYPES)
+_PARTS = (Collider, Fixture, OneWay, RigidBody, TilePiece, Transform, *JOINT_TYPES)
 MAKERS: dict[str, Any] = {kind.__name__: kind for kind in (*_SHAPES, *_PARTS)}
+MAKERS["TileMap"] = tile_map_of
 
 _BODY, _SURFACE = keywords_of(RigidBody()._options), Collider()._options
 
@@ -60,6 +63,10 @@ def call_for(part: Any) -> Call:
         return name, (), keywords
     if isinstance(part, Joint):
         return name, (part._a, part._b), _changes(part._options, JointOptions())
+    if isinstance(part, TileMap):
+        return name, arguments_of(part), {}
+    if isinstance(part, TilePiece):
+        return name, (part.owner, *part.chunk, part.surface), {}
     return name, (part.direction,), {}
 
 

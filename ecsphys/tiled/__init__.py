@@ -1,6 +1,6 @@
 """Levels made in the Tiled map editor."""
 
-from ecsphys.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
+from ecsphys.components.tiles.tile import FLIP_DIAGONAL, FLIP_X, FLIP_Y
 from ecsphys.tiled.files import MapError
 from ecsphys.tiled.layers import Group, ImageLayer, Layer, ObjectLayer, TileLayer
 from ecsphys.tiled.model import Map

@@ -16,7 +16,6 @@ MAX_CELLS = 2**25
 
 GID_MASK = 0x0FFFFFFF
 FLIP_SHIFT = 29
-FLIP_X, FLIP_Y, FLIP_DIAGONAL = 4, 2, 1
 
 
 def decode(data: Any, encoding: str, compression: str, count: int) -> NDArray[np.uint32]:

@@ -83,6 +83,31 @@ def tile_footprint(tile: Tile, trace: bool) -> BaseGeometry:
     return smooth if smooth.hausdorff_distance(snapped) <= pixel else snapped.simplify(pixel)
 
 
+def tile_shapes(tile: Tile, trace: bool, stretch: Vec2) -> list[Shape] | None:
+    """A tile's shapes about its centre, or None if it is a full block."""
+    import shapely
+
+    if is_round(tile):
+        return [shape for part in _drawn_shapes(tile) for shape in _stretched_part(part, stretch)]
+    footprint = tile_footprint(tile, trace)
+    if is_block(footprint, tile):
+        return None
+    parts = shapely.get_parts(shapely.get_parts(_stretched(footprint, stretch)))
+    lines = [Chain(part.coords) for part in parts if isinstance(part, shapely.LineString)]
+    return [*(piece for part in parts for piece in _pieces(part)), *lines]
+
+
+def is_round(tile: Tile) -> bool:
+    """Whether it has only curved shapes. Merged, each would be a chain of some twenty links."""
+    parts = _drawn_shapes(tile)
+    return bool(parts) and all(part.shape in _ROUND for part in parts)
+
+
+def is_block(footprint: BaseGeometry, tile: Tile) -> bool:
+    fills = footprint.bounds == (*(-tile.size / 2), *(tile.size / 2))
+    return fills and bool(footprint.equals(footprint.envelope))
+
+
 def _drawn_shapes(tile: Tile) -> list[MapObject]:
     return [part for part in tile.shapes if has_extent(part)]
 

@@ -31,6 +31,9 @@ class Layer:
     """Already part of the positions of its tiles and objects."""
     parallax: Vec2
     """How fast it scrolls: 1 with the world, 0 not at all."""
+    # No field, since those of the subclasses must keep their places.
+    blend = "normal"
+    """Its mode in Tiled."""
 
 
 @dataclass(eq=False)

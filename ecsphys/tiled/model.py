@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from ecsphys.errors import InvalidValueError, NotFoundError, unknown_name
 from ecsphys.geometry.vector import Vec2
+from ecsphys.tiled.editable import editable_layers
 from ecsphys.tiled.layers import Group, Layer, ObjectLayer, TileLayer
 from ecsphys.tiled.objects import MapObject
+from ecsphys.tiled.pictures import Pictures
 from ecsphys.tiled.records import Color
 from ecsphys.tiled.spawning import Prefab, spawn
 from ecsphys.tiled.tiles import Tile, Tileset
@@ -65,14 +67,17 @@ class Map:
         prefabs: Mapping[str, Prefab] | None = None,
         *,
         solid: Iterable[str] | None = None,
+        editable: Iterable[str] = (),
     ) -> list[Entity]:
         """Add the map's terrain to a world, and an entity for each object that has a prefab.
 
         `prefabs` maps a class to a function that takes the object and returns its components.
         `solid` names the layers or groups that collide; by default the map's custom properties
-        and collision shapes decide. Returns the new entities.
+        and collision shapes decide. Each tile layer that `editable` names becomes an entity with a
+        `TileMap`, tagged with that name. Returns the new entities.
         """
-        return spawn(self, world, {} if prefabs is None else prefabs, solid)
+        pictures, layers = Pictures(self, self.path.name), editable_layers(self, editable)
+        return spawn(pictures, world, {} if prefabs is None else prefabs, solid, layers)
 
     def tile(self, gid: int) -> Tile:
         """The tile with a map-wide number."""

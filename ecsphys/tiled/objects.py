@@ -29,6 +29,7 @@ class Text:
     wrap: bool
     halign: str
     valign: str
+    kerning: bool = True
 
 
 @dataclass(eq=False)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ecsphys.components.tiles.tile import FLIP_X, FLIP_Y
 from ecsphys.errors import EcsphysWarning
 from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled import cells
 from ecsphys.tiled.files import MapError
 from ecsphys.tiled.objects import MapObject, Text
 from ecsphys.tiled.records import Record, inside
-from ecsphys.tiled.tiles import Frame, Image, Tile, Tileset
+from ecsphys.tiled.tiles import Frame, Image, Tile, Tileset, measure
 
 _SHAPES = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 
@@ -76,8 +77,11 @@ class Parts:
             return None
         transparent = record.color("transparentcolor")
         size = record.integer("imagewidth", 0), record.integer("imageheight", 0)
-        image = Image(path, transparent, size if all(size) else None, data)
-        return self._images.setdefault((path, data, transparent), image)
+        if (key := (path, data, transparent)) not in self._images:
+            # The map states the size that the image had when the map was last saved.
+            known = measure(path or data) or (size if all(size) else None)
+            self._images[key] = Image(path, transparent, known, data)
+        return self._images[key]
 
     def tileset(self, record: Record) -> Tileset:
         """An embedded tileset, or the one in the file that the record names."""
@@ -115,8 +119,8 @@ class Parts:
             count=record.integer("tilecount", 0) or None,
             _columns=record.integer("columns", 0),
         )
-        if tileset.count is None and image and image._size:
-            tileset.count = tileset._fitting(0) * tileset._fitting(1)
+        if image and image._size:
+            _fit_to_image(tileset, record, image._size)
         entries = {entry.integer("id"): entry for entry in _tile_records(record)}
         for id, entry in entries.items():
             with inside(f"tile {id}"):
@@ -176,8 +180,8 @@ class Parts:
                 properties=_merged(tile.properties if tile else {}, draft.properties),
                 points=points,
                 tile=tile,
-                flip_x=bool(flips & cells.FLIP_X) != (size.x < 0),
-                flip_y=bool(flips & cells.FLIP_Y) != (size.y < 0),
+                flip_x=bool(flips & FLIP_X) != (size.x < 0),
+                flip_y=bool(flips & FLIP_Y) != (size.y < 0),
                 text=self._text(record.child("text")) if shape == "text" else None,
                 visible=record.flag("visible", True),
                 opacity=record.number("opacity", 1),
@@ -226,7 +230,26 @@ class Parts:
             wrap=record.flag("wrap"),
             halign=record.text("halign", "left"),
             valign=record.text("valign", "top"),
+            kerning=record.flag("kerning", True),
         )
+
+
+def _fit_to_image(tileset: Tileset, record: Record, size: tuple[int, int]) -> None:
+    """Tiled cuts a sheet by the size that it has now, whatever the tileset says."""
+    stated = record.integer("imagewidth", size[0]), record.integer("imageheight", size[1])
+    if tileset.count is not None and stated == size:
+        return
+    columns = tileset._fitting(0)
+    tileset.count = columns * tileset._fitting(1)
+    if stated != size and tileset._columns not in (0, columns):
+        warnings.warn(
+            f"The image of the tileset {tileset.name!r} now has {columns} columns of tiles, not "
+            f"{tileset._columns}, so the tiles below its first row have other numbers. Open the "
+            "map in Tiled, let it adjust them, and save the map and the tileset.",
+            EcsphysWarning,
+            stacklevel=2,
+        )
+    tileset._columns = columns
 
 
 def _tile_records(tileset: Record) -> list[Record]:

@@ -1,6 +1,7 @@
 """Reads a map and its layers."""
 
 import os
+import warnings
 from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecsphys import checks
-from ecsphys.errors import InvalidTypeError
+from ecsphys.components.blend import BLENDS
+from ecsphys.components.tiles.tile import FLIP_DIAGONAL
+from ecsphys.errors import EcsphysWarning, InvalidTypeError
 from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled import cells
 from ecsphys.tiled.files import MAX_DEPTH, MapError
@@ -17,6 +20,7 @@ from ecsphys.tiled.layers import Group, ImageLayer, Layer, ObjectLayer, TileLaye
 from ecsphys.tiled.model import Map
 from ecsphys.tiled.parts import Parts, find_tile
 from ecsphys.tiled.records import Record, inside
+from ecsphys.tiled.tiles import placement_of
 
 _WHITE = (255, 255, 255, 255)
 _ROOT = Group(0, "", "", {}, None, True, 1.0, _WHITE, Vec2(0, 0), Vec2(1, 1))
@@ -96,18 +100,24 @@ class _MapReader:
         for record in parent.children("layers"):
             with inside(f"layer {record.text('name', '')!r}"):
                 common = self._common(record, group)
+                layer: Layer
                 match record.text("type"):
                     case "tilelayer":
-                        self.layers.append(self._tile_layer(record, common))
+                        layer = self._tile_layer(record, common)
                     case "objectgroup":
-                        self.layers.append(self._object_layer(record, common))
+                        layer = self._object_layer(record, common)
                     case "imagelayer":
-                        self.layers.append(self._image_layer(record, common))
+                        layer = self._image_layer(record, common)
                     case "group":
-                        self.groups.append(inner := Group(**common))
-                        self._read_layers(record, inner, depth + 1)
+                        layer = Group(**common)
                     case other:
                         raise MapError(f"Unknown layer type {brief(other)}.")
+                layer.blend = self._blend(record)
+                if isinstance(layer, Group):
+                    self.groups.append(layer)
+                    self._read_layers(record, layer, depth + 1)
+                else:
+                    self.layers.append(layer)
 
     def _common(self, record: Record, group: Group) -> dict[str, Any]:
         tint = record.color("tintcolor") or _WHITE
@@ -126,6 +136,21 @@ class _MapReader:
                 record.number("parallaxy", 1) * group.parallax.y,
             ),
         }
+
+    def _blend(self, record: Record) -> str:
+        mode = record.text("mode", "normal")
+        if mode == "normal" or (mode in BLENDS and record.text("type") != "group"):
+            return mode
+        reason = (
+            "a group cannot have one; give it to its layers" if mode in BLENDS else "it is unknown"
+        )
+        warnings.warn(
+            f"{self.map.path.name}: layer {record.text('name', '')!r}: The blend mode "
+            f"{brief(mode)} is ignored, since {reason}.",
+            EcsphysWarning,
+            stacklevel=2,
+        )
+        return "normal"
 
     def _image_layer(self, record: Record, common: dict[str, Any]) -> ImageLayer:
         layer = ImageLayer(
@@ -159,15 +184,13 @@ class _MapReader:
         size, room, offset = np.zeros((3, len(gids), 2))
         for row, gid in enumerate(gids.tolist()):
             if tile := find_tile(self.map.tilesets, gid, f"The layer {common['name']!r}"):
-                tileset, known[row] = tile.tileset, True
-                box = self.map.tile_size if tileset.fit_to_grid else tile.size
-                size[row], room[row] = tileset._drawn_size(tile.size, box), box
-                offset[row] = size[row] / np.maximum(tile.size, 1e-12) * tileset.offset
+                known[row] = True
+                size[row], room[row], offset[row] = placement_of(tile, self.map.tile_size)
         order = np.lexsort((places * self.order).T)
         order = order[known[which[order]]]
         places, which = places[order], which[order]
         flips = (numbers[order] >> cells.FLIP_SHIFT).astype(np.uint8)
-        turned = (flips & cells.FLIP_DIAGONAL).astype(bool)[:, None]
+        turned = (flips & FLIP_DIAGONAL).astype(bool)[:, None]
         sizes, rooms = (np.where(turned, part[which, ::-1], part[which]) for part in (size, room))
         # A picture stands on the bottom left corner of its cell, whatever its size.
         corners = (places * (1, -1) - (0, 1)) * self.map.tile_size

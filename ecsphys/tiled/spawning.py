@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,12 +13,14 @@ from ecsphys.components.one_way import OneWay
 from ecsphys.components.transform import Transform
 from ecsphys.errors import InvalidTypeError
 from ecsphys.saved_classes import saved_by_name
+from ecsphys.tiled.editable import layer_recipe
 from ecsphys.tiled.objects import MapObject
 from ecsphys.tiled.terrain import Terrain, build_terrain
 
 if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
-    from ecsphys.tiled.model import Map
+    from ecsphys.tiled.layers import TileLayer
+    from ecsphys.tiled.pictures import Pictures
     from ecsphys.world.world import World
 
 Prefab: TypeAlias = Callable[[MapObject], Any]
@@ -35,8 +37,13 @@ class Placed:
 
 
 def spawn(
-    level: Map, world: World, prefabs: Mapping[str, Prefab], solid: Iterable[str] | None
+    pictures: Pictures,
+    world: World,
+    prefabs: Mapping[str, Prefab],
+    solid: Iterable[str] | None,
+    editable: Sequence[TileLayer],
 ) -> list[Entity]:
+    level = pictures.level
     if not isinstance(prefabs, Mapping) or not all(map(callable, prefabs.values())):
         raise InvalidTypeError(
             "prefabs must map each class to a function, as in "
@@ -49,10 +56,11 @@ def spawn(
         for item in level.objects
         if item.kind in prefabs and (recipe := _object_recipe(item, prefabs[item.kind]))
     }
-    terrain = build_terrain(level, names, skip={item.id for item in recipes})
+    terrain = build_terrain(level, names, {item.id for item in recipes}, editable)
+    layers = [layer_recipe(pictures, layer, names) for layer in editable]
     entities = []
     try:
-        for recipe in (*map(_terrain_recipe, terrain), *recipes.values()):
+        for recipe in (*map(_terrain_recipe, terrain), *layers, *recipes.values()):
             entities.append(world.spawn(*recipe))
     except Exception:
         for entity in entities:

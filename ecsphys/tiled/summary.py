@@ -11,6 +11,7 @@ from ecsphys.errors import EcsphysWarning
 from ecsphys.geometry.chain import Chain
 from ecsphys.tiled.layers import ImageLayer, Layer, ObjectLayer, TileLayer
 from ecsphys.tiled.model import Map
+from ecsphys.tiled.omissions import omissions
 from ecsphys.tiled.reader import load_map
 from ecsphys.tiled.terrain import Terrain, build_terrain
 from ecsphys.tiled.tiles import Image, Tileset
@@ -25,8 +26,9 @@ def load_and_report(path: Path, solid: list[str] | None) -> tuple[Map, list[Terr
     summary = "\n".join(_summary(level, terrain))
     encoding = sys.stdout.encoding or "utf-8"
     print(summary.encode(encoding, "backslashreplace").decode(encoding))
-    for warning in caught:
-        print(f"ecsphys: {warning.message}", file=sys.stderr)
+    # Only a game knows which fonts it has.
+    for message in (*(each.message for each in caught), *omissions(level, lambda family: True)):
+        print(f"ecsphys: {message}", file=sys.stderr)
     return level, terrain
 
 

@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ecsphys.components.tiles.tile import FLIP_DIAGONAL, FLIP_X, FLIP_Y
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.chain import Chain
 from ecsphys.geometry.outlines.decomposition import convex_pieces
 from ecsphys.geometry.outlines.regions import polygons
-from ecsphys.tiled.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
+from ecsphys.geometry.vector import Vec2
 from ecsphys.tiled.files import MapError
-from ecsphys.tiled.footprints import has_extent, object_footprint, tile_footprint
+from ecsphys.tiled.footprints import (
+    has_extent,
+    is_block,
+    is_round,
+    object_footprint,
+    tile_footprint,
+    tile_shapes,
+)
 from ecsphys.tiled.layers import Layer, ObjectLayer, TileLayer
 from ecsphys.tiled.objects import MapObject
 from ecsphys.tiled.records import Record, inside
@@ -49,29 +57,41 @@ class Terrain:
     shapes: tuple[Shape, ...]
 
 
+@dataclass
+class _Found:
+    """What has one surface."""
+
+    footprints: list[BaseGeometry] = field(default_factory=list)
+    """These are to be merged."""
+    curves: list[Shape] = field(default_factory=list)
+
+
 def build_terrain(
-    level: Map, solid: Collection[str] | None = None, skip: Collection[int] = ()
+    level: Map,
+    solid: Collection[str] | None = None,
+    skip: Collection[int] = (),
+    editable: Collection[Layer] = (),
 ) -> list[Terrain]:
-    """The static shapes of a map, without the objects whose ids are in `skip`."""
+    """A map's static shapes, without editable layers and the objects whose ids are in `skip`."""
     for name in solid or ():
         if not any(layer.name == name for layer in (*level.layers, *level.groups)):
             level.layer(name)
-    found: dict[Surface, list[BaseGeometry]] = defaultdict(list)
+    found: dict[Surface, _Found] = defaultdict(_Found)
     for layer in level.layers:
         with inside(f"{level.path.name}: layer {layer.name!r}"):
-            rules = _Rules(layer, solid)
-            if isinstance(layer, TileLayer):
+            rules = Rules(layer, solid)
+            if isinstance(layer, TileLayer) and layer not in editable:
                 _add_tiles(found, level, layer, rules)
             elif isinstance(layer, ObjectLayer):
                 _add_objects(found, [x for x in layer.objects if x.id not in skip], rules)
     merged = (
-        Terrain(surface, tuple(_merge(parts, surface, level.pixels_per_metre)))
-        for surface, parts in found.items()
+        Terrain(surface, (*_merge(each.footprints, surface, level.pixels_per_metre), *each.curves))
+        for surface, each in found.items()
     )
     return [terrain for terrain in merged if terrain.shapes]
 
 
-class _Rules:
+class Rules:
     """Decides, from custom properties, what on a layer collides and how."""
 
     def __init__(self, layer: Layer, solid: Collection[str] | None) -> None:
@@ -106,19 +126,15 @@ def _record(properties: Mapping[str, Any]) -> Record:
     return Record({name: value for name, value in properties.items() if value != ""})
 
 
-def _add_objects(
-    found: dict[Surface, list[BaseGeometry]], objects: list[MapObject], rules: _Rules
-) -> None:
+def _add_objects(found: dict[Surface, _Found], objects: list[MapObject], rules: Rules) -> None:
     for item in filter(has_extent, objects):
         with inside(item):
             decided = rules.surface(item, item.tile)
         if decided:
-            found[decided[0]].append(object_footprint(item, decided[1]))
+            found[decided[0]].footprints.append(object_footprint(item, decided[1]))
 
 
-def _add_tiles(
-    found: dict[Surface, list[BaseGeometry]], level: Map, layer: TileLayer, rules: _Rules
-) -> None:
+def _add_tiles(found: dict[Surface, _Found], level: Map, layer: TileLayer, rules: Rules) -> None:
     blocks: dict[Surface, list[np.ndarray]] = defaultdict(list)
     order = np.argsort(layer.gids, kind="stable")
     gids, starts = np.unique(layer.gids[order], return_index=True)
@@ -129,34 +145,51 @@ def _add_tiles(
         if decided is None or not (tile.size.x and tile.size.y):
             continue
         surface, trace = decided
-        footprint = tile_footprint(tile, trace)
-        if footprint.equals(footprint.envelope) and footprint.bounds == (
-            *(-tile.size / 2),
-            *(tile.size / 2),
-        ):
+        if is_round(tile):
+            found[surface].curves += _curves(tile, layer, rows)
+        elif is_block(footprint := tile_footprint(tile, trace), tile):
             centers, half = layer.centers[rows], layer.sizes[rows] / 2
             blocks[surface].append(np.hstack((centers - half, centers + half)))
         else:
-            found[surface].extend(_stamped(footprint, tile, layer, row) for row in rows)
+            found[surface].footprints += _stamped(footprint, tile, layer, rows)
     for surface, boxes in blocks.items():
-        found[surface].extend(_runs(np.concatenate(boxes), _GRID / level.pixels_per_metre))
+        found[surface].footprints += _runs(np.concatenate(boxes), _GRID / level.pixels_per_metre)
 
 
-def _stamped(footprint: BaseGeometry, tile: Tile, layer: TileLayer, row: int) -> BaseGeometry:
+def _mirror(flips: np.ndarray) -> np.ndarray:
+    return np.where(flips[..., None] & (FLIP_X, FLIP_Y), -1.0, 1.0)
+
+
+def _curves(tile: Tile, layer: TileLayer, rows: np.ndarray) -> Iterator[Shape]:
+    for flips in np.unique(layer.flips[rows]):
+        alike = rows[layer.flips[rows] == flips]
+        width, height = (_mirror(flips) * layer.sizes[alike[0]]).tolist()
+        # Swapping a picture's axes is mirroring it, and then turning it by a quarter.
+        width, height, angle = (
+            (-height, width, math.pi / 2) if flips & FLIP_DIAGONAL else (width, height, 0.0)
+        )
+        shapes = tile_shapes(tile, False, Vec2(width / tile.size.x, height / tile.size.y)) or ()
+        for centre in layer.centers[alike].tolist():
+            yield from (shape.moved(centre, angle) for shape in shapes)
+
+
+def _stamped(
+    footprint: BaseGeometry, tile: Tile, layer: TileLayer, rows: np.ndarray
+) -> list[BaseGeometry]:
+    """A copy of a footprint in each of some cells."""
     import shapely
 
-    flips = layer.flips[row]
-    mirror = (-1 if flips & FLIP_X else 1, -1 if flips & FLIP_Y else 1)
+    cells = np.repeat(rows, shapely.get_num_coordinates(footprint))
+    flips = layer.flips[cells]
 
     def place(points: np.ndarray) -> np.ndarray:
         points = points / tile.size
-        if flips & FLIP_DIAGONAL:
-            # Tiled swaps x with its own y, which points down.
-            points = -points[:, ::-1]
-        placed: np.ndarray = points * mirror * layer.sizes[row] + layer.centers[row]
+        # Tiled swaps x with its own y, which points down.
+        points = np.where(flips[:, None] & FLIP_DIAGONAL, -points[:, ::-1], points)
+        placed: np.ndarray = points * _mirror(flips) * layer.sizes[cells] + layer.centers[cells]
         return placed
 
-    return shapely.transform(footprint, place)
+    return list(shapely.transform(np.full(len(rows), footprint, object), place))
 
 
 def _runs(boxes: np.ndarray, noise: float) -> list[BaseGeometry]:
@@ -172,32 +205,43 @@ def _runs(boxes: np.ndarray, noise: float) -> list[BaseGeometry]:
 def _merge(parts: list[BaseGeometry], surface: Surface, pixels_per_metre: float) -> Iterator[Shape]:
     import shapely
 
-    pieces = shapely.get_parts(shapely.get_parts(np.array(parts, dtype=object)))
-    pieces = shapely.transform(pieces, lambda points: points * pixels_per_metre)
+    def in_metres(merged: BaseGeometry) -> BaseGeometry:
+        return shapely.transform(merged.simplify(4 * _GRID), lambda p: p / pixels_per_metre)
+
+    def chains(lines: BaseGeometry) -> list[Chain]:
+        return [Chain(line.coords) for line in shapely.get_parts(in_metres(lines)) if line.length]
+
+    wholes = shapely.transform(np.array(parts, dtype=object), lambda p: p * pixels_per_metre)
+    pieces = shapely.get_parts(shapely.get_parts(wholes))
     thin = shapely.get_dimensions(pieces) < 2
-    area = shapely.union_all(pieces[~thin], grid_size=_GRID)
-    lines = shapely.line_merge(shapely.union_all(pieces[thin], grid_size=_GRID))
-    area, wires = (
-        shapely.transform(
-            merged.normalize().simplify(4 * _GRID), lambda points: points / pixels_per_metre
-        )
-        for merged in (area, lines)
+    yield from chains(
+        shapely.line_merge(shapely.union_all(pieces[thin], grid_size=_GRID)).normalize()
     )
-    yield from (Chain(line.coords) for line in shapely.get_parts(wires) if line.length)
+    if surface.one_way and not surface.sensor:
+        yield from chains(_tops(wholes))
+        return
+    area = in_metres(shapely.union_all(pieces[~thin], grid_size=_GRID).normalize())
     for island in polygons(shapely.orient_polygons(area)):
         if surface.sensor:
             # A chain is hollow, and would not notice what is inside it.
             yield from convex_pieces(island)
-            continue
-        for ring in (island.exterior, *island.interiors):
-            yield from _tops(list(ring.coords)) if surface.one_way else [Chain(ring.coords)]
+        else:
+            yield from (Chain(ring.coords) for ring in (island.exterior, *island.interiors))
 
 
-def _tops(ring: list[tuple[float, ...]]) -> Iterator[Chain]:
-    """The stretches of a closed ring that face up. The solid is on the left of each link."""
-    links = list(pairwise(ring))
-    start = next(i for i, (a, b) in enumerate(links) if b[0] >= a[0])
-    for upward, run in groupby(links[start:] + links[:start], lambda link: link[1][0] < link[0][0]):
-        if upward:
-            stretch = list(run)
-            yield Chain([stretch[0][0], *(end for _, end in stretch)])
+def _tops(footprints: np.ndarray) -> BaseGeometry:
+    """The sides that face up, joined end to end. A tile keeps its top even under another."""
+    import shapely
+
+    areas = [
+        island
+        for footprint in footprints
+        for island in polygons(shapely.union_all(polygons(footprint), grid_size=_GRID))
+    ]
+    rings = shapely.get_rings(shapely.orient_polygons(np.array(areas, dtype=object)))
+    points, ring_of = shapely.get_coordinates(rings, return_index=True)
+    points = np.round(points / _GRID) * _GRID
+    # The solid is on the left of each side.
+    upward = (ring_of[1:] == ring_of[:-1]) & (points[1:, 0] < points[:-1, 0])
+    sides = np.unique(np.stack((points[:-1], points[1:]), axis=1)[upward], axis=0)
+    return shapely.line_merge(shapely.MultiLineString(list(sides)), directed=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Image:
-    """A picture that a map names. Its file is opened only when it is needed."""
+    """A picture that a map names. Its pixels are read only when they are needed."""
 
     path: Path | None
     """None for a picture that is embedded in the map."""
@@ -34,7 +35,7 @@ class Image:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height in pixels. Older maps do not state them, and then the file is read."""
+        """Width and height in pixels: the file's, or if it cannot be read, what the map states."""
         return self._size or self.load().size
 
     def load(self) -> PIL.Image.Image:
@@ -59,6 +60,19 @@ class Image:
             pixels[(pixels[..., :3] == self.transparent[:3]).all(axis=-1)] = 0
             picture = PIL.Image.fromarray(pixels)
         return picture
+
+
+def measure(source: Path | bytes) -> tuple[int, int] | None:
+    """The size in an image's header, or None. A fault matters only once it is drawn or traced."""
+    import PIL.Image
+
+    if isinstance(source, Path) and not os.path.isfile(source):
+        return None
+    try:
+        with PIL.Image.open(source if isinstance(source, Path) else io.BytesIO(source)) as image:
+            return image.size
+    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError):
+        return None
 
 
 class Frame(NamedTuple):
@@ -151,3 +165,18 @@ class Tileset:
         if self.keep_aspect and size.x and size.y:
             return size * min(room.x / size.x, room.y / size.y)
         return room
+
+
+def ids_of(tileset: Tileset) -> list[int]:
+    """Those of all the tiles that a tileset is known to have."""
+    cut = range(tileset.count or 0) if tileset.image else ()
+    return sorted({*cut, *tileset._tiles})
+
+
+def placement_of(tile: Tile, cell: Vec2) -> tuple[Vec2, Vec2, Vec2]:
+    """The size of a tile's picture in a layer, the room that it is centred in, and its offset."""
+    tileset = tile.tileset
+    room = cell if tileset.fit_to_grid else tile.size
+    size = tileset._drawn_size(tile.size, room)
+    across, up = (drawn / max(own, 1e-12) for drawn, own in zip(size, tile.size, strict=True))
+    return size, room, Vec2(across * tileset.offset.x, up * tileset.offset.y)

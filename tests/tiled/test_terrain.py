@@ -157,7 +157,7 @@ def test_solid_objects_merge_with_the_tiles(folder):
 def test_round_tile_shape_keeps_its_area(folder):
     tiles = tile(0, '<object x="4" y="4" width="8" height="8"><ellipse/></object>')
     (part,) = build_terrain(folder.tmx(layer(1), size=(1, 1), tiles=tiles))
-    assert shapely.Polygon(part.shapes[0].points).area == approx(math.pi / 16, rel=0.03)
+    assert part.shapes[0].area == approx(math.pi / 16)
 
 
 def test_crossed_tile_shape_names_its_tile(folder):
