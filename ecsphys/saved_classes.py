@@ -6,6 +6,9 @@ C = TypeVar("C", bound=type)
 
 BUILT_IN: dict[str, type] = {}
 
+UNSAVED = {"saved": False}
+"""The metadata of a field that a file leaves out. It is loaded as its default."""
+
 
 def saved_by_name(kind: C) -> C:
     """Let a dataclass or named tuple load without being listed.

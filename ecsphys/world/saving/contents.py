@@ -24,7 +24,19 @@ from ecsphys.geometry.vector import Vec2
 Note = tuple[Callable[[Any, Any], object], Any, Any]
 """A function that puts contents back, an object, and its contents."""
 
-_ATOMS = frozenset({type(None), bool, int, float, str, bytes, Vec2, Entity})
+ATOMS = frozenset({type(None), bool, int, float, str, bytes, Vec2, Entity})
+CONTAINERS = (
+    tuple,
+    frozenset,
+    list,
+    deque,
+    set,
+    dict,
+    bytearray,
+    np.ndarray,
+    Random,
+    np.random.Generator,
+)
 
 
 def note_contents(components: Iterable[Any], values: Iterable[Any]) -> list[Note]:
@@ -38,26 +50,32 @@ def note_contents(components: Iterable[Any], values: Iterable[Any]) -> list[Note
             notes.append((_put_checked, component, vars(component).copy()))
         elif _is_plain_object(kind):
             seen.add(id(component))
-            _note_attributes(component, notes, waiting)
+            note_attributes(component, notes, waiting)
         else:
             waiting.append(component)
     while waiting:
         value = waiting.pop()
-        if type(value) not in _ATOMS and id(value) not in seen:
+        if type(value) not in ATOMS and id(value) not in seen:
             seen.add(id(value))
-            _note_value(value, notes, waiting)
+            note_value(value, notes, waiting)
     return notes
 
 
-def find_parts(waiting: list[Any]) -> list[Any]:
-    """The physics components, fixtures and shapes that some values refer to."""
+def reachable(waiting: list[Any]) -> dict[int, Any]:
+    """By their `id`, some values and all that containers and dataclasses lead to from them."""
     seen = {}
     while waiting:
         value = waiting.pop()
-        if type(value) not in _ATOMS and id(value) not in seen:
+        if type(value) not in ATOMS and id(value) not in seen:
             seen[id(value)] = value
-            _note_value(value, [], waiting)
-    return [each for each in seen.values() if isinstance(each, PhysicsComponent | Fixture | Shape)]
+            note_value(value, [], waiting)
+    return seen
+
+
+def find_parts(values: list[Any]) -> list[Any]:
+    """The physics components, fixtures and shapes that some values refer to."""
+    found = reachable(values).values()
+    return [each for each in found if isinstance(each, PhysicsComponent | Fixture | Shape)]
 
 
 def put_back(notes: list[Note]) -> None:
@@ -67,21 +85,20 @@ def put_back(notes: list[Note]) -> None:
 
 @lru_cache(maxsize=1024)
 def _is_plain_object(kind: type) -> bool:
-    special = (tuple, frozenset, list, deque, set, dict, bytearray, np.ndarray, Random, Enum, type)
-    return not issubclass(kind, special)
+    return not issubclass(kind, (*CONTAINERS, Enum, type))
 
 
-def _note_attributes(thing: object, notes: list[Note], waiting: list[Any]) -> None:
+def note_attributes(thing: object, notes: list[Note], waiting: list[Any]) -> None:
     attributes = attributes_of(thing)
     if slots_of(type(thing)):
         notes.append((_put_slots, thing, attributes))
     elif hasattr(thing, "__dict__"):
         notes.append((_put_dict, thing, attributes))
-    if not _ATOMS.issuperset(map(type, attributes.values())):
+    if not ATOMS.issuperset(map(type, attributes.values())):
         waiting += attributes.values()
 
 
-def _note_value(value: Any, notes: list[Note], waiting: list[Any]) -> None:
+def note_value(value: Any, notes: list[Note], waiting: list[Any]) -> None:
     if isinstance(value, tuple | frozenset):
         waiting += value
     elif isinstance(value, list | deque | bytearray):
@@ -103,7 +120,7 @@ def _note_value(value: Any, notes: list[Note], waiting: list[Any]) -> None:
     elif type(value) in APPEARANCE:
         notes.append((_put_checked, value, vars(value).copy()))
     elif is_dataclass(value) and not isinstance(value, type):
-        _note_attributes(value, notes, waiting)
+        note_attributes(value, notes, waiting)
 
 
 def _put_dict(thing: object, attributes: dict[str, Any]) -> None:

@@ -7,8 +7,10 @@ and are `["same", number]` after that, which keeps shared references and cycles.
 
 from base64 import b64encode
 from collections import Counter, OrderedDict, defaultdict, deque
-from dataclasses import is_dataclass
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from enum import Enum
+from functools import lru_cache
 from random import Random
 from reprlib import repr as brief
 from typing import Any
@@ -25,6 +27,8 @@ from ecsphys.errors import SaveError
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.values import Value
 from ecsphys.geometry.vector import Vec2
+from ecsphys.saved_classes import UNSAVED
+from ecsphys.world.saving.live_state import LiveState, StandIn
 from ecsphys.world.saving.names import is_named_tuple, name_of_class
 
 PLAIN = frozenset({type(None), bool, int, float, str})
@@ -54,7 +58,7 @@ def encode(objects: dict[str, Any], database: Database) -> dict[str, Any]:
                 encoded[key] = states = {}
                 for name, state in value.items():
                     place = f"the state of the plugin {name}"
-                    states[name] = encoder.encode(state)
+                    states[name] = encoder.plugin_state(state)
             else:
                 encoded[key] = encoder.encode(value)
     except _Unsaveable as error:
@@ -65,12 +69,26 @@ def encode(objects: dict[str, Any], database: Database) -> dict[str, Any]:
     return encoded
 
 
+@lru_cache(maxsize=1024)
+def _unsaved(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind) if field.metadata == UNSAVED]
+
+
 class _Encoder:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.numbers: dict[Any, int] = {}
         self.kept: list[Any] = []  # so that no `id` comes round again
         self.classes: dict[str, type] = {}
+        self.stand_in: Callable[[Any], StandIn | None] | None = None
+
+    def plugin_state(self, state: Any) -> Any:
+        if not isinstance(state, LiveState):
+            return self.encode(state)
+        self.stand_in = state.stand_in
+        encoded = self.encode(state.data())
+        self.stand_in = None
+        return encoded
 
     def each(self, values: Any) -> list[Any]:
         return [each if type(each) in PLAIN else self.encode(each) for each in values]
@@ -85,6 +103,9 @@ class _Encoder:
         key = value if isinstance(value, Value) else id(value)
         if key in self.numbers:
             return ["same", self.numbers[key]]
+        if self.stand_in is not None and (stand_in := self.stand_in(value)) is not None:
+            self._number(value, key)
+            return self._in_place_of(stand_in)
         if (encoded := self._immutable(value, kind)) is not None:
             return encoded
         if isinstance(value, Shape | Fixture | PhysicsComponent):
@@ -95,6 +116,16 @@ class _Encoder:
     def _number(self, value: Any, key: Any) -> None:
         self.numbers[key] = len(self.kept)
         self.kept.append(value)
+
+    def _in_place_of(self, stand_in: StandIn) -> list[Any]:
+        try:
+            values = {name: self.encode(value) for name, value in vars(stand_in.data).items()}
+        except _Unsaveable as error:
+            if not stand_in.label:
+                raise
+            inside = f"{error.path} in " if error.path else ""
+            raise SaveError(f"Cannot save {inside}{stand_in.label}: {error.reason}.") from None
+        return ["object", self._name(type(stand_in.data)), values]
 
     def _immutable(self, value: Any, kind: type) -> list[Any] | None:
         if isinstance(value, Enum):
@@ -142,7 +173,10 @@ class _Encoder:
         if kind is Random:
             return ["Random", self.encode(value.getstate())]
         if is_dataclass(kind):
-            return ["object", self._name(kind), self._fields(kind, attributes_of(value))]
+            attributes = attributes_of(value)
+            for name in _unsaved(kind):
+                attributes.pop(name, None)
+            return ["object", self._name(kind), self._fields(kind, attributes)]
         if callable(value):
             name = getattr(value, "__qualname__", brief(value))
             raise _Unsaveable(f"{name} is a function, and a file holds only data")

@@ -11,6 +11,7 @@ from ecsphys.errors import SaveError
 from ecsphys.storage.store import Rows, Store
 from ecsphys.world.engine import Engine
 from ecsphys.world.saving.contents import find_parts, note_contents, put_back
+from ecsphys.world.saving.live_state import LiveState
 
 _UNSAVED = object()
 
@@ -32,7 +33,8 @@ class Snapshot:
         own = [each for record in loose for each in record.own]
         self._contents = note_contents(own, [each for record in loose for each in record.data])
         # A plugin's state is copied, but what it refers to in the world is not.
-        kept = [engine.world, *own, *find_parts([state for _, state in states])] if states else []
+        plain = [state for _, state in states if not isinstance(state, LiveState)]
+        kept = [engine.world, *own, *find_parts(plain)] if plain else []
         self._kept = {id(each): each for each in kept}
         self._plugins = [(plugin, self._copied(plugin, state)) for plugin, state in states]
         self._memory = engine.tables.read()
@@ -71,6 +73,8 @@ class Snapshot:
         raise SaveError("A Snapshot only rewinds its own world; pickle or save the world itself.")
 
     def _copied(self, plugin: Any, state: Any) -> Any:
+        if isinstance(state, LiveState):
+            return state
         try:
             return deepcopy(state, self._kept.copy())
         except TypeError as error:
@@ -80,6 +84,10 @@ class Snapshot:
         """Errors from game code are left with the dispatcher."""
         engine = self._engine
         database, binding, clock = engine.database, engine.binding, engine.clock
+        for _, state in self._plugins:
+            if isinstance(state, LiveState):
+                state.check_restore()
+                engine.hooks.guarded(state.before_restore)
         rewind = Rewind(binding, self._records, self._despawned)
         for slot, name in self._algorithms.items():
             if engine.slots.names[slot] != name:
