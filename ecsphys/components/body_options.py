@@ -68,8 +68,9 @@ def keywords_of(options: Options) -> dict[str, Any]:
     return {name: getattr(options, name) for name in CHECKS}
 
 
-def edited(options: Options, **changes: Any) -> Options:
-    result: Options = check_options(*(keywords_of(options) | changes).values())
+def edited(options: Options, changes: dict[str, Any]) -> Options:
+    *values, _packed = (vars(options) | changes).values()
+    result: Options = check_options(*values)
     return result
 
 

@@ -31,7 +31,7 @@ class _ForAll(TakesTurns, turn="collider._binding.turn", unless="collider._entit
         collider._editable()
         collider._options = options
         for fixture in collider._fixtures:
-            setattr(fixture, self.name, value)
+            fixture._edit(**{self.name: value})
 
 
 class Collider(PhysicsComponent):

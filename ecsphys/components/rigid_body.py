@@ -33,6 +33,10 @@ _read_motion = layout_of(Body, "velocity", "spin").unpack_from
 _STILL = (0.0, 0.0)
 
 
+def _vector(stored: Any) -> Vec2:
+    return tuple.__new__(Vec2, (stored.x, stored.y))
+
+
 class RigidBody(PhysicsComponent, brief=True):
     """A "dynamic" body obeys forces, a "kinematic" one only its velocity, and a "static" one stays.
 
@@ -107,7 +111,7 @@ class RigidBody(PhysicsComponent, brief=True):
 
     @velocity.setter
     def velocity(self, value: VecLike) -> None:
-        self._set_motion(checks.pair(value, "velocity"), self.angular_velocity)
+        self._set_motion(checks.pair(value, "velocity"), self._read_motion()[2])
 
     @property
     @out_of_turn
@@ -122,16 +126,20 @@ class RigidBody(PhysicsComponent, brief=True):
 
     @angular_velocity.setter
     def angular_velocity(self, value: float) -> None:
-        self._set_motion(self.velocity, number(value, "angular_velocity"))
+        self._set_motion(self._read_motion()[:2], number(value, "angular_velocity"))
 
     @property
+    @out_of_turn
     def asleep(self) -> bool:
         """Assigning True puts its whole island to sleep, unless sleep is off. False wakes it."""
         if self._row < 0:
             return self._motion[3]
-        if self._data().solver_index != AT_REST or not self.enabled:
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("asleep")  # type: ignore[no-any-return]
+        options = self._options
+        if self._binding.table.rows[self._row].solver_index != AT_REST or not options.enabled:
             return False
-        return self.kind == "dynamic" or (self.kind == "kinematic" and self._binding.may_sleep)
+        return options.kind == "dynamic" or (options.kind != "static" and self._binding.may_sleep)
 
     @asleep.setter
     def asleep(self, value: bool) -> None:
@@ -143,9 +151,14 @@ class RigidBody(PhysicsComponent, brief=True):
             self._motion = (*self._motion[:3], value)
 
     @property
+    @out_of_turn
     def mass(self) -> float:
         """In kilograms, from its fixtures. Assign a number to override it, or None to undo that."""
-        return self._data().mass if self._row >= 0 else self._options.mass or self._outside().mass
+        if self._row < 0:
+            return self._options.mass or self._outside().mass
+        if (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("mass")  # type: ignore[no-any-return]
+        return self._binding.table.rows[self._row].mass
 
     @mass.setter
     def mass(self, value: float | None) -> None:
@@ -166,7 +179,7 @@ class RigidBody(PhysicsComponent, brief=True):
     def center_of_mass(self) -> Vec2:
         """In the entity's own frame. It can be overridden like `mass`."""
         if self._row >= 0:
-            return Vec2(*self._data().local_center)
+            return _vector(self._data().local_center)
         return self._options.center_of_mass or Vec2(*self._outside().local_center)
 
     @center_of_mass.setter
@@ -176,7 +189,7 @@ class RigidBody(PhysicsComponent, brief=True):
     @property
     def world_center(self) -> Vec2:
         """The centre of mass in the world."""
-        return Vec2(*self._data().center)
+        return _vector(self._data().center)
 
     @property
     def rotation_radius(self) -> float:
@@ -186,7 +199,7 @@ class RigidBody(PhysicsComponent, brief=True):
     @property
     def force(self) -> Vec2:
         """The sum of the forces applied for the next step."""
-        return Vec2(*self._data().force)
+        return _vector(self._data().force)
 
     @property
     def torque(self) -> float:
@@ -196,7 +209,7 @@ class RigidBody(PhysicsComponent, brief=True):
     @property
     def last_force(self) -> Vec2:
         """The sum of the forces that the last step applied, gravity aside."""
-        return Vec2(*self._data().last_force)
+        return _vector(self._data().last_force)
 
     @property
     def last_torque(self) -> float:
@@ -205,7 +218,7 @@ class RigidBody(PhysicsComponent, brief=True):
 
     def velocity_at(self, point: VecLike) -> Vec2:
         """The velocity of the part of the body that is at a point of the world."""
-        arm = vector(point, "point") - self._data().center
+        arm = vector(point, "point") - _vector(self._data().center)
         return self.velocity + arm.perpendicular() * self.angular_velocity
 
     def apply_force(
@@ -225,6 +238,8 @@ class RigidBody(PhysicsComponent, brief=True):
         force = checks.pair(vector, "force")
         if duration is not None:
             self._add_timed_force(force, point, 0.0, duration, wake)
+        elif self._row >= 0 and point is None and wake is True:
+            add_force(self._binding.state, self._row, force[0], force[1], 0.0)
         elif self._in_world("apply a force"):
             self._add_force(force, self._moment(force, point), wake)
 
@@ -235,6 +250,8 @@ class RigidBody(PhysicsComponent, brief=True):
         torque = number(torque, "torque")
         if duration is not None:
             self._add_timed_force(_STILL, None, torque, duration, wake)
+        elif self._row >= 0 and wake is True:
+            add_force(self._binding.state, self._row, 0.0, 0.0, torque)
         elif self._in_world("apply a torque"):
             self._add_force(_STILL, torque, wake)
 
@@ -247,13 +264,13 @@ class RigidBody(PhysicsComponent, brief=True):
         """Change its momentum now, at a point or else through the centre of mass."""
         impulse = checks.pair(vector, "impulse")
         if self._in_world("apply an impulse"):
-            self._apply_impulse(Vec2(*impulse), self._moment(impulse, point))
+            self._apply_impulse(impulse, self._moment(impulse, point))
 
     def apply_angular_impulse(self, impulse: float) -> None:
         """Change its angular momentum now."""
         impulse = number(impulse, "impulse")
         if self._in_world("apply an impulse"):
-            self._apply_impulse(Vec2(0.0, 0.0), impulse)
+            self._apply_impulse(_STILL, impulse)
 
     def move_to(
         self, position: VecLike, angle: float | None = None, duration: float | None = None
@@ -287,6 +304,12 @@ class RigidBody(PhysicsComponent, brief=True):
     def _data(self) -> Body:
         return self._binding.table.rows[self._row] if self._row >= 0 else self._outside()
 
+    def _read_motion(self) -> tuple[Any, ...]:
+        """The velocity's x and y, and the spin."""
+        if self._row < 0:
+            return self._motion
+        return _read_motion(self._binding.table.buffer, self._row * BODY_SIZE)
+
     def _outside(self) -> Body:
         """The row as it was left, for the events about a despawned body."""
         if self._last is None:
@@ -319,23 +342,26 @@ class RigidBody(PhysicsComponent, brief=True):
             timed.body, timed.entity = self._row, self._entity
             self._binding.state.timed_forces.append(timed)
 
-    def _apply_impulse(self, linear: Vec2, angular: float) -> None:
+    def _apply_impulse(self, linear: tuple[float, float], angular: float) -> None:
         body = self._data()
-        velocity = self.velocity + (linear / body.mass if body.inverse_mass else _STILL)
-        spin = self.angular_velocity + (angular / body.inertia if body.inverse_inertia else 0.0)
+        x, y, spin = self._read_motion()[:3]
+        if body.inverse_mass:
+            x, y = x + linear[0] / body.mass, y + linear[1] / body.mass
+        if body.inverse_inertia:
+            spin += angular / body.inertia
         self._set_motion(
-            checks.pair(velocity, "The velocity after this impulse"),
+            checks.pair((x, y), "The velocity after this impulse"),
             number(spin, "The angular velocity after this impulse"),
         )
 
     def _set_motion(self, velocity: tuple[float, float], spin: float) -> None:
         if self._row >= 0 or self._editable():
-            set_velocity(self._binding.state, self._row, *velocity, spin)
+            set_velocity(self._binding.state, self._row, velocity[0], velocity[1], spin)
         else:
             self._motion = (*velocity, spin, self._motion[3])
 
     def _edit(self, reason: int | None = None, **changes: Any) -> None:
-        options = edited(self._options, **changes)
+        options = edited(self._options, changes)
         if self._editable() and options != self._options:
             reason = reason or (CHANGED if options.enabled else DISABLED)
             self._binding.set_options(self._row, options, reason)

@@ -8,6 +8,7 @@ dummy, so that each of its calls comes down to one of ours, which is whole and i
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -139,11 +140,6 @@ class EsperContext:
         index = _DummyIndex()
         index.real = database.index
         tables = (_Ids(database), index, self.entities, self.deferred_deletes, *self.caches)
-        self._tables: Any = (*tables, [], {}, False, {}, {})
-        self._name = f"ecsphys {next(_names)}"
-
-    def enter(self) -> None:
-        switching.enter(self._name, self._tables)
-
-    def exit(self) -> None:
-        switching.leave(self._name)
+        name = f"ecsphys {next(_names)}"
+        self.enter = partial(switching.enter, name, (*tables, [], {}, False, {}, {}))
+        self.exit = partial(switching.leave, name)

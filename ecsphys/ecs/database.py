@@ -22,7 +22,6 @@ _NOT_COMPONENTS = frozenset({type, type(None), list, tuple, dict, set, int, floa
 
 # These go round the watch that is kept on esper.
 _file, _unfile = dict.__setitem__, dict.__delitem__
-_NO_CACHES: Any = ({}, {}, {})
 
 
 class Binding(Protocol):
@@ -307,7 +306,8 @@ class Database:
     def _changed(self, entity: Entity) -> None:
         if self.records:
             self.records.pop(entity, None)
-        if self._caches != _NO_CACHES:
+        ours, (one, several) = self.queries, self.esper_context.caches
+        if ours or one or several:
             self.forget_queries()
 
 

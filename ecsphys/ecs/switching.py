@@ -28,6 +28,9 @@ def enter(name: str, tables: Any) -> None:
         esper._context_map.setdefault(name, tables)
         if not _stacks:
             _outside = current
+            if thread == _main:  # As most steps are.
+                _stacks[thread] = [name]
+                return esper.switch_world(name)
         elif current != _BY_THREAD and _main in _stacks:
             _stacks[_main][-1] = current  # Game code may have switched by itself.
         _stacks[thread] = [*_stacks.get(thread, ()), name]
@@ -40,6 +43,11 @@ def enter(name: str, tables: Any) -> None:
 
 def leave(name: str) -> None:
     with _lock:
+        if esper.current_world == name and _stacks.get(_main) == [name]:
+            _stacks.clear()
+            esper.switch_world(_outside)
+            del esper._context_map[name]
+            return
         # A generator can end its `with world:` on another thread than it began on.
         if (thread := get_ident()) not in _stacks:
             thread = next(each for each, stack in _stacks.items() if name in stack)

@@ -41,13 +41,13 @@ _CALLS = {code for name, code in dis.opmap.items() if "CALL" in name or name == 
 _GUARD = """\
 def guard({parameters}):
     if {unless}:
-        return _function({arguments})
+        return {call}
     _turn, _me = {turn}, get_ident()
     _holder, _turn.holder = _turn.holder, _turn.holder or _me
     if _holder:
         if _holder == _me:
             try:
-                return _function({arguments})
+                return {call}
             finally:
                 if presses:
                     pass_on()
@@ -56,7 +56,7 @@ def guard({parameters}):
     try:
         if {shields} and getsignal(SIGINT) is not USUAL:
             _shield = raise_shield()
-        return _function({arguments})
+        return {call}
     finally:
         try:
             if {shields} and _shield:
@@ -147,22 +147,23 @@ def _guarded(function: Any, place: _Place, usual: str | None) -> Any:
 
 
 def _signature(code: CodeType) -> tuple[str, str]:
-    """The parameters of a function, and the arguments that pass them all on."""
+    """The parameters of a function, and the call that passes them all on."""
     names, star, stars = inspect.getargs(code)
     plain, named = names[: code.co_argcount], names[code.co_argcount :]
     rest, more = [f"*{star}"] if star else [], [f"**{stars}"] if stars else []
     parameters = [*plain, *(rest or ["*"] * bool(named)), *named, *more]
     if code.co_posonlyargcount:
         parameters.insert(code.co_posonlyargcount, "/")
-    arguments = [*plain, *rest, *(f"{name}={name}" for name in named), *more]
-    return ", ".join(parameters), ", ".join(arguments)
+    arguments = ", ".join([*plain, *rest, *(f"{name}={name}" for name in named)])
+    call = f"_function({arguments})"
+    if stars:  # Unpacking even an empty dict is slow.
+        call = f"_function({arguments}, **{stars}) if {stars} else {call}"
+    return ", ".join(parameters), call
 
 
 @cache
-def _compiled(parameters: str, arguments: str, place: _Place, shields: bool) -> CodeType:
-    source = _GUARD.format(
-        parameters=parameters, arguments=arguments, shields=shields, **place._asdict()
-    )
+def _compiled(parameters: str, call: str, place: _Place, shields: bool) -> CodeType:
+    source = _GUARD.format(parameters=parameters, call=call, shields=shields, **place._asdict())
     constants = compile(source, interrupts.GUARD_FILE, "exec").co_consts
     return next(each for each in constants if isinstance(each, CodeType))
 

@@ -19,7 +19,7 @@ from ecsphys.components.fixture import Fixture
 from ecsphys.ecs.entity import FAMILIES, Entity, kinds_of
 from ecsphys.ecs.turns import TakesTurns, in_turn, out_of_turn
 from ecsphys.ecs.watchers import unwatch, watch
-from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.hooks.events import Contact
 from ecsphys.storage.contacts import EVENT_TYPES, HIT, PRE_SOLVE
 from ecsphys.storage.state import LISTENER_BITS
@@ -42,7 +42,11 @@ class Subscription:
         """Stop listening. Safe twice, and inside the handler."""
         if self.active:
             self.active = False
-            self._cancel(self)
+            try:
+                self._cancel(self)
+            except StateError:
+                self.active = True  # Another thread has the world.
+                raise
 
     def __call__(self, *args: Any) -> Any:
         return self.__wrapped__ and self.__wrapped__(*args)

@@ -83,15 +83,17 @@ class RayHits(NamedTuple):
     fractions: NDArray[np.float64]
 
 
-def _located(kind: Any, result: Result) -> Any:
+def _nearest(result: Result) -> Nearest:
     entity, fixture, (measure, _, _, x, y, normal_x, normal_y) = result
     point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
-    return _new(kind, (entity, fixture, point, normal, measure))
+    return _new(Nearest, (entity, fixture, point, normal, measure))
 
 
 def _hit(result: Result, ask: tuple[Any, ...]) -> Hit:
-    hit: Hit = _located(Hit, result)
-    hit.distance = result[2][0] * math.hypot(ask[3] - ask[1], ask[4] - ask[2])
+    entity, fixture, (fraction, _, _, x, y, normal_x, normal_y) = result
+    point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
+    hit = _new(Hit, (entity, fixture, point, normal, fraction))
+    hit.distance = fraction * math.hypot(ask[3] - ask[1], ask[4] - ask[2])
     return hit
 
 
@@ -223,18 +225,20 @@ class Queries(WorldCore, brief=True):
     ) -> Nearest | None:
         """The fixture nearest to a point, or None if there is none `within` a distance."""
         result = self._around(NEAREST, point, within, options).first()
-        return result and _located(Nearest, result)
+        return result and _nearest(result)
 
     def iter_nearest(
         self, point: VecLike, within: float | None = None, **options: Unpack[QueryOptions]
     ) -> Iterator[Nearest]:
         """The fixtures in order of distance from a point, searching only as far as it is read."""
         search = self._around(NEAREST, point, within, options)
-        return (_located(Nearest, each) for each in search.stream(retest=True))
+        return map(_nearest, search.stream(retest=True))
 
     def _search(self, ask: tuple[Any, ...], shape: Shape | None, options: QueryOptions) -> Search:
-        self._engine.database.check_open()
-        return Search(self._engine.binding, self._engine.findings, ask, shape, options)
+        engine = self._engine
+        if engine.database.closed:
+            engine.database.check_open()
+        return Search(engine.binding, engine.findings, ask, shape, options)
 
     def _along(
         self, shape: Shape | None, start: VecLike, end: VecLike, angle: float, options: QueryOptions

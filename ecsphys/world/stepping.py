@@ -84,7 +84,8 @@ class Stepping(WorldCore):
     @in_turn
     def _take_step(self, really: bool) -> None:
         engine = self._engine
-        engine.check_idle("step")
+        if engine.database.closed or engine.database.stepping:
+            engine.check_idle("step")
         engine.clock.alpha = 1.0
         if really:
             engine.step()

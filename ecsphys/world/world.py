@@ -1,6 +1,7 @@
 """The world."""
 
 from collections.abc import Iterable
+from threading import get_ident
 from types import TracebackType
 from typing import Any, Self
 
@@ -125,12 +126,17 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         self._engine.database.check_open()
         return self._engine.database.query(types)
 
-    @brief
+    @out_of_turn
     def count(self, type_or_tag: type | str) -> int:
         """How many entities have a component type or a tag. `Joint` counts joints of every kind."""
         check_key(type_or_tag, "count")
-        self._engine.database.check_open()
-        return self._engine.database.count(type_or_tag)
+        database = self._engine.database
+        if (holder := database.turn.holder) and holder != get_ident():
+            return database.turn.run(self.count, type_or_tag)
+        if members := database.index.get(type_or_tag):
+            return len(members)
+        database.check_open()
+        return database.count(type_or_tag)
 
     @property
     def entities(self) -> list[Entity]:

@@ -88,7 +88,8 @@ class Joint(PhysicsComponent):
     @property
     def reaction_force(self) -> Vec2:
         """The mean force that it put on `b` in the last step for which they were awake."""
-        return Vec2(*self._data().reaction.force)
+        force = self._data().reaction.force
+        return tuple.__new__(Vec2, (force.x, force.y))
 
     @property
     def reaction_torque(self) -> float:

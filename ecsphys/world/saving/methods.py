@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple, Self
 
+from ecsphys.components.invariants import check_tables
 from ecsphys.ecs.turns import Lease, in_turn
 from ecsphys.errors import InvalidTypeError, InvalidValueError, SaveError
 from ecsphys.world.core import WorldCore
@@ -72,6 +73,13 @@ class Saving(WorldCore):
         """Write the world to a file. If that fails, a file that was there is left as it was."""
         target = file.check_path(path)
         self._engine.check_idle("save")
+        try:
+            check_tables(self._engine.binding)
+        except _MALFORMED as error:
+            raise SaveError(
+                f"Cannot save to {target}, since it would not load: {error}. An exception from a"
+                " signal's handler may have cut an edit short. Load an earlier save."
+            ) from error
         objects, columns, _ = take_image(self._engine)
         file.write(target, file.pack(encode(objects, self._engine.database), columns))
 
