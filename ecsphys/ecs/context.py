@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecsphys.ecs import switching
 from ecsphys.ecs.entity import Entity, Key
-from ecsphys.ecs.turns import TakesTurns, out_of_turn
+from ecsphys.ecs.turns import TakesTurns, Turn, out_of_turn
 from ecsphys.errors import StateError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Components(dict[Key, Any], TakesTurns, turn="self.entity._database.turn"):
 
     def pop(self, key: Key, *default: Any) -> Any:
         if key not in self or self is not self.entity._components:
-            return {}.pop(key, *default)
+            return dict[Key, Any]().pop(key, *default)
         component = self[key]
         self.entity._database.remove(self.entity, key)
         return component
@@ -143,3 +143,17 @@ class EsperContext:
         name = f"ecsphys {next(_names)}"
         self.enter = partial(switching.enter, name, (*tables, [], {}, False, {}, {}))
         self.exit = partial(switching.leave, name)
+        # `with world:` must not wait for the world's turn, but Ctrl-C must wait for it.
+        self._turn = Turn()
+
+    def begin_block(self) -> None:
+        depth = switching.depth()
+        try:
+            self._turn.run(self.enter)
+        except BaseException:
+            if switching.depth() > depth:
+                self.end_block()
+            raise
+
+    def end_block(self) -> None:
+        self._turn.run(self.exit)

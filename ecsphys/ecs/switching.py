@@ -65,6 +65,11 @@ def leave(name: str) -> None:
             esper._context_map.pop(name, None)
 
 
+def depth() -> int:
+    """How many worlds this thread is inside."""
+    return len(_stacks.get(get_ident(), ()))
+
+
 def _forget_answers(name: str) -> None:
     for place in _CACHES:
         cache: Any = esper._context_map[name][place]
@@ -73,7 +78,8 @@ def _forget_answers(name: str) -> None:
 
 def restore_ids() -> None:
     """Undo `clear_database`'s restart of the ids, which would make old handles alias new ones."""
-    esper._entity_count = esper._context_map[esper.current_world][_IDS]
+    tables: Any = esper._context_map[esper.current_world]
+    esper._entity_count = tables[_IDS]
 
 
 def _table(place: int) -> Any:

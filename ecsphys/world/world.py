@@ -232,7 +232,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
 
     def __enter__(self) -> Self:
         self._engine.database.check_open()
-        self._engine.database.esper_context.enter()
+        self._engine.database.esper_context.begin_block()
         return self
 
     def __exit__(
@@ -241,7 +241,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         error: BaseException | None,
         trace: TracebackType | None,
     ) -> None:
-        self._engine.database.esper_context.exit()
+        self._engine.database.esper_context.end_block()
 
     def __repr__(self) -> str:
         state = (
