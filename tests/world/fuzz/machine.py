@@ -1,13 +1,19 @@
-"""Random use of everything at once, with the engine's invariants checked after each move.
+"""Random use of everything at once, with Ctrl-C and a second thread, and checks after each move.
 
 For a long run: `NUMBA_BOUNDSCHECK=1 python tests/world/fuzz/machine.py SECONDS [SEED]`.
 """
 
 import copy
+import gc
+import signal
 import sys
 import tempfile
 import time
+import traceback
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -22,11 +28,25 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from moves import COUNTS, EVERY_KEY, HOOKS, MOVES, Friend, Fussy, Ledger, meddler, play, spawn, step
+from moves import (
+    COUNTS,
+    EVERY_KEY,
+    HOOKS,
+    MOVES,
+    NEED_QUIET,
+    Friend,
+    Fussy,
+    Ledger,
+    meddler,
+    play,
+    spawn,
+    step,
+)
 
 import ecsphys as ep
 from ecsphys.components.invariants import check_tables
 from ecsphys.components.records import record_of
+from ecsphys.ecs import turns
 from ecsphys.jit.functions import CHECKED
 
 
@@ -70,6 +90,30 @@ def summary(world):
     return world.state_hash(), [*map(int, world.entities)], friends, world.time
 
 
+@contextmanager
+def ctrl_c(moments):
+    """Presses at the nth places where Python would run a signal's handler."""
+    places, pressed = count(1), []
+
+    def profile(frame, event, argument):
+        if event in ("call", "c_return") and next(places) in moments:
+            names = [each.f_code.co_qualname for each, _ in traceback.walk_stack(frame)]
+            # A second press would cut the ledger's own sums short. No Python program can help one
+            # that comes as an `__exit__` begins, or before the `try` here.
+            spared = pressed and any(name.startswith("Ledger") for name in names)
+            if "play" in names and not spared and "World.__exit__" not in names:
+                pressed.append(frame.f_code.co_qualname)
+                signal.getsignal(signal.SIGINT)(signal.SIGINT, frame)
+
+    gc.disable()  # Python ignores what a collection's callbacks raise.
+    sys.setprofile(profile)
+    try:
+        yield pressed
+    finally:
+        sys.setprofile(None)
+        gc.enable()
+
+
 moves = st.lists(st.tuples(st.sampled_from(MOVES), st.integers(0, 2**32)), min_size=1, max_size=8)
 
 
@@ -91,6 +135,52 @@ class Machine(RuleBasedStateMachine):
             play(self.world, *move)
             check_world(self.world)
 
+    @rule(moves=moves, moment=st.integers(1, 3000), again=st.sampled_from((0, 0, 1, 40)))
+    def interrupt(self, moves, moment, again):
+        """Ctrl-C, once or twice, and then the save that a game would make on its way out."""
+        for move, number in moves:
+            first = 1 + (moment + number) % (moment if move is step else 300)
+            try:
+                with ctrl_c({first, first + again}) as pressed:
+                    play(self.world, move, number)
+            except KeyboardInterrupt:
+                COUNTS["interrupts"] += 1
+            else:
+                assert not pressed
+            check_world(self.world)
+        assert summary(self.through_file()) == summary(self.world)
+
+    @rule(ours=moves, theirs=moves, way=st.integers(0, 2))
+    def share(self, ours, theirs, way):
+        """Two threads make moves at once, and the second also copies the world and plays that."""
+        world = self.world
+
+        def make(moves):
+            for move, number in moves:
+                if move in NEED_QUIET:
+                    world._engine.turn.run(play, world, move, number)
+                else:
+                    play(world, move, number)
+
+        def second():
+            make(theirs)
+            if way:
+                twin = self.through_file() if way == 1 else copy.deepcopy(world)
+                for move in theirs:
+                    play(twin, *move)
+                check_world(twin)
+
+        COUNTS["threads"] += 1
+        with ThreadPoolExecutor(1) as pool:
+            other = pool.submit(second)
+            make(ours)
+        other.result()
+
+    def through_file(self):
+        with tempfile.TemporaryDirectory() as folder:
+            self.world.save(path := Path(folder, "world"))
+            return ep.World.load(path, [Friend, Fussy], [Ledger(), self.meddler()])
+
     @rule(number=st.integers(0, 999))
     def listen(self, number):
         r, world = Random(number), self.world
@@ -98,9 +188,8 @@ class Machine(RuleBasedStateMachine):
             self.listeners.pop().cancel()
         else:
             decorate = r.choice((world.on_begin, world.on_end, world.on_hit, world.on_pre_solve))
-            self.listeners.append(
-                decorate(r.choice((*EVERY_KEY, *world.entities)))(lambda *_: None)
-            )
+            filters = r.choices((*EVERY_KEY, ep.Joint, *world.entities), k=r.randint(1, 2))
+            self.listeners.append(decorate(*filters)(lambda *_: None))
 
     @rule()
     def snapshot(self):
@@ -122,12 +211,7 @@ class Machine(RuleBasedStateMachine):
     @rule(moves=moves, by_file=st.booleans())
     def replay(self, moves, by_file):
         world, before = self.world, summary(self.world)
-        if by_file:
-            with tempfile.TemporaryDirectory() as folder:
-                world.save(path := Path(folder, "world"))
-                twin = ep.World.load(path, [Friend, Fussy], [Ledger(), self.meddler()])
-        else:
-            twin = copy.deepcopy(world)
+        twin = self.through_file() if by_file else copy.deepcopy(world)
         COUNTS["copies"] += 1
         snapshot, moves = world.snapshot(), [*moves, (step, 0)]
         first = [(play(world, *move), summary(world)) for move in moves]
@@ -159,6 +243,10 @@ def run(examples, number):
 
 if __name__ == "__main__":
     assert CHECKED, "Set NUMBA_BOUNDSCHECK=1."
+    # A job in the background ignores Ctrl-C, and may be kept waiting for the processor.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    turns.PATIENCE = 120
+    sys.setswitchinterval(1e-4)
     started, number = time.monotonic(), int(sys.argv[2]) if sys.argv[2:] else 0
     while not COUNTS or time.monotonic() - started < float(sys.argv[1]):
         print(f"seed {number}", file=sys.stderr, flush=True)
