@@ -44,11 +44,13 @@ from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
 from ecsphys.gameplay.character import Character
 from ecsphys.gameplay.input import Input
+from ecsphys.gameplay.marked.functions import script
 from ecsphys.gameplay.players import Player
 from ecsphys.gameplay.recording import Recording
 from ecsphys.gameplay.scripts import Script
 from ecsphys.gameplay.timers import Timer
 from ecsphys.gameplay.tweens import Tween
+from ecsphys.gameplay.waits import Wait
 from ecsphys.geometry.arcs import Ellipse, HalfEllipse, Slice
 from ecsphys.geometry.base import Bounds, ConvexShape, Pose, Shape
 from ecsphys.geometry.chain import Chain
@@ -94,6 +96,7 @@ _LAZY = {
     "Playtest": "ecsphys.app.playtest",
     "PlaytestError": "ecsphys.app.playtest",
     "Scene": "ecsphys.app.scene",
+    "SceneSnapshot": "ecsphys.app.scene_state",
     "Sound": "ecsphys.app.sound",
     "TextLayout": "ecsphys.render.text.layout",
     "Voice": "ecsphys.app.voice",
@@ -107,6 +110,7 @@ if TYPE_CHECKING:
     from ecsphys.app.menu import Menu
     from ecsphys.app.playtest import Playtest, PlaytestError
     from ecsphys.app.scene import Scene
+    from ecsphys.app.scene_state import SceneSnapshot
     from ecsphys.app.sound import Sound
     from ecsphys.app.voice import Voice
     from ecsphys.render.camera import Camera
@@ -196,6 +200,7 @@ __all__ = [
     "Rope",
     "SaveError",
     "Scene",
+    "SceneSnapshot",
     "Script",
     "Segment",
     "Settings",
@@ -221,6 +226,7 @@ __all__ = [
     "TypeFilter",
     "Vec2",
     "Voice",
+    "Wait",
     "WeldJoint",
     "WheelJoint",
     "World",
@@ -234,6 +240,7 @@ __all__ = [
     "load_map",
     "manifold",
     "penetration",
+    "script",
     "simplify",
     "spawn_ragdoll",
     "spawn_rope",

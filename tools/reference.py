@@ -75,7 +75,7 @@ TOPICS = {
     "Text": ("text", "Text TextLayout"),
     "Input": ("input", "Input Player"),
     "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera"),
-    "Scripting": ("scripting", "Timer Tween Script"),
+    "Scripting": ("scripting", "Timer Tween Script script Wait SceneSnapshot"),
     "Tile maps": ("tile-maps", "TileMap Tile FlowField"),
     "Characters": ("characters", "Character"),
 }

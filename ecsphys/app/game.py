@@ -17,6 +17,7 @@ from ecsphys.app.save_folders import folder_for
 from ecsphys.app.scene import Scene
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.gameplay.input import Input
+from ecsphys.gameplay.waitable import run_all
 from ecsphys.geometry.vector import Vec2
 from ecsphys.misspelling import SpellChecked
 
@@ -200,16 +201,18 @@ class Game(SpellChecked):
         named = setup.func if isinstance(setup, partial) else setup
         scene = Scene(self, getattr(named, "__name__", "scene"), over=bool(self._scenes))
         self._scenes.append(scene)
-        scene.state = setup(scene, *args, **keywords)
+        with scene._keeper.setting_up():
+            scene.state = setup(scene, *args, **keywords)
 
     def _pop(self) -> None:
         if self._scenes:
-            self._scenes[-1]._close()
-            self._scenes.pop()
+            try:
+                self._scenes[-1]._close()
+            finally:
+                self._scenes.pop()
 
     def _close(self) -> None:
-        while self._scenes:
-            self._pop()
+        run_all([self._pop] * len(self._scenes))
 
 
 def _check_setup(setup: Setup) -> Setup:

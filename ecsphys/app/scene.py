@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from ecsphys import checks
 from ecsphys.app.animation import Animator
 from ecsphys.app.menu import Menu
+from ecsphys.app.scene_state import Keeper, SceneSnapshot
 from ecsphys.components.appearance import Particles
 from ecsphys.components.color import Color, Rgba, rgba
 from ecsphys.components.transform import Transform
 from ecsphys.errors import InvalidTypeError
 from ecsphys.gameplay.director import Director
 from ecsphys.gameplay.events import Events, Listener, event_type, notify
+from ecsphys.gameplay.input import Input
+from ecsphys.gameplay.waitable import run_all
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.hooks import discovery
+from ecsphys.misspelling import SpellChecked
 from ecsphys.render.camera import Camera, begin_tick, end_tick, shift_origin
 from ecsphys.render.tiles import FixedLayerView, TileMapsView
 from ecsphys.world.world import World
@@ -24,7 +28,6 @@ from ecsphys.world.world import World
 if TYPE_CHECKING:
     from ecsphys.app.game import Game
     from ecsphys.ecs.entity import Entity
-    from ecsphys.gameplay.input import Input
     from ecsphys.gameplay.scripts import Script
     from ecsphys.gameplay.timers import Timer
     from ecsphys.gameplay.tweens import Tween
@@ -38,7 +41,7 @@ Drawing = Callable[["Canvas"], Any]
 NIGHT = ("#2b3655", "#151a2c")
 
 
-class Scene:
+class Scene(SpellChecked):
     """What a scene's function is given to set up. The game makes it.
 
     A tick runs `on_press` handlers, systems, one physics step, timers, tweens, scripts,
@@ -59,6 +62,8 @@ class Scene:
         self._ticks = 0
         self._world: World | None = None
         self._director = Director(self)
+        self._keeper = Keeper(self)
+        self._input = game.input
         self._animator = Animator(game.seed)
         self._always: list[Listener] = []
         self._systems: list[Listener] = []
@@ -68,13 +73,24 @@ class Scene:
 
     @property
     def input(self) -> Input:
-        """The game's input."""
-        return self.game.input
+        """The game's input. Assign an `Input` of the scene's own, and only `tick` feeds it."""
+        return self._input
+
+    @input.setter
+    def input(self, value: Input) -> None:
+        if not isinstance(value, Input):
+            raise InvalidTypeError(f"scene.input must be an ecsphys.Input, not {value!r}.")
+        self._input = value
+
+    @property
+    def scripts(self) -> tuple[Script, ...]:
+        """The scripts that are live, oldest first."""
+        return tuple(script for script in self._director.scripts if not script.done)
 
     @property
     def mouse(self) -> Vec2:
         """The place in the world under the pointer."""
-        return self.camera.to_world(self.game.input.mouse)
+        return self.camera.to_world(self.input.mouse)
 
     @property
     def time(self) -> float:
@@ -112,13 +128,53 @@ class Scene:
         plugins: Iterable[Any] = (),
     ) -> World:
         """Replace the world with a saved one. `components` are your classes, events included."""
+        return self._keeper.load(path, self._read(path, components, plugins), whole=False)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write all that `snapshot` notes, but for the input, and the names of the scene's maps.
+
+        In the middle of a tick, or of the scene's function, it waits for the end of that.
+        """
+        self._keeper.save(path)
+
+    def load(
+        self,
+        path: str | PathLike[str],
+        components: Iterable[type] = (),
+        plugins: Iterable[Any] = (),
+    ) -> World:
+        """Resume what `save` wrote, and return the new world. The arguments are `load_world`'s.
+
+        Call it in the scene's function, which then adds the systems and listeners as usual.
+        """
+        return self._keeper.load(path, self._read(path, components, plugins), whole=True)
+
+    def snapshot(self) -> SceneSnapshot:
+        """Note the world, timers, tweens, marked scripts, time, `game.random`, camera and input."""
+        return SceneSnapshot(self)
+
+    def restore(self, snapshot: SceneSnapshot) -> None:
+        """Go back, or forward, to a snapshot. Scripts that it does not hold are cancelled."""
+        self._keeper.restore(snapshot)
+
+    def tick(self, changes: Iterable[Any] = (), *, muted: bool = False) -> None:
+        """Run one tick with just these changes of input, such as an earlier `input.changes`.
+
+        `muted` leaves out new sounds and particles, for a tick that is being played again.
+        """
+        self._keeper.tick(changes, muted)
+
+    def _read(
+        self, path: str | PathLike[str], components: Iterable[type], plugins: Iterable[Any]
+    ) -> World:
+        self._director.resume()
         plugins = [*plugins, self._director]
         # The save may depend on a plugin from the command line, so adding it later will not do.
         for extra in self.game.world_options.get("plugins", ()):
             target = discovery.target(extra) if isinstance(extra, str) else extra
             if not any(own == extra or target in (own, type(own)) for own in plugins):
                 plugins.append(extra)
-        return self._adopt(World.load(path, components=components, plugins=plugins))
+        return World.load(path, components=components, plugins=plugins)
 
     def load_map(
         self,
@@ -145,6 +201,7 @@ class Scene:
             looks.resume(self._world, **options)
         if spawn or all(each.source != level.path for each in self._tiles):
             self._tiles += looks.fixed_layers()
+        self._keeper.note_map(level.path, options.get("editable", ()))
         self.camera.bounds = level.bounds
         if level.background is not None:
             self.background = tuple(channel / 255 for channel in level.background)
@@ -163,6 +220,7 @@ class Scene:
             if (across, up) != (1, 1) and Transform in entity:
                 entity[Transform].position -= offset.x * (1 - across), offset.y * (1 - up)
         self._animator.particles.shift(offset)
+        self._keeper.origin += offset
         for tiles in self._tiles:
             tiles.shift(offset)
 
@@ -267,7 +325,15 @@ class Scene:
         self._animator.watch(world)
         return world
 
+    @property
+    def _scene(self) -> Scene:
+        return self
+
     def _tick(self) -> None:
+        with self._keeper.ticking():
+            self._run_tick()
+
+    def _run_tick(self) -> None:
         dt = self.game.dt
         begin_tick(self.camera)
         notify(self._always)
@@ -282,11 +348,7 @@ class Scene:
         end_tick(self.camera, dt)
 
     def _close(self) -> None:
-        try:
-            self._director.close()
-        finally:
-            if self._world is not None:
-                self._world.close()
+        run_all([self._director.close, lambda: self._world is not None and self._world.close()])
 
 
 def every_tick(scene: Scene, function: Callable[[], Any]) -> Listener:

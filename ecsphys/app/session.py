@@ -16,12 +16,14 @@ from ecsphys.errors import InvalidValueError, StateError
 from ecsphys.files import replace_file
 from ecsphys.gameplay.director import Director
 from ecsphys.gameplay.recording import Recorder, Recording, options_of
+from ecsphys.gameplay.waitable import run_all
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from ecsphys.app.frame import FrameBuilder
     from ecsphys.app.game import Game
+    from ecsphys.app.scene import Scene
     from ecsphys.gameplay.events import Events
     from ecsphys.gameplay.input import Input
     from ecsphys.gameplay.scripts import Script
@@ -94,13 +96,11 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        self._director.close()
-        self.game.quit()
-        self.game.audio._close()
-        self.game._close()
+        game = self.game
+        steps = [self._director.close, game.quit, game.audio._close, game._close]
         if self._folder is not None:
-            self._folder.cleanup()
-        self._keep_options()
+            steps.append(self._folder.cleanup)
+        run_all([*steps, self._keep_options])
 
     def _keep_options(self) -> None:
         if self._options is not None:
@@ -217,6 +217,10 @@ class _TopScene:
     @property
     def input(self) -> Input:
         return self._game.input
+
+    @property
+    def _scene(self) -> Scene:
+        return self._game.scene
 
     @property
     def _events(self) -> Events:

@@ -4,8 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from inspect import iscoroutinefunction, isroutine
 from typing import Any
+from weakref import WeakSet
 
 from ecsphys.errors import InvalidTypeError
+from ecsphys.gameplay.streams import Stream
 from ecsphys.hooks.listeners import Subscription, check_handler
 
 
@@ -44,6 +46,7 @@ class Events:
 
     def __init__(self) -> None:
         self.recent: deque[object] = deque(maxlen=12)
+        self.streams: WeakSet[Stream[Any]] = WeakSet()
         self._listeners: dict[type, list[Listener]] = {}
 
     def listen(self, kind: type, function: Callable[[Any], Any]) -> Listener:
@@ -51,6 +54,9 @@ class Events:
 
     def emit(self, event: object) -> None:
         self.recent.append(event_object(event))
+        for stream in self.streams or ():
+            if isinstance(event, stream.kind):
+                stream.queue.append(event)
         for kind in type(event).__mro__:
             if kind in self._listeners:
                 notify(self._listeners[kind], event)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ecsphys.gameplay.scripts import EPSILON
+from ecsphys.gameplay.waitable import EPSILON
 from ecsphys.saved_classes import saved_by_name
 
 if TYPE_CHECKING:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ecsphys import checks
 from ecsphys.components.color import rgba
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError, unknown_name
-from ecsphys.gameplay.scripts import EPSILON, Wait
+from ecsphys.gameplay.waitable import EPSILON, Waitable
 from ecsphys.geometry.vector import Vec2
+from ecsphys.saved_classes import UNSAVED, saved_by_name
+
+if TYPE_CHECKING:
+    from ecsphys.gameplay.director import Director
 
 
 def _bounce(t: float) -> float:
@@ -20,8 +25,13 @@ def _bounce(t: float) -> float:
     t *= 2.75
     for apex, reach in ((0.0, 1.0), (1.5, 0.5), (2.25, 0.25)):
         if t < apex + reach:
-            return 1 - reach**2 + (t - apex) ** 2
-    return 1 - 0.125**2 + (t - 2.625) ** 2
+            return 1 - reach * reach + (t - apex) * (t - apex)
+    return 1 - 0.125 * 0.125 + (t - 2.625) * (t - 2.625)
+
+
+def _elastic(t: float) -> float:
+    """Two and a half swings that die away."""
+    return 1 - (1 - t) * (1 - t) * (1 - t) * Vec2(1.0, 0.0).rotated(5 * math.pi * t).x
 
 
 EASES: dict[str, Callable[[float], float]] = {
@@ -29,16 +39,28 @@ EASES: dict[str, Callable[[float], float]] = {
     "in": lambda t: t * t,
     "out": lambda t: t * (2 - t),
     "smooth": lambda t: t * t * (3 - 2 * t),
-    "back": lambda t: 1 + (t - 1) ** 2 * (2.7 * t - 1),
+    "back": lambda t: 1 + (t - 1) * (t - 1) * (2.7 * t - 1),
     "bounce": _bounce,
-    "elastic": lambda t: 1 - (1 - t) ** 3 * math.cos(5 * math.pi * t),
+    "elastic": _elastic,
 }
 
 Value = float | tuple[float, ...]
 
 
-class Tween(Wait[None]):
+@saved_by_name
+@dataclass(eq=False, init=False, repr=False)
+class Tween(Waitable[None]):
     """Moves attributes of `target` to their goals. Await it to go on when it is done."""
+
+    seconds: float
+    ease: str
+    owner: Entity | None
+    done: bool
+    """Whether it has arrived or been cancelled."""
+    _elapsed: float
+    _spans: dict[str, tuple[Value, Value]]
+    # A component may hold the handle of one whose target is no part of the world.
+    target: object = field(default=None, metadata=UNSAVED)
 
     def __init__(
         self, target: object, seconds: float, ease: str, owner: Entity | None, goals: dict[str, Any]
@@ -51,14 +73,17 @@ class Tween(Wait[None]):
         self.owner = owner
         self._elapsed = 0.0
         self.done = False
-        """Whether it has arrived or been cancelled."""
         self._spans = {name: _span(target, name, goal) for name, goal in goals.items()}
 
     def cancel(self) -> None:
         """Leave the attributes where they are."""
         self.done = True
 
-    def _over(self) -> bool:
+    def _give_up(self, name: str) -> None:
+        self._spans = {other: span for other, span in self._spans.items() if other != name}
+        self.done |= not self._spans
+
+    def _over(self, director: Director) -> bool:
         return self.done
 
     def _advance(self, dt: float) -> None:
@@ -70,12 +95,23 @@ class Tween(Wait[None]):
         fraction = 1.0 if self.done else EASES[self.ease](self._elapsed / self.seconds)
         try:
             for name, (start, goal) in self._spans.items():
-                setattr(self.target, name, _between(start, goal, fraction))
+                self._move(name, start, goal, fraction)
         except DespawnedError:
             self.done = True
         except BaseException:
             self.done = True
             raise
+
+    def _move(self, name: str, start: Value, goal: Value, fraction: float) -> None:
+        # What is drawn between two ticks has a way to tell a move from a jump.
+        assign = getattr(type(self.target), "_glide", setattr)
+        try:
+            assign(self.target, name, _between(start, goal, fraction))
+        except ValueError:
+            if fraction <= 1:
+                raise
+            # An overshoot that the attribute cannot take, such as a size below zero.
+            assign(self.target, name, _between(start, goal, 1.0))
 
 
 def _span(target: object, name: str, goal: Any) -> tuple[Value, Value]:

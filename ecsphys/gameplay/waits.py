@@ -1,116 +1,203 @@
-"""The kinds of `Wait` that the functions of `ecsphys.wait` return."""
+"""The kinds of wait that the functions of `ecsphys.wait` return, and the base of a game's own."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from inspect import isawaitable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ecsphys.errors import InvalidTypeError
-from ecsphys.gameplay.scripts import EPSILON, Script, ScriptContext, Wait
+from ecsphys.gameplay.marked.calls import driver_of
+from ecsphys.gameplay.scripts import Script
+from ecsphys.gameplay.waitable import EPSILON, Waitable, Watcher, run_all
 from ecsphys.hooks.listeners import Subscription
+from ecsphys.saved_classes import UNSAVED, saved_by_name
+
+if TYPE_CHECKING:
+    from ecsphys.app.scene import Scene
+    from ecsphys.gameplay.director import Director
 
 T = TypeVar("T")
 
 
-class Delay(Wait[None]):
-    def __init__(self, delay: float) -> None:
-        self._delay = delay
+class Wait(Watcher[T]):
+    """The base of a wait of your own. Make it a dataclass, and it is rewound and saved.
 
-    def _begin(self, context: ScriptContext) -> None:
-        self._context = context
-        self._deadline = context.time + max(self._delay - EPSILON, EPSILON)
+    Awaiting it gives its `result`.
+    """
 
-    def _over(self) -> bool:
-        return self._context.time >= self._deadline
+    def begin(self, scene: Scene) -> None:
+        """Start to show or to listen. A restore or a load calls this again, so reset nothing."""
+
+    def over(self, scene: Scene) -> bool:
+        """Whether the script can go on. It is asked once a tick."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method over(self, scene).")
+
+    def end(self, scene: Scene) -> None:
+        """Undo `begin`. The wait is over, was cancelled, or has been rewound away."""
+
+    def _watch(self, director: Director) -> Subscription:
+        scene = director.scene
+        self.begin(scene)
+        return Subscription(None, lambda _: self.end(scene))
+
+    def _over(self, director: Director) -> bool:
+        return self.over(director.scene)
 
 
-class Until(Wait[T]):
-    def __init__(self, condition: Callable[[], T]) -> None:
-        self._condition = condition
+@saved_by_name
+@dataclass(eq=False)
+class Delay(Waitable[None]):
+    seconds: float
+    left: float = 0.0
+    _began_at: float | None = field(default=None, metadata=UNSAVED)
 
-    def _over(self) -> bool:
-        self.result = self._condition()
+    def _begin(self, director: Director) -> None:
+        self.left, self._began_at = self.seconds, director.context.time
+
+    def _over(self, director: Director) -> bool:
+        # Begun by a system or a listener, it is first asked within the same tick.
+        began_at, self._began_at = self._began_at, None
+        if began_at == director.context.time:
+            return False
+        self.left -= director.dt
+        return self.left <= EPSILON
+
+
+@saved_by_name
+@dataclass(eq=False)
+class Until(Waitable[T]):
+    condition: Callable[[], T]
+
+    def _over(self, director: Director) -> bool:
+        self.result = self.condition()
         return bool(self.result)
 
 
-class NextPress(Wait[None]):
-    def __init__(self, name: str) -> None:
-        self._name = name
+@saved_by_name
+@dataclass(eq=False)
+class NextPress(Waitable[None]):
+    name: str
+    _since: int = field(default=-1, metadata=UNSAVED)
 
-    def _begin(self, context: ScriptContext) -> None:
-        context.input.keys(self._name)
-        self._input, self._since = context.input, context.input.tick
+    def _begin(self, director: Director) -> None:
+        director.context.input.keys(self.name)
+        self._since = director.context.input.tick
 
-    def _over(self) -> bool:
+    def _over(self, director: Director) -> bool:
         # The press that started the script is not the next one.
-        return self._input.tick > self._since and self._input.pressed(self._name)
+        keys = director.context.input
+        return keys.tick > self._since and keys.pressed(self.name)
 
 
-class _Callback(Wait[Any]):
+class _Callback(Watcher[Any]):
     """Waits for the first call of a listener."""
 
-    def _subscribe(self, context: ScriptContext) -> Subscription:
-        raise NotImplementedError
+    heard = False
 
-    def _begin(self, context: ScriptContext) -> None:
-        self._heard = False
-        self._subscription = self._subscribe(context)
+    def _begin(self, director: Director) -> None:
+        self.heard = False
+        super()._begin(director)
 
-    def _hear(self, value: Any) -> None:
-        if not self._heard:
-            self._heard, self.result = True, value
+    def _hear(self, *values: Any) -> None:
+        if not self.heard:
+            self.heard, self.result = True, values if values[1:] else values[0]
 
-    def _over(self) -> bool:
-        return self._heard
-
-    def _end(self) -> None:
-        self._subscription.cancel()
+    def _over(self, director: Director) -> bool:
+        return self.heard
 
 
+@saved_by_name
+@dataclass(eq=False)
 class NextEvent(_Callback):
-    def __init__(self, kind: type) -> None:
-        self._kind = kind
+    kind: type
 
-    def _subscribe(self, context: ScriptContext) -> Subscription:
-        return context._events.listen(self._kind, self._hear)
-
-
-class NextContact(_Callback):
-    def __init__(self, filters: tuple[Any, ...]) -> None:
-        self._filters = filters
-
-    def _subscribe(self, context: ScriptContext) -> Subscription:
-        return context.world.on_begin(*self._filters)(lambda *found: self._hear(found))
+    def _watch(self, director: Director) -> Subscription:
+        return director.context._events.listen(self.kind, self._hear)
 
 
-class First(Wait[tuple[str, Any]]):
-    def __init__(self, options: dict[str, Awaitable[Any]]) -> None:
-        self._options = options
+_LISTENERS: dict[str, Callable[..., Any]] = {
+    "begin": lambda world, filters, speed: world.on_begin(*filters),
+    "end": lambda world, filters, speed: world.on_end(*filters),
+    "hit": lambda world, filters, speed: world.on_hit(*filters, min_speed=speed),
+    "joint_broken": lambda world, filters, speed: world.on_joint_broken(*filters),
+}
 
-    def _begin(self, context: ScriptContext) -> None:
-        self._racers: dict[str, Script] = {}
+
+@saved_by_name
+@dataclass(eq=False)
+class NextInWorld(_Callback):
+    """Waits for one of a world's filtered listeners."""
+
+    event: str
+    filters: tuple[Any, ...]
+    min_speed: float = 0.0
+
+    def _watch(self, director: Director) -> Subscription:
+        listen = _LISTENERS[self.event](director.context.world, self.filters, self.min_speed)
+        return listen(self._hear)  # type: ignore[no-any-return]
+
+
+@dataclass(eq=False)
+class _Several(Waitable[T]):
+    """Runs some awaitables side by side, each as a script of its own."""
+
+    options: dict[Any, Awaitable[Any]]
+    racers: dict[Any, Script] = field(default_factory=dict)
+
+    def _begin(self, director: Director) -> None:
+        self.racers = {}
         try:
-            for name, option in self._options.items():
-                self._racers[name] = Script(_outcome(option), context, None)
-                self._racers[name]._advance()
+            for key, option in self.options.items():
+                self.racers[key] = Script(str(key), driver_of(option), director, None)
+                self.racers[key]._advance()
         except BaseException:
-            self._end()
+            self._end(director)
             raise
 
-    def _over(self) -> bool:
-        for name, racer in self._racers.items():
+    def _end(self, director: Director) -> None:
+        unstarted = (option for key, option in self.options.items() if key not in self.racers)
+        close_coroutines(*unstarted)
+        run_all(racer.cancel for racer in self.racers.values())
+
+
+@saved_by_name
+@dataclass(eq=False)
+class First(_Several[tuple[str, Any]]):
+    def _over(self, director: Director) -> bool:
+        for name, racer in self.racers.items():
             racer._advance()
             if racer.done:
                 self.result = name, racer.result
                 return True
         return False
 
-    def _end(self) -> None:
-        for racer in self._racers.values():
-            racer.cancel()
+
+@saved_by_name
+@dataclass(eq=False)
+class All(_Several[tuple[Any, ...]]):
+    def _over(self, director: Director) -> bool:
+        for racer in self.racers.values():
+            racer._advance()
+        if not all(racer.done for racer in self.racers.values()):
+            return False
+        self.result = tuple(racer.result for racer in self.racers.values())
+        return True
 
 
-async def _outcome(option: Awaitable[T]) -> T:
-    if not isinstance(option, Awaitable):
-        raise InvalidTypeError(f"first() takes things that can be awaited, not {option!r}.")
-    return await option
+def check_awaitables(function: str, *options: Any) -> None:
+    for option in options:
+        if not isawaitable(option):
+            close_coroutines(*options)
+            hint = " Put a * before a list." if function == "all" and type(option) is list else ""
+            raise InvalidTypeError(
+                f"{function}() takes things that can be awaited, not {option!r}.{hint}"
+            )
+
+
+def close_coroutines(*options: Any) -> None:
+    """So that Python does not warn that they were never awaited."""
+    for option in options:
+        if isinstance(option, Coroutine):
+            option.close()

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from ecsphys.components.appearance import Particles
@@ -28,12 +31,16 @@ class ParticleField:
         self._table: Doubles = np.empty((0, _WIDTH))
         self._new: list[Doubles] = []
         self._images: dict[str | None, int] = {None: 0}
+        self._muted = False
+        self._rewound_to: float | None = None
 
     def __len__(self) -> int:
         return len(self._table) + sum(map(len, self._new))
 
     def emit(self, kind: Particles, at: Vec2, count: int, time: float, turn: float = 0.0) -> None:
         """Let `count` particles go. `turn` rotates their direction and offset."""
+        if self._muted:
+            return
         count = min(count, MOST_PARTICLES)
         life, speed, heading, place, reach, angle, spin = self._random.random((7, count))
         new = np.empty((count, _WIDTH))
@@ -59,6 +66,9 @@ class ParticleField:
 
     def expire(self, time: float) -> None:
         """Forget those that have died by `time`."""
+        if self._rewound_to is not None and not self._muted:
+            self._table = self._table[self._table[:, _BORN] <= self._rewound_to + 1e-9]
+            self._rewound_to = None
         if self._new:
             self._table = np.concatenate([self._table, *self._new])[-MOST_PARTICLES:]
             self._new.clear()
@@ -66,6 +76,23 @@ class ParticleField:
             alive = self._table[:, _BORN] + self._table[:, _LIFE] > time
             if not alive.all():
                 self._table = self._table[alive]
+
+    def rewind(self, time: float) -> None:
+        """Forget those that were born later, unless muted ticks come by their time again."""
+        self._table = np.concatenate([self._table, *self._new])[-MOST_PARTICLES:]
+        self._new.clear()
+        self._rewound_to = time
+
+    @contextmanager
+    def muted(self, time: float) -> Iterator[None]:
+        """Emit nothing in a tick that ends at `time`, and that has been played before."""
+        self._muted = True
+        try:
+            yield
+        finally:
+            self._muted = False
+            if self._rewound_to is not None:
+                self._rewound_to = time
 
     def shift(self, offset: Vec2) -> None:
         for part in (self._table, *self._new):

@@ -1,0 +1,216 @@
+"""The state of running scripts, noted so that it can be put back in place.
+
+It follows the rules for components, in `world.saving.contents`, and adds what only scripts hold:
+cells, calls, iterators and lambdas. A game takes a snapshot in every tick for rollback, so the way
+to note each type is looked up once.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import is_dataclass
+from enum import Enum
+from functools import lru_cache, partial
+from types import CellType, CoroutineType, FunctionType, GeneratorType, MethodType, SimpleNamespace
+from typing import Any
+
+from ecsphys.components.base import PhysicsComponent
+from ecsphys.errors import SaveError, StateError
+from ecsphys.gameplay.marked.calls import Awaiting, Call
+from ecsphys.gameplay.marked.functions import program_around
+from ecsphys.gameplay.marked.iterators import Recipe, recipe_of
+from ecsphys.gameplay.scripts import Script
+from ecsphys.gameplay.waitable import Waitable
+from ecsphys.world.saving.contents import (
+    ATOMS,
+    CONTAINERS,
+    Note,
+    note_attributes,
+    note_value,
+    put_back,
+)
+
+_EMPTY = object()
+_CONSTANT = ATOMS | {range, type}
+
+
+class Notes:
+    def __init__(self, apart: object) -> None:
+        """`apart` is left as it is, unless it is data: what the scene's function made."""
+        self.seen: dict[int, Any] = {}
+        self.scripts: list[Script] = []
+        """All that are live, those inside `wait.first` and `wait.all` too."""
+        self._apart = apart
+        self._waiting: list[Any] = []
+        self._dicts: list[tuple[dict[str, Any], dict[str, Any]]] = []
+        self._cells: list[tuple[CellType, Any]] = []
+        self._contents: list[Note] = []
+        self._loops: list[tuple[CellType, Recipe]] = []
+        self._recipes: dict[int, Recipe] = {}
+
+    def add(self, values: Iterable[Any]) -> None:
+        """Note some values, and all that hangs from them."""
+        waiting, seen = self._waiting, self.seen
+        waiting += values
+        while waiting:
+            value = waiting.pop()
+            if (kind := type(value)) not in _CONSTANT and id(value) not in seen:
+                seen[id(value)] = value
+                _noter_for(kind)(self, value)
+
+    def put_back(self) -> None:
+        for own, attributes in self._dicts:
+            own.clear()
+            own.update(attributes)
+        for cell, value in self._cells:
+            cell.cell_contents = value
+            if value is _EMPTY:
+                del cell.cell_contents
+        put_back(self._contents)
+        # Iterators come last, since they find their places in containers.
+        made: dict[int, Any] = {}
+        for cell, recipe in self._loops:
+            cell.cell_contents = _iterator(recipe, made)
+
+    def _note_object(self, thing: Any) -> None:
+        own = thing.__dict__
+        self._dicts.append((own, own.copy()))
+        self._waiting += own.values()
+
+    def _note_script(self, script: Script) -> None:
+        own = script.__dict__
+        self._dicts.append((own, own.copy()))
+        if script.done:
+            self._waiting.append(script.result)
+        else:
+            self.scripts.append(script)
+            check_driver(script._coroutine, script.name)
+            self._waiting += (script._coroutine, script._waiting)
+
+    def _note_call(self, call: Call) -> None:
+        own = call.__dict__
+        self._dicts.append((own, own.copy()))
+        if call.awaiting is not None:
+            check_driver(call.awaiting, call.function.name)
+            self._waiting.append(call.awaiting)
+        function, program = call.function, call.function.program
+        for name, cell in zip(program.variables, call.cells, strict=True):
+            if not self._note_cell(cell):
+                raise _cannot_rewind(call.describe(name), cell.cell_contents)
+        for name in program.nonlocals:
+            if not self._note_cell(cell := function.enclosing[name]):
+                raise _cannot_rewind(call.describe(name), cell.cell_contents)
+
+    def _note_function(self, function: FunctionType) -> None:
+        """One that a script made keeps that script's variables, and may outlive it."""
+        if (program := program_around(function.__code__)) is None:
+            return
+        self._waiting += (function.__defaults__, function.__kwdefaults__)
+        for name, cell in zip(
+            function.__code__.co_freevars, function.__closure__ or (), strict=True
+        ):
+            if name not in program.enclosing and not self._note_cell(cell):
+                raise _cannot_rewind(f"`{name}` in {function.__name__}", cell.cell_contents)
+
+    def _note_cell(self, cell: CellType) -> bool:
+        """Returns whether it can be put back."""
+        try:
+            value = cell.cell_contents
+        except ValueError:
+            self._cells.append((cell, _EMPTY))
+            return True
+        if (kind := type(value)) not in _CONSTANT:
+            if _noter_for(kind) is _note_iterator:
+                if (recipe := self._recipe(value)) is not None:
+                    self._loops.append((cell, recipe))
+                return recipe is not None
+            self._waiting.append(value)
+        self._cells.append((cell, value))
+        return True
+
+    def _recipe(self, iterator: Any) -> Recipe | None:
+        if (recipe := self._recipes.get(id(iterator))) or (recipe := recipe_of(iterator)) is None:
+            return recipe
+        arguments = list(recipe.arguments)
+        for index, argument in enumerate(arguments):
+            if _noter_for(type(argument)) is not _note_iterator:
+                self._waiting.append(argument)
+            elif (inner := self._recipe(argument)) is None:
+                return None
+            else:
+                arguments[index] = inner
+        recipe.arguments = tuple(arguments)
+        self._recipes[id(iterator)] = recipe
+        return recipe
+
+    def _note_data(self, value: Any) -> None:
+        note_value(value, self._contents, self._waiting)
+
+    def _note_own(self, thing: Any) -> None:
+        if thing is not self._apart:
+            note_attributes(thing, self._contents, self._waiting)
+
+    def _note_method(self, method: MethodType) -> None:
+        self._waiting.append(method.__self__)
+
+    def _note_partial(self, function: partial[Any]) -> None:
+        self._waiting += (function.func, function.args, function.keywords)
+
+
+def _leave(notes: Notes, value: Any) -> None:
+    """It is the world's to rewind, or nobody's."""
+
+
+def _note_iterator(notes: Notes, value: Any) -> None:
+    """Only one in a variable can be replaced. Inside an object it is left, as in a component."""
+
+
+@lru_cache(maxsize=1024)
+def _noter_for(kind: type) -> Callable[[Notes, Any], None]:
+    exact: dict[type, Callable[[Notes, Any], None]] = {
+        Script: Notes._note_script,
+        Call: Notes._note_call,
+        Awaiting: Notes._note_object,
+        FunctionType: Notes._note_function,
+        MethodType: Notes._note_method,
+        partial: Notes._note_partial,
+        SimpleNamespace: Notes._note_own,
+    }
+    package = kind.__module__.partition(".")[0]
+    if kind in exact:
+        return exact[kind]
+    if issubclass(kind, PhysicsComponent | Enum | type):
+        return _leave
+    if issubclass(kind, Waitable) and package == "ecsphys":
+        return Notes._note_object
+    if is_dataclass(kind) or issubclass(kind, CONTAINERS):
+        return Notes._note_data
+    if package == "__main__" or package not in (*sys.stdlib_module_names, "ecsphys", "numpy"):
+        return Notes._note_own
+    return _note_iterator if issubclass(kind, Iterator) else _leave
+
+
+def _iterator(recipe: Recipe, made: dict[int, Any]) -> Any:
+    if id(recipe) not in made:
+        parts = [
+            _iterator(each, made) if type(each) is Recipe else each for each in recipe.arguments
+        ]
+        made[id(recipe)] = recipe.make(parts)
+    return made[id(recipe)]
+
+
+def check_driver(driver: Any, name: str) -> None:
+    """Raise unless what a script is waiting in is data."""
+    if type(driver) is not Call and type(driver) is not Awaiting:
+        known = isinstance(driver, CoroutineType | GeneratorType)
+        what = driver.__qualname__ if known else f"a {type(driver).__name__}"
+        raise StateError(
+            f"Cannot save while scripts are running: {name}. It waits in {what}, which is not "
+            "data; mark that with @ecsphys.script."
+        )
+
+
+def _cannot_rewind(what: str, iterator: Any) -> SaveError:
+    return SaveError(
+        f"Cannot save {what}: a {type(iterator).__name__} does not say where it has got to, and "
+        "nor does what draws on one. Loop over a list, or `del` the variable before the wait."
+    )
