@@ -34,6 +34,7 @@ from ecsphys.components.joints import (
     WheelJoint,
 )
 from ecsphys.components.one_way import OneWay
+from ecsphys.components.parent import Parent
 from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.tiles.routes import FlowField
@@ -179,6 +180,7 @@ __all__ = [
     "OneWay",
     "Outline",
     "Overlap",
+    "Parent",
     "Particles",
     "Path",
     "Penetration",

@@ -43,7 +43,10 @@ whole of each docstring.
 # Each topic's guide, and its names in reading order.
 TOPICS = {
     "Worlds": ("worlds", "World Settings Entity Group Snapshot Stats DebugView use_kernels"),
-    "Bodies": ("bodies", "Transform RigidBody Collider Fixture Filter TypeFilter OneWay Path"),
+    "Bodies": (
+        "bodies",
+        "Transform RigidBody Collider Fixture Filter TypeFilter OneWay Path Parent",
+    ),
     "Shapes": (
         "shapes",
         "Vec2 Pose Shape ConvexShape Circle Box Polygon RegularPolygon Capsule Segment Ellipse "

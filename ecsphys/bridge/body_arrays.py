@@ -1,13 +1,13 @@
 """Reading and writing many bodies in one call."""
 
 from ecsphys.dynamics.bodies import add_force, set_velocity, teleport
-from ecsphys.jit import Row, Table, Vec, inner, kernel, lerp, rotate, rotation_of
-from ecsphys.storage.bodies import STATIC, Body
+from ecsphys.jit import Row, Table, Vec, inner, kernel
+from ecsphys.storage.bodies import STATIC
 from ecsphys.storage.sorting import add_sort_item, sort_by_key
 from ecsphys.storage.state import State
 
 # What to read or write. Each is a vector and a number.
-POSES, VELOCITIES, FORCES, DRAWN_POSES = range(4)
+POSES, VELOCITIES, FORCES = range(3)
 
 
 class Triple(Row):
@@ -15,16 +15,6 @@ class Triple(Row):
 
     linear: Vec
     angular: float
-
-
-@inner
-def _interpolate(body: Body, alpha: float, out: Triple) -> None:
-    """The pose `alpha` of the way through the last step. It turns about its centre of mass."""
-    out.angular = body.angle - (body.angle - body.previous_angle) * (1.0 - alpha)
-    out.linear = body.position + (body.previous_center - body.center) * (1.0 - alpha)
-    if body.local_center.x != 0.0 or body.local_center.y != 0.0:
-        center = lerp(body.previous_center, body.center, alpha)
-        out.linear = center - rotate(rotation_of(out.angular), body.local_center)
 
 
 @inner
@@ -72,17 +62,15 @@ def list_movers(s: State, rows: Table[int]) -> bool:
 
 
 @kernel
-def read_bodies(s: State, rows: Table[int], what: int, alpha: float, out: Table[Triple]) -> None:
+def read_bodies(s: State, rows: Table[int], what: int, out: Table[Triple]) -> None:
     for index in range(rows.count):
         body, triple = s.bodies[rows[index]], out[index]
         if what == POSES:
             triple.linear, triple.angular = body.position, body.angle
         elif what == VELOCITIES:
             triple.linear, triple.angular = body.velocity, body.spin
-        elif what == FORCES:
-            triple.linear, triple.angular = body.force, body.torque
         else:
-            _interpolate(body, alpha, triple)
+            triple.linear, triple.angular = body.force, body.torque
 
 
 @kernel

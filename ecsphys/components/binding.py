@@ -13,8 +13,10 @@ from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.body_options import KINDS, Options
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture, Surface
+from ecsphys.components.hierarchy import Hierarchy, refuse_dynamic
 from ecsphys.components.joints.lifetime import destroy_joint, joints_of
 from ecsphys.components.one_way import OneWay
+from ecsphys.components.parent import Parent
 from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.scale import looks_like_pixels, warn_of_pixels
@@ -62,6 +64,7 @@ class TableBinding:
         self.store = Store()
         self.state = self.store.state
         self.table = self.state.bodies
+        self.hierarchy = Hierarchy(self)
         self.listener_bits: dict[Key, int] = {}  # of each type or tag that listeners filter on
         self.heard_hooks: set[str] = set()  # those that have listeners
         self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
@@ -79,6 +82,8 @@ class TableBinding:
                     self._check_unusual(entity, key, component)
             elif key is not component:
                 self._check_unusual(entity, key, component)
+        if entity is not None or Parent in components:
+            self.hierarchy.check(entity, components)
         store = self.store
         if not store.bodies.free and Transform in components:
             store.bodies.check_room(1)
@@ -136,6 +141,8 @@ class TableBinding:
             component._move(*component._pose)
         elif key is Transform:
             self._create_body(entity, entity._components)
+            if Parent in entity:
+                self.hierarchy.attach(entity, entity[Parent])
         elif key is RigidBody and entity._row >= 0:
             self._let_go(replaced)
             component._row = entity._row
@@ -191,6 +198,8 @@ class TableBinding:
         self.release_retired_rows()
 
     def set_options(self, row: int, options: Options, reason: int) -> None:
+        if options.kind == "dynamic" and self.store.bodies.owners[row] in self.hierarchy.roots:
+            raise refuse_dynamic(self.store.bodies.owners[row])
         self.store.reserve_ends(row)
         refilter = options.all_contacts != self.table.rows[row].options.all_contacts
         set_options(self.state, row, options.packed, reason)  # type: ignore[arg-type]
@@ -326,6 +335,8 @@ class TableBinding:
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
         row, components = entity._row, entity._components
+        if self.hierarchy.in_use:
+            self.hierarchy.body_destroyed(entity, reason == DESPAWNED)
         if self.state.joints.count:
             for joint in joints_of(self, row):
                 destroy_joint(self, joint, "joint_destroyed", wake)

@@ -41,6 +41,7 @@ def bind_rows(binding: TableBinding) -> None:
     _bind_fixtures(binding)
     for row, joint in _in_use(binding.store.joints):
         joint._row = row
+    binding.hierarchy.rebuild()
 
 
 def _in_use(rows: Rows) -> list[tuple[int, Any]]:

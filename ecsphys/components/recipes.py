@@ -11,6 +11,7 @@ from ecsphys.components.fixture import Fixture
 from ecsphys.components.joints import JOINT_TYPES, Joint
 from ecsphys.components.joints.options import JointOptions, checked
 from ecsphys.components.one_way import OneWay
+from ecsphys.components.parent import Parent
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.tiles.pieces import TilePiece
 from ecsphys.components.tiles.tile_map import TileMap, arguments_of, tile_map_of
@@ -33,7 +34,7 @@ _SHAPES: tuple[Any, ...] = (
     Segment,
     Slice,
 )
-_PARTS = (Collider, Fixture, OneWay, RigidBody, TilePiece, Transform, *JOINT_TYPES)
+_PARTS = (Collider, Fixture, OneWay, Parent, RigidBody, TilePiece, Transform, *JOINT_TYPES)
 MAKERS: dict[str, Any] = {kind.__name__: kind for kind in (*_SHAPES, *_PARTS)}
 MAKERS["TileMap"] = tile_map_of
 
@@ -61,6 +62,8 @@ def call_for(part: Any) -> Call:
                 velocity=part.velocity, angular_velocity=part.angular_velocity, asleep=part.asleep
             )
         return name, (), keywords
+    if isinstance(part, Parent):
+        return name, (part.entity, part.offset, part.angle), {}
     if isinstance(part, Joint):
         return name, (part._a, part._b), _changes(part._options, JointOptions())
     if isinstance(part, TileMap):

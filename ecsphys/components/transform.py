@@ -114,16 +114,29 @@ class Transform(PhysicsComponent, brief=True):
     def _between(self, alpha: float) -> Pose:
         if self._row < 0 or alpha == 1.0:
             return self.pose
+        if self._binding.hierarchy.in_use:
+            return self._binding.hierarchy.drawn_pose(self._row, alpha)
         body = self._binding.table.rows[self._row]
         angle = body.previous_angle + (body.angle - body.previous_angle) * alpha
         center = Vec2(*body.previous_center).lerp(body.center, alpha)
         return _new(Pose, (*(center - Vec2(*body.local_center).rotated(angle)), angle))
 
     def _move(self, x: float, y: float, angle: float) -> None:
-        if self._row >= 0 or self._editable():
-            teleport(self._binding.state, self._row, x, y, angle)
-        else:
+        if not (self._row >= 0 or self._editable()):
             self._pose = x, y, angle
+        elif self._binding.hierarchy.in_use and self._entity is not None:
+            old = self.pose
+            teleport(self._binding.state, self._row, x, y, angle)
+            self._binding.hierarchy.teleported(self._entity, old)
+        else:
+            teleport(self._binding.state, self._row, x, y, angle)
+
+    def _glide(self, name: str, value: Any) -> None:
+        """Assign as a tween does, so that the move is interpolated."""
+        if self._row < 0 or self._entity is None:
+            setattr(self, name, value)
+        else:
+            self._binding.hierarchy.glide(self._entity, self, name, value)
 
     def _release(self) -> None:
         angle, x, y = _read_pose(self._binding.table.buffer, self._row * BODY_SIZE)

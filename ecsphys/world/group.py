@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from ecsphys import checks
 from ecsphys.bridge.body_arrays import (
-    DRAWN_POSES,
     FORCES,
     POSES,
     VELOCITIES,
@@ -76,7 +75,11 @@ class _Columns(TakesTurns, turn="group._binding.turn", brief=True):
     def __set__(self, group: Any, value: Any) -> None:
         values = group._read(self.what)
         fill(values[:, self.columns], value, self.name)
-        write_bodies(group._binding.state, group._rows, self.what, Table.wrap(Triple, values))
+        binding = group._binding
+        if self.what == POSES and binding.hierarchy.is_affected(group._rows):
+            binding.hierarchy.teleport_all(group.entities, values)
+        else:
+            write_bodies(binding.state, group._rows, self.what, Table.wrap(Triple, values))
 
 
 class Group(TakesTurns, turn="self._binding.turn", brief=True):
@@ -123,7 +126,8 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
     @out_of_turn
     def interpolated_poses(self) -> Floats:
         """(n, 3): the poses to draw, `world.alpha` of the way through the last step."""
-        return self._read(DRAWN_POSES)
+        self._follow()
+        return self._binding.hierarchy.drawn_poses(self._rows, self._binding.clock.alpha)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _regrouped, (self._binding.database.world, self.entities)
@@ -146,9 +150,7 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
     def _read(self, what: int) -> Floats:
         self._follow()
         binding, values = self._binding, np.empty((self._rows.count, 3))
-        read_bodies(
-            binding.state, self._rows, what, binding.clock.alpha, Table.wrap(Triple, values)
-        )
+        read_bodies(binding.state, self._rows, what, Table.wrap(Triple, values))
         return values
 
 

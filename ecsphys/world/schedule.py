@@ -39,6 +39,7 @@ class Schedule:
     def __init__(self, hooks: Dispatcher, slots: AlgorithmSlots) -> None:
         self._hooks, self._slots = hooks, slots
         self._state, self._database = hooks.state, hooks.binding.database
+        self._hierarchy = hooks.binding.hierarchy
         self.solver, self.broadphase = SolverSystem(hooks, slots), BroadphaseSystem(hooks, slots)
         self.times: dict[str, float] = {}
         self._owned: list[System] = []
@@ -53,7 +54,7 @@ class Schedule:
             self._run(game_systems, step)
         self._catch_up(step)
         # Solver, sleep, CCD, broadphase and narrowphase, with any systems that were put among them.
-        self._run(stages, step)
+        self._run(self._stages_with_children if self._hierarchy.roots else stages, step)
         self._deliver_events(step)
 
     def on_new_type(self, kind: object) -> None:
@@ -98,6 +99,8 @@ class Schedule:
 
     def _begin(self, step: Step) -> None:
         self._state.step += 1
+        if self._hierarchy.in_use:
+            self._hierarchy.begin_step()
         if "step_begin" in self._hooks.calls:
             self._hooks.call("step_begin", step.dt)
         self.times = self._no_times.copy()
@@ -150,6 +153,14 @@ class Schedule:
         calls = list(zip(self._names, map(self._as_process, systems), strict=True))
         solver = next(place for place, system in enumerate(systems) if system is self.solver)
         self._calls = calls[:solver], calls[solver:]
+        # Children take their places once their parents have stopped moving, before detection.
+        detection = systems.index(self.broadphase)
+        self._stages_with_children = [
+            ("solver", self._hierarchy.steer),
+            *calls[solver:detection],
+            ("solver", self._hierarchy.follow),
+            *calls[detection:],
+        ]
         self._no_times = dict.fromkeys(self._names, 0.0)
 
     def _as_process(self, system: System) -> Callable[[Step], object]:

@@ -12,6 +12,7 @@ from ecsphys import checks
 from ecsphys.algorithms.registry import DEFAULTS
 from ecsphys.components.cloning import spawn_many
 from ecsphys.components.collider import Collider
+from ecsphys.components.parent import Parent
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics.islands.sleep import wake_all
@@ -71,7 +72,7 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         """Make an entity of components and string tags. A body with no `Transform` is at (0, 0)."""
         if components and type(components[0]) is not Transform:
             kinds = set(map(type, components))
-            if Transform not in kinds and (Collider in kinds or RigidBody in kinds):
+            if Transform not in kinds and not kinds.isdisjoint((Collider, RigidBody, Parent)):
                 components = (Transform(), *components)
         return self._engine.database.spawn(components)
 

@@ -95,6 +95,7 @@ class Snapshot:
         rewind.detach()
         self._put_tables(binding.store)
         changes = rewind.attach()
+        binding.hierarchy.rebuild()
         database.last_id = self._last_id
         database.deferred_deletes.clear()
         database.deferred_deletes.update(self._deferred_deletes)
