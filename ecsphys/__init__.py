@@ -33,6 +33,7 @@ from ecsphys.components.joints import (
     WeldJoint,
     WheelJoint,
 )
+from ecsphys.components.light import Light
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.parent import Parent
 from ecsphys.components.path import Path
@@ -93,11 +94,13 @@ _LAZY = {
     "Canvas": "ecsphys.render.canvas",
     "DisplayError": "ecsphys.render.context",
     "Game": "ecsphys.app.game",
+    "Layer": "ecsphys.app.views",
     "Menu": "ecsphys.app.menu",
     "Playtest": "ecsphys.app.playtest",
     "PlaytestError": "ecsphys.app.playtest",
     "Scene": "ecsphys.app.scene",
     "SceneSnapshot": "ecsphys.app.scene_state",
+    "Shader": "ecsphys.render.effects",
     "Sound": "ecsphys.app.sound",
     "TextLayout": "ecsphys.render.text.layout",
     "Voice": "ecsphys.app.voice",
@@ -113,10 +116,12 @@ if TYPE_CHECKING:
     from ecsphys.app.scene import Scene
     from ecsphys.app.scene_state import SceneSnapshot
     from ecsphys.app.sound import Sound
+    from ecsphys.app.views import Layer
     from ecsphys.app.voice import Voice
     from ecsphys.render.camera import Camera
     from ecsphys.render.canvas import Canvas
     from ecsphys.render.context import DisplayError
+    from ecsphys.render.effects import Shader
     from ecsphys.render.text.layout import TextLayout
 else:
 
@@ -170,6 +175,8 @@ __all__ = [
     "Impact",
     "Input",
     "Joint",
+    "Layer",
+    "Light",
     "Manifold",
     "ManifoldPoint",
     "MassProperties",
@@ -206,6 +213,7 @@ __all__ = [
     "Script",
     "Segment",
     "Settings",
+    "Shader",
     "Shape",
     "SleepSystem",
     "Slice",

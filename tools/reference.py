@@ -77,7 +77,7 @@ TOPICS = {
     "Sound": ("sound", "Audio Voice Sound"),
     "Text": ("text", "Text TextLayout"),
     "Input": ("input", "Input Player"),
-    "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera"),
+    "Drawing": ("drawing", "Style Sprite Animation Particles Canvas Camera Layer Light Shader"),
     "Scripting": ("scripting", "Timer Tween Script script Wait SceneSnapshot"),
     "Tile maps": ("tile-maps", "TileMap Tile FlowField"),
     "Characters": ("characters", "Character"),

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from ecsphys.app.camera_passes import Shot
 from ecsphys.gameplay.events import notify
-from ecsphys.render import overlay, quads
+from ecsphys.render import overlay
 from ecsphys.render.atlas import Atlas
 from ecsphys.render.camera import view_at
 from ecsphys.render.canvas import Canvas, finish
 from ecsphys.render.drawables import Resources
+from ecsphys.render.effects import Effect, Shader, ShaderFiles
 from ecsphys.render.entities import EntityRenderer
-from ecsphys.render.quads import DrawCall, Family, Pass, View
+from ecsphys.render.quads import DrawCall, View
+from ecsphys.render.steps import Pass, Retouch, Step
 from ecsphys.render.text.typesetter import Typesetter
 
 if TYPE_CHECKING:
@@ -29,14 +29,26 @@ class FrameBuilder:
         self.atlas = Atlas(game.assets)
         self.texts: list[str] = []
         """What the canvases wrote in the last frame."""
+        self.shader_files = ShaderFiles(game.assets)
         self._game = game
         self._resources = Resources(self.atlas, Typesetter(self.atlas, game.assets._fonts))
         self._renderers: dict[Scene, EntityRenderer] = {}
         self._revision = game.assets._revision
         self._screen = View(*(game.size / 2), *game.size)
 
-    def build(self, alpha: float = 1.0) -> list[Pass]:
+    def build(self, alpha: float = 1.0) -> list[Step]:
         """The picture `alpha` of the way through the last tick."""
+        game, early = self._game, (1 - alpha) * self._game.dt
+        steps = self.scenes(alpha)
+        if game._transition is not None:
+            steps = game._transition.steps(steps, early, self._screen)
+        if game.shader is not None:
+            effect = self.shader_files.effect(game.shader, self._screen, game.time - early)
+            steps.append(Retouch(effect))
+        return steps
+
+    def scenes(self, alpha: float = 1.0) -> list[Step]:
+        """The picture before any transition, and before the game's own shader."""
         scenes = self._game.scenes
         self._renderers = {
             scene: renderer
@@ -46,60 +58,74 @@ class FrameBuilder:
         if self._revision != self._game.assets._revision:
             self._revision = self._game.assets._revision
             self.atlas.forget_names()
+            self.shader_files.forget()
             for renderer in self._renderers.values():
                 renderer.redraw()
         self._resources.typesetter.begin_frame()
         self.texts = []
         opaque = [i for i, scene in enumerate(scenes) if _hides_those_below(scene)]
-        passes = []
+        steps = []
         for scene in scenes[max(opaque, default=0) :]:
             moving = scene is scenes[-1] and not scene.paused
-            passes += self._scene(scene, alpha if moving else 1.0)
-        return passes
+            steps += self._scene(scene, alpha if moving else 1.0)
+        return steps
 
-    def _scene(self, scene: Scene, alpha: float) -> list[Pass]:
-        view, world = view_at(scene.camera, alpha), scene._world
+    def _scene(self, scene: Scene, alpha: float) -> list[Step]:
+        views, world, entities = scene._views, scene._world, None
         time = scene.time - (1 - alpha) * self._game.dt
-        calls = [
-            call for tiles in scene._tiles for call in tiles.draw_calls(view, self.atlas, time)
-        ]
-        calls += scene._animator.particles.draw_calls(view, self.atlas, time)
         if world is not None:
             world.alpha = alpha
             if scene not in self._renderers:
                 self._renderers[scene] = EntityRenderer(world, self._resources)
-            calls += self._renderers[scene].draw_calls(view)
-        for layer, drawings in tuple(scene._drawings.items()):
-            canvas = self._canvas(view)
-            notify(drawings, canvas)
-            calls += self._finish(canvas, layer)
-        calls.sort(key=attrgetter("order"))
+            entities = self._renderers[scene]
+            entities.update()
+
+        def effect_of(shader: Shader, view: View) -> Effect:
+            return self.shader_files.effect(shader, view, time)
+
+        shots = [Shot(camera, views, alpha) for camera in views.cameras if camera.visible]
+        steps: list[Step] = []
+        written: set[float] = set()
+        for shot in shots:
+            calls = self._scenery(scene, shot, time, written)
+            steps += shot.passes(scene.background, calls, entities, effect_of, time)
+        if views.shader is not None:
+            steps.append(Retouch(effect_of(views.shader, view_at(scene.camera, alpha))))
 
         hud = self._canvas(self._screen)
         notify(scene._huds, hud)
         if world is not None and self._game.debug:
-            canvas = self._canvas(view)
-            overlay.draw(world, self._game.debug, canvas, hud)
-            calls += self._finish(canvas)
-        return [
-            Pass(self._screen, self._background(scene)),
-            Pass(view, calls),
-            Pass(self._screen, self._finish(hud)),
-        ]
+            for shot in shots:
+                canvas, pixel = self._canvas(shot.view), shot.view.height / shot.height
+                overlay.draw_insides(world, self._game.debug, canvas, pixel)
+                steps.append(Pass(shot.view, self._finish(canvas), shot.area))
+            overlay.draw_times(world, self._game.debug, hud)
+        return [*steps, Pass(self._screen, self._finish(hud))]
 
-    def _background(self, scene: Scene) -> list[DrawCall]:
-        if scene.background is None:
-            return []
-        top, bottom = scene.background
-        x, y = self._game.size / 2
-        rows = quads.table([quads.quad(Family.GRADIENT, (-x, -y, x, y), top, edge=bottom)])
-        return [DrawCall((0, 0), -1, rows, np.zeros((1, 3), np.float32), quads.NO_POINTS)]
+    def _scenery(
+        self, scene: Scene, shot: Shot, time: float, written: set[float]
+    ) -> list[DrawCall]:
+        """Tiles, particles and canvases. `written` holds the layers whose texts are listed."""
+        calls = [
+            call
+            for source in (*scene._tiles, scene._animator.particles)
+            for call in source.draw_calls(shot.upright, self.atlas, time)
+        ]
+        for layer, drawings in tuple(scene._drawings.items()):
+            if shot.shows(layer):
+                canvas = self._canvas(shot.view)
+                notify(drawings, canvas)
+                new, texts = finish(canvas, layer)
+                calls += new
+                self.texts += [] if layer in written else texts
+                written.add(layer)
+        return calls
 
     def _canvas(self, view: View) -> Canvas:
         return Canvas(view, self.atlas, self._resources.typesetter)
 
-    def _finish(self, canvas: Canvas, layer: float = 0.0) -> list[DrawCall]:
-        calls, texts = finish(canvas, layer)
+    def _finish(self, canvas: Canvas) -> list[DrawCall]:
+        calls, texts = finish(canvas, 0.0)
         self.texts += texts
         return calls
 

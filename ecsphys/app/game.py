@@ -15,11 +15,14 @@ from ecsphys.app.assets import Assets
 from ecsphys.app.audio import Audio
 from ecsphys.app.save_folders import folder_for
 from ecsphys.app.scene import Scene
+from ecsphys.app.transitions import Transition, TransitionKind
+from ecsphys.components.color import Color
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.gameplay.input import Input
 from ecsphys.gameplay.waitable import run_all
 from ecsphys.geometry.vector import Vec2
 from ecsphys.misspelling import SpellChecked
+from ecsphys.render.effects import Shader, optional_shader
 
 Setup: TypeAlias = Callable[..., Any]
 """A function that is given a new `Scene`, and any further arguments, and sets it up."""
@@ -48,6 +51,9 @@ class Game(SpellChecked):
         players: How many seats `input.players` has, or a list of each player's own actions.
         icon: The name of the window's icon, among the images.
     """
+
+    _shader: Shader | None = None
+    _transition: Transition | None = None
 
     def __init__(
         self,
@@ -147,6 +153,25 @@ class Game(SpellChecked):
         """After this tick, set up the bottom scene afresh and close the others."""
         self._changes.append(lambda: self._switch(*self._bottom))
 
+    def transition(
+        self, kind: TransitionKind = "fade", seconds: float = 0.5, color: Color | None = "black"
+    ) -> None:
+        """Make this tick's `switch`, `push`, `pop` or `restart` with a fade, a wipe or an iris.
+
+        The old picture gives way to `color`, while the new scene waits, and that to the new one.
+        With no colour, one picture gives way to the other.
+        """
+        self._transition = Transition(kind, seconds, color)
+
+    @property
+    def shader(self) -> Shader | None:
+        """Is given the whole picture, with every scene and its HUD."""
+        return self._shader
+
+    @shader.setter
+    def shader(self, value: Shader | None) -> None:
+        self._shader = optional_shader(value, "Game.shader")
+
     @property
     def time(self) -> float:
         """Seconds of game time since the start."""
@@ -187,6 +212,8 @@ class Game(SpellChecked):
         for _ in range(_MOST_CHANGES):
             if not self._changes:
                 self._quitting |= not self._scenes
+                if self._transition is not None:
+                    self._transition.begin(None)  # if a new scene's function asked for it
                 return
             self._changes.pop(0)()
         raise StateError("Scenes keep changing scene while they are set up, without ever ticking.")

@@ -10,8 +10,10 @@ from ecsphys import checks
 from ecsphys.app.animation import Animator
 from ecsphys.app.menu import Menu
 from ecsphys.app.scene_state import Keeper, SceneSnapshot
+from ecsphys.app.views import Viewing, Views
 from ecsphys.components.appearance import Particles
 from ecsphys.components.color import Color, Rgba, rgba
+from ecsphys.components.parent import Parent
 from ecsphys.components.transform import Transform
 from ecsphys.errors import InvalidTypeError
 from ecsphys.gameplay.director import Director
@@ -21,7 +23,6 @@ from ecsphys.gameplay.waitable import run_all
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.hooks import discovery
 from ecsphys.misspelling import SpellChecked
-from ecsphys.render.camera import Camera, begin_tick, end_tick, shift_origin
 from ecsphys.render.tiles import FixedLayerView, TileMapsView
 from ecsphys.world.world import World
 
@@ -41,7 +42,7 @@ Drawing = Callable[["Canvas"], Any]
 NIGHT = ("#2b3655", "#151a2c")
 
 
-class Scene(SpellChecked):
+class Scene(Viewing, SpellChecked):
     """What a scene's function is given to set up. The game makes it.
 
     A tick runs `on_press` handlers, systems, one physics step, timers, tweens, scripts,
@@ -54,7 +55,7 @@ class Scene(SpellChecked):
         """The name of the function that set it up."""
         self.state: Any = None
         """Whatever that function returned: a place for tests and autoplays to look."""
-        self.camera = Camera(game.size)
+        self._views = Views(game.size)
         self.paused = False
         """Stops everything but `on_press` handlers, menus and drawing."""
         self.background = None if over else NIGHT
@@ -89,8 +90,8 @@ class Scene(SpellChecked):
 
     @property
     def mouse(self) -> Vec2:
-        """The place in the world under the pointer."""
-        return self.camera.to_world(self.input.mouse)
+        """The place in the world under the pointer, as the front camera there sees it."""
+        return self._views.camera_at(self.input.mouse).to_world(self.input.mouse)
 
     @property
     def time(self) -> float:
@@ -213,11 +214,11 @@ class Scene(SpellChecked):
 
         offset = vector(offset, "offset")
         self.world.shift(offset)
-        shift_origin(self.camera, offset)
+        self._views.shift(offset)
         # What is far away is measured from the origin, of which it feels only a share.
         for entity in self.world.entities:
             across, up = parallax_of(entity)
-            if (across, up) != (1, 1) and Transform in entity:
+            if (across, up) != (1, 1) and Transform in entity and Parent not in entity:
                 entity[Transform].position -= offset.x * (1 - across), offset.y * (1 - up)
         self._animator.particles.shift(offset)
         self._keeper.origin += offset
@@ -312,7 +313,7 @@ class Scene(SpellChecked):
 
     def _adopt(self, world: World) -> World:
         if self._world is not None:
-            self.camera.follow(None)
+            self._views.let_go()
             self._world.close()
         self._world = world
         imposed = dict(self.game.world_options)
@@ -335,7 +336,7 @@ class Scene(SpellChecked):
 
     def _run_tick(self) -> None:
         dt = self.game.dt
-        begin_tick(self.camera)
+        self._views.begin_tick()
         notify(self._always)
         if self.paused:
             return
@@ -345,7 +346,7 @@ class Scene(SpellChecked):
             self._world.step()
         self._director.advance(dt)
         self._animator.advance(self.time, dt)
-        end_tick(self.camera, dt)
+        self._views.end_tick(dt)
 
     def _close(self) -> None:
         run_all([self._director.close, lambda: self._world is not None and self._world.close()])

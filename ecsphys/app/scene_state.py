@@ -15,7 +15,6 @@ from ecsphys.gameplay.marked.functions import listing_in
 from ecsphys.gameplay.resuming import checked, reading
 from ecsphys.gameplay.scripts import directing
 from ecsphys.geometry.vector import Vec2, vector
-from ecsphys.render.camera import begin_tick
 from ecsphys.world.saving.file import check_path
 
 if TYPE_CHECKING:
@@ -189,7 +188,7 @@ def _data_of(scene: Scene) -> dict[str, Any]:
         "random": scene.game.random.getstate(),
         "background": scene.background,
         "origin": scene._keeper.origin,
-        "views": _note_camera(scene.camera),
+        "views": scene._views.note(),
     }
 
 
@@ -202,19 +201,4 @@ def _put_back(scene: Scene, data: dict[str, Any]) -> None:
         scene._keeper.origin = data["origin"]
         for tiles in scene._tiles:
             tiles.shift(offset)
-    _put_camera(scene.camera, data["views"])
-
-
-_CAMERA = ("position", "height", "zoom", "target", "lag", "offset", "time", "shake", "shake_decay")
-
-
-def _note_camera(camera: Any) -> dict[str, Any]:
-    state = {name: getattr(camera, f"_{name}") for name in _CAMERA}
-    return {**state, "bounds": camera.bounds and tuple(camera.bounds)}
-
-
-def _put_camera(camera: Any, state: dict[str, Any]) -> None:
-    for name in _CAMERA:
-        setattr(camera, f"_{name}", state[name])
-    camera.bounds = state["bounds"]
-    begin_tick(camera)
+    scene._views.put_back(data["views"])

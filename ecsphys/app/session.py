@@ -135,13 +135,24 @@ class Session:
         if game._quitting:
             raise StateError(f"{game.title} has quit.")
         self._recorder.begin_tick(game.input)
-        game.scene._tick()
+        self._tick_scene()
         game._change_scenes()
         game.audio._tick()
         if self._autoplay is not None and not game._quitting:
             self._director.advance(game.dt)
         if self._recorder.ticks % TICKS_BETWEEN_SAVES == 0:
             self._keep_options()
+
+    def _tick_scene(self) -> None:
+        game = self.game
+        if game._transition is not None:
+            game._transition.advance(game.dt)
+            if game._transition.over:
+                game._transition = None
+        if game._transition is None or not game._transition.hides_scene:
+            game.scene._tick()
+        if game._transition is not None and not game._transition.begun:
+            game._transition.begin(self.frame_builder.scenes())
 
     def advance(self, elapsed: float) -> float:
         """Run the ticks that `elapsed` real seconds are worth. Returns the fraction left over."""

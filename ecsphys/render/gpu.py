@@ -14,7 +14,8 @@ Viewport: TypeAlias = tuple[int, int, int, int]
 """The left, bottom, width and height, in pixels."""
 
 # Texture units.
-PAGE_UNIT, CORNERS_UNIT, PICTURE_UNIT, LIGHT_UNIT, SHADOW_UNIT = range(5)
+PAGE_UNIT, CORNERS_UNIT, PICTURE_UNIT, LIGHT_UNIT, SHADOW_UNIT, KEPT_UNIT = range(6)
+FIRST_FREE_UNIT = 6
 
 
 def new(generate: Any) -> int:
@@ -39,6 +40,22 @@ def stream(buffer: int, values: Floats) -> None:
     values = np.ascontiguousarray(values, np.float32)
     gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer)
     gl.glBufferData(gl.GL_ARRAY_BUFFER, values.nbytes, values.ctypes.data, gl.GL_STREAM_DRAW)
+
+
+def fill_texture(
+    storage: int, size: tuple[int, int], wrap: int, address: int | None = None
+) -> None:
+    """Give the bound texture a size, and perhaps RGBA bytes. It is smoothed, and has no mipmaps."""
+    gl.glTexImage2D(
+        gl.GL_TEXTURE_2D, 0, storage, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, address
+    )
+    for name, value in (
+        (gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR),
+        (gl.GL_TEXTURE_MAG_FILTER, gl.GL_LINEAR),
+        (gl.GL_TEXTURE_WRAP_S, wrap),
+        (gl.GL_TEXTURE_WRAP_T, wrap),
+    ):
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, name, value)
 
 
 class Surface:
@@ -81,16 +98,6 @@ class Surface:
 
     def _fit(self, size: tuple[int, int]) -> None:
         self._select()
-        if size == self._size:
-            return
-        self._size = size
-        gl.glTexImage2D(
-            gl.GL_TEXTURE_2D, 0, self._storage, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None
-        )
-        for name, value in (
-            (gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR),
-            (gl.GL_TEXTURE_MAG_FILTER, gl.GL_LINEAR),
-            (gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP_TO_EDGE),
-            (gl.GL_TEXTURE_WRAP_T, gl.GL_CLAMP_TO_EDGE),
-        ):
-            gl.glTexParameteri(gl.GL_TEXTURE_2D, name, value)
+        if size != self._size:
+            self._size = size
+            fill_texture(self._storage, size, gl.GL_CLAMP_TO_EDGE)

@@ -22,12 +22,15 @@ BOXES, TREE, ASLEEP, JOINTS = "#ff8ae2", "#ffe98a90", "#0a1440a0", "#5ee7ff"
 ISLANDS = ("#ff6b6b", "#ffd93d", "#6bff95", "#4dd2ff", "#c58bff", "#ff9f43", "#ffffff")
 
 
-def draw(world: World, names: Collection[str], canvas: Canvas, hud: Canvas) -> None:
-    """Draw the named overlays on a world canvas and a HUD."""
+def draw_insides(world: World, names: Collection[str], canvas: Canvas, pixel: float) -> None:
+    """Draw those of the named overlays that lie in the world. `pixel` is a HUD unit in metres."""
     shown = {checks.choice(name, "debug overlay", OVERLAYS) for name in names}
     if shown - {"times"}:
-        _insides(world.debug_view(), shown, canvas, pixel=canvas.size.y / hud.size.y)
-    if "times" in shown:
+        _insides(world.debug_view(), shown, canvas, pixel)
+
+
+def draw_times(world: World, names: Collection[str], hud: Canvas) -> None:
+    if "times" in names:
         _times(world.stats, hud)
 
 

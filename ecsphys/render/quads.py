@@ -183,10 +183,3 @@ class View(NamedTuple):
         relative[:, 0], relative[:, 1] = poses[:, 0] - self.x, poses[:, 1] - self.y
         relative[:, 2] = poses[:, 2]
         return relative
-
-
-class Pass(NamedTuple):
-    """Draw calls, back to front, that share a view."""
-
-    view: View
-    calls: list[DrawCall]

@@ -9,9 +9,10 @@ CORNERS_A_ROW = 1024
 
 _FLAGS = ("FLIP_DIAGONAL", "FLIP_Y", "FLIP_X", "ADDITIVE", "SPOKE", "BEVEL", "STROKE", "CRISP")
 
-# The blend modes that OpenGL cannot do alone, for `b`ehind and `s`ource. The formulas are those of
+# The blend modes that look at the picture, for `b`ehind and `s`ource. The formulas are those of
 # the W3C's Compositing and Blending Level 1.
 BLEND_FORMULAS = {
+    "multiply": "b * s",
     "overlay": "mix(2.0 * b * s, 1.0 - 2.0 * (1.0 - b) * (1.0 - s), step(0.5, b))",
     "darken": "min(b, s)",
     "lighten": "max(b, s)",
@@ -189,7 +190,11 @@ void main() {
     bool adds = (flags & ADDITIVE) != 0;
 #ifdef LIT
     // What adds to the picture gives light, and needs none.
-    if (!adds) color.rgb = min(color.rgb * texture(light, place).rgb, color.a);
+    if (!adds) {
+        // Beyond white, more light does less and less, and never more than double.
+        vec3 level = texture(light, place).rgb, excess = max(level - 1.0, 0.0);
+        color.rgb = min(color.rgb * (min(level, 1.0) + excess / (1.0 + excess)), color.a);
+    }
 #endif
     color.rgb = mix(color.rgb, flash.rgb * color.a, flash.a);
 #ifdef BLEND

@@ -1,0 +1,97 @@
+"""What one camera sees of a scene, cut into passes wherever the light or the shader changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecsphys.app.views import Layer, Views
+from ecsphys.components.color import WHITE, Rgba
+from ecsphys.render import quads
+from ecsphys.render.batches import Layout
+from ecsphys.render.camera import Camera, view_at
+from ecsphys.render.lights import Lighting
+from ecsphys.render.quads import DrawCall, Family, View
+from ecsphys.render.steps import Area, Pass
+
+if TYPE_CHECKING:
+    from ecsphys.render.effects import Effect, Shader
+    from ecsphys.render.entities import EntityRenderer
+
+_USUAL = Layer()
+_AT_CENTRE = np.zeros((1, 3), np.float32)
+
+
+class Shot:
+    """One camera in one frame."""
+
+    def __init__(self, camera: Camera, views: Views, alpha: float) -> None:
+        self.view = view_at(camera, alpha)
+        self.upright = self.view.upright()
+        (left, bottom), (right, top), (width, height) = *camera.viewport, views.size
+        self.area: Area = left / width, bottom / height, right / width, top / height
+        self.height = top - bottom
+        """In HUD units."""
+        self._camera, self._views = camera, views
+
+    def shows(self, layer: float) -> bool:
+        if self._camera.layers is not None:
+            return layer in self._camera.layers
+        return self._views.layers.get(layer, _USUAL).visible
+
+    def passes(
+        self,
+        background: tuple[Rgba, Rgba] | None,
+        calls: list[DrawCall],
+        entities: EntityRenderer | None,
+        effect_of: Callable[[Shader, View], Effect],
+        time: float,
+    ) -> list[Pass]:
+        """`calls` are those of all that is not an entity."""
+        camera, layers = self._camera, self._views.layers
+        if entities is not None:
+            calls += entities.backdrop_calls(self.upright)
+            apart = {*layers, *(camera.layers or ()), *(call.order[0] for call in calls)}
+            by_y = (number for number, layer in layers.items() if layer.sort == "y")
+            calls += entities.draw_calls(self.view, Layout(tuple(sorted(apart)), tuple(by_y)))
+        if layers or camera.layers is not None:
+            calls = [call for call in calls if self.shows(call.order[0])]
+        calls.sort(key=attrgetter("order"))
+
+        lighting = self._lighting(entities, time)
+        if camera.background is not None:
+            background = camera.background, camera.background
+        passes = [Pass(self.view, _gradient(background, self.view), self.area, lighting)]
+        if not layers:
+            return [*passes, Pass(self.view, calls, self.area, lighting)]
+        for (lit, shaded), run in groupby(calls, self._treatment):
+            shader = None if shaded is None else layers[shaded].shader
+            effect = None if shader is None else effect_of(shader, self.view)
+            passes.append(Pass(self.view, list(run), self.area, lighting if lit else None, effect))
+        return passes
+
+    def _treatment(self, call: DrawCall) -> tuple[bool, float | None]:
+        """Whether a call is lit, and its layer if that has a shader."""
+        layer = self._views.layers.get(call.order[0], _USUAL)
+        return layer.lit, None if layer.shader is None else call.order[0]
+
+    def _lighting(self, entities: EntityRenderer | None, time: float) -> Lighting | None:
+        ambient = self._views.ambient
+        if not self._camera.lit:
+            return None
+        if entities is not None and entities.lights:
+            return entities.lights.lighting(self.upright, ambient, time)
+        return None if ambient == WHITE else Lighting(ambient)
+
+
+def _gradient(colors: tuple[Rgba, Rgba] | None, view: View) -> list[DrawCall]:
+    """Fills the viewport from top to bottom, however the view is turned."""
+    if colors is None:
+        return []
+    (top, bottom), x, y = colors, view.width / 2, view.height / 2
+    row = quads.quad(Family.GRADIENT, (-x, -y, x, y), top, edge=bottom, angle=view.angle)
+    return [DrawCall((0, 0), -1, quads.table([row]), _AT_CENTRE, quads.NO_POINTS)]
