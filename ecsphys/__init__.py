@@ -17,6 +17,7 @@ from ecsphys.collision.pairwise import (
     time_of_impact,
 )
 from ecsphys.components.appearance import Animation, Particles, Sprite, Style, Text
+from ecsphys.components.character import Character
 from ecsphys.components.collider import Collider
 from ecsphys.components.filters import Filter, TypeFilter
 from ecsphys.components.fixture import Fixture
@@ -44,7 +45,6 @@ from ecsphys.components.tiles.tile_map import TileMap
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
-from ecsphys.gameplay.character import Character
 from ecsphys.gameplay.input import Input
 from ecsphys.gameplay.marked.functions import script
 from ecsphys.gameplay.players import Player

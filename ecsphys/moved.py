@@ -3,9 +3,11 @@
 import sys
 
 from ecsphys.algorithms import builtin, protocols, registry, soft_solver
+from ecsphys.components import character
 from ecsphys.systems import base
 
 MOVED = {
+    "ecsphys.gameplay.character": character,
     "ecsphys.hooks.builtin": builtin,
     "ecsphys.hooks.protocols": protocols,
     "ecsphys.hooks.registry": registry,

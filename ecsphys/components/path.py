@@ -53,19 +53,22 @@ class Path:
     @property
     def position(self) -> Vec2:
         """The point that `distance` leads to."""
-        corners, marks = _route(self.points, self.mode)
-        distance = self._within_round(self.distance)
-        leg = bisect_right(marks, distance)
-        if leg == len(marks):
-            return corners[-1]
-        share = (distance - marks[leg - 1]) / (marks[leg] - marks[leg - 1])
-        return corners[leg - 1].lerp(corners[leg], share)
+        return self._point_at(self.distance)
 
     @property
     def finished(self) -> bool:
         """Whether a "once" path has reached the end that it is heading for."""
         at_end = self.distance <= 0.0 if self.speed < 0.0 else self.distance >= self.length
         return self.mode == "once" and at_end
+
+    def _point_at(self, distance: float) -> Vec2:
+        corners, marks = _route(self.points, self.mode)
+        distance = self._within_round(distance)
+        leg = bisect_right(marks, distance)
+        if leg == len(marks):
+            return corners[-1]
+        share = (distance - marks[leg - 1]) / (marks[leg] - marks[leg - 1])
+        return corners[leg - 1].lerp(corners[leg], share)
 
     def _within_round(self, distance: float) -> float:
         length = self.length
@@ -88,3 +91,10 @@ def follow_path(entity: Entity, path: Path, dt: float) -> None:
     if body.enabled and entity._row >= 0:
         path.distance = path._within_round(path.distance + path.speed * dt)
         body.move_to(path.position)
+
+
+def aim_along_path(entity: Entity, path: Path, dt: float) -> None:
+    """Set the velocity that `follow_path` will in this step, for those who must know it sooner."""
+    body = entity.get(RigidBody)
+    if body is not None and body.kind == "kinematic" and body.enabled and entity._row >= 0:
+        body.move_to(path._point_at(path._within_round(path.distance + path.speed * dt)))

@@ -11,6 +11,7 @@ In reading order:
     bodies.py    edits to bodies
     fixtures.py  edits to fixtures
     targets.py   timed forces and kinematic targets
+    characters/  the character controller
 
 Throughout, `s` is the world's `State`. A `row` that is an int is a place in one of its tables;
 a `ContactRow` or a `ConstraintRow` is one row of a constraint's Jacobian. `spin` is angular

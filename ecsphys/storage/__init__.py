@@ -6,6 +6,7 @@ A table is an array of rows, and rows name each other by index. In reading order
     bodies.py                   bodies, fixtures and islands
     contacts.py, joints.py      the constraints between bodies
     targets.py                  forces and kinematic moves that last several steps
+    characters.py               each character's controller, and a world's crowd of them
     edges.py                    each body's lists of its constraints
     pair_table.py               finding a contact by its fixtures
     active.py                   the constraints that a step works on

@@ -129,6 +129,7 @@ class Roster:
             self._joining.pop()
             # Those of a plugin that it added in turn are that plugin's.
             taken = {*map(id, before), *(id(s) for each in self.members for s in each.systems)}
+            taken.update(map(id, self._schedule.owned))
             member.systems = [each for each in self._schedule.systems if id(each) not in taken]
 
     def _forget(self, member: Member) -> None:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from time import perf_counter
 from typing import Any
 
 import esper
 
+from ecsphys.components.character import Character
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
 from ecsphys.hooks.delivery import deliver
 from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
+from ecsphys.systems.characters import CharacterSystem
 from ecsphys.systems.narrowphase import NarrowphaseSystem, detect
 from ecsphys.systems.sleep import SleepSystem
 from ecsphys.systems.slots import AlgorithmSlots
@@ -33,6 +36,14 @@ def name_of_system(system: object) -> str:
     return name
 
 
+def _rank(system: object) -> tuple[bool, str]:
+    """By name and not by first use, which a loaded world could not know.
+
+    Characters come last, to see what the others have moved.
+    """
+    return isinstance(system, CharacterSystem), name_of_system(system)
+
+
 class Schedule:
     """Detection comes last, so the contacts that game code sees agree with the poses it draws."""
 
@@ -42,7 +53,7 @@ class Schedule:
         self._hierarchy = hooks.binding.hierarchy
         self.solver, self.broadphase = SolverSystem(hooks, slots), BroadphaseSystem(hooks, slots)
         self.times: dict[str, float] = {}
-        self._owned: list[System] = []
+        self.owned: list[System] = []  # by component classes
         sleep, ccd = SleepSystem(hooks, slots), CcdSystem(hooks, slots)
         self._set((self.solver, sleep, ccd, self.broadphase, NarrowphaseSystem(hooks, slots)))
 
@@ -59,15 +70,14 @@ class Schedule:
 
     def on_new_type(self, kind: object) -> None:
         """Run a component class's own `__system__`, after game code and just before the solver."""
-        system = getattr(kind, "__system__", None)
-        if system is not None and system not in self._owned:
+        system = self._characters if kind is Character else getattr(kind, "__system__", None)
+        if system is not None and system not in self.owned:
             place = self._find(self.solver)
-            # By name and not by first use, which a loaded world could not know.
-            while place and self.systems[place - 1] in self._owned:
-                if name_of_system(self.systems[place - 1]) <= name_of_system(system):
+            while place and self.systems[place - 1] in self.owned:
+                if _rank(self.systems[place - 1]) <= _rank(system):
                     break
                 place -= 1
-            self._owned.append(system)
+            self.owned.append(system)
             self._set((*self.systems[:place], system, *self.systems[place:]))
 
     def add(self, system: System, before: object, after: object) -> None:
@@ -79,7 +89,7 @@ class Schedule:
             raise InvalidValueError(f"The system {name_of_system(system)} was added already.")
         if after is None:
             place = self._find(self.solver if before is None else before)
-            while place and self.systems[place - 1] in self._owned:
+            while place and self.systems[place - 1] in self.owned:
                 place -= 1
         else:
             place = self._find(after) + 1
@@ -96,6 +106,10 @@ class Schedule:
         if isinstance(self.systems[place], PhysicsSystem):
             raise InvalidValueError("The five stages stay; turn them off in the settings instead.")
         self._set(self.systems[:place] + self.systems[place + 1 :])
+
+    @cached_property
+    def _characters(self) -> CharacterSystem:
+        return CharacterSystem(self._hooks, self.broadphase)
 
     def _begin(self, step: Step) -> None:
         self._state.step += 1

@@ -101,6 +101,45 @@ def jump(card: Card) -> None:
     card.label(short[release] + ep.Vec2(0.75, 0.58), "released early", GREEN, "start")
 
 
+def planet(card: Card) -> None:
+    card.describe("Any way up", "With `up` set away from the centre in each step, it walks round.")
+    world, globe, hero = ep.World(), ep.Circle(0.75), ep.Circle(0.18)
+    world.spawn(ep.Collider(globe))
+    card.shape(globe, paint=SCENERY)
+    place, character = ep.Transform((0, 0.94)), ep.Character(3, 0.5, gravity=15)
+    world.spawn(place, ep.Collider(hero), character)
+    card.shape(hero, place.pose, GHOST)
+    for step in range(112):
+        character.up = place.position
+        character.control(move=1, jump=20 <= step < 55)
+        world.step()
+        card.sheet.circle(card.pixel(place.position), 1.8, Paint("none", BLUE))
+    card.shape(hero, place.pose)
+    tip = place.position + character.up * 0.8
+    card.arrow([place.position, tip])
+    card.label(tip + ep.Vec2(-0.1, 0), "`up`", anchor="end")
+
+
+def top_down(card: Card) -> None:
+    card.describe("From above", "With `top_down` it has no floor, and slides along every wall.")
+    world, hero, heading = ep.World(), ep.Circle(0.3), ep.Vec2(1, 0.45)
+    wall = ep.Box(2.6, 0.8, offset=(-1.3, 0.4))
+    for shape in wall, ep.Circle(0.45).moved((1.55, 0.6), 0):
+        world.spawn(ep.Collider(shape))
+        card.shape(shape, paint=SCENERY)
+    place, character = ep.Transform((-3.3, -1.1)), ep.Character(top_down=True)
+    world.spawn(place, ep.Collider(hero), character)
+    card.shape(hero, place.pose, GHOST)
+    start = place.position + ep.Vec2(0.6, -0.2)
+    card.arrow([start, start + heading])
+    card.label(start + ep.Vec2(0.8, 0), "`move`, held throughout", anchor="start")
+    character.control(heading)
+    for _ in range(88):
+        world.step()
+        card.sheet.circle(card.pixel(place.position), 1.8, Paint("none", BLUE))
+    card.shape(hero, place.pose)
+
+
 def _terrain(card: Card, ground: list[Point]) -> None:
     outline = [*ground, (RIGHT, BOTTOM), (LEFT, BOTTOM)]
     card.sheet.path(map(card.pixel, outline), SCENERY._replace(stroke="none"), closed=True)
@@ -108,7 +147,7 @@ def _terrain(card: Card, ground: list[Point]) -> None:
 
 
 def draw() -> Sheet:
-    grid = cards("The character controller", 2, 2, 235, 54)
-    for panel, card in zip((slope, ledges, snap, jump), grid, strict=True):
+    grid = cards("The character controller", 2, 3, 235, 54)
+    for panel, card in zip((slope, ledges, snap, jump, planet, top_down), grid, strict=True):
         panel(card)
     return card.sheet

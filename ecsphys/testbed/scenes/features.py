@@ -1,4 +1,4 @@
-"""Scenes for surfaces, filters, sensors, queries, characters and each CCD mode."""
+"""Scenes for surfaces, filters, sensors, queries and each CCD mode."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ from ecsphys.components.one_way import OneWay
 from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.gameplay.character import Character
-from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon
+from ecsphys.geometry.shapes import Box, Capsule, Circle
 from ecsphys.geometry.vector import Vec2
 from ecsphys.settings import CCD_MODES
+from ecsphys.testbed.scenes.characters import character, planet, top_down
 from ecsphys.testbed.scenes.kit import CHALK, by_name, every, fixed, label, loose, room
 from ecsphys.testbed.scenes.shapes import MAKERS
 
@@ -121,26 +121,6 @@ def queries(scene: Scene) -> None:
             canvas.line(scene.mouse, near.point, "white")
 
 
-def character(scene: Scene) -> None:
-    """The character controller: arrows walk, Up jumps, Down drops through."""
-    world = room(scene)
-    fixed(world, (0, 0), Polygon([(-12, 0), (-6, 0), (-10, 2.5), (-12, 2.5)]))
-    for step in range(1, 6):
-        fixed(world, (6 + step, step / 8), Box(1, step / 4))
-    for x, y in ((3, 2.2), (5, 4.4), (-8, 6.6)):
-        fixed(world, (x, y), Box(3, 0.2)).add(OneWay())
-    ferry = loose(world, (1, 6), Box(2.5, 0.3), body=RigidBody("kinematic"))
-    ferry.add(Path([(1, 6), (-4, 6)], 2, "ping-pong"))
-    loose(world, (-3, 0.5), Box(1, 1))
-    hero = Character(speed=6, jump_height=2.5)
-    fixed(world, (0, 0.1), Capsule((0, 0.35), (0, 1.1), 0.35)).add(hero, Style(GOLD))
-
-    @scene.system
-    def steer(scene: Scene, dt: float) -> None:
-        keys = scene.input
-        hero.control(keys.axis("left", "right"), keys.held("up"), keys.held("down"))
-
-
 _CCD_CAPTIONS = {
     "off": "With no CCD, everything fast goes through.",
     "speculative": "A margin that grows with speed stops everything, with no sweeps.",
@@ -187,5 +167,5 @@ def _shooting_range(mode: str) -> Callable[[Scene], None]:
     return build
 
 
-SCENES = by_name(surfaces, platforms, filters, sleep, queries, character)
+SCENES = by_name(surfaces, platforms, filters, sleep, queries, character, planet, top_down)
 CCD_SCENES = {f"ccd-{mode}": _shooting_range(mode) for mode in CCD_MODES}

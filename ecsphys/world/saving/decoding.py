@@ -11,6 +11,7 @@ import numpy as np
 
 from ecsphys import checks
 from ecsphys.components.appearance import APPEARANCE
+from ecsphys.components.character import Character
 from ecsphys.components.filters import Filter
 from ecsphys.components.recipes import make
 from ecsphys.ecs.attributes import slots_of
@@ -136,6 +137,9 @@ class _Decoder:
             elif field.init:
                 name = f"{type(made).__name__}.{field.name}"
                 raise SaveError(f"it was saved without {name}; give that field a default.")
+        if isinstance(made, Character):
+            made.__setstate__(values)
+            return made
         for name, value in values.items():
             require(name.isidentifier() and not name.startswith("__"), "a field has a bad name")
             if type(made) in (*APPEARANCE, Settings) and name != "_edited":

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.character import Character
 from ecsphys.components.fixture import Fixture
 from ecsphys.components.recipes import call_for
 from ecsphys.ecs.attributes import attributes_of
@@ -172,6 +173,8 @@ class _Encoder:
             return ["array", value.dtype.name, value.shape, b64encode(data).decode()]
         if kind is Random:
             return ["Random", self.encode(value.getstate())]
+        if issubclass(kind, Character):
+            return ["object", self._name(kind), self._fields(kind, value.__getstate__())]
         if is_dataclass(kind):
             attributes = attributes_of(value)
             for name in _unsaved(kind):

@@ -122,7 +122,7 @@ class Rules:
     def _keep_safe(self, scene: ep.Scene, dt: float) -> None:
         if self.position.y < -1:
             self.fox[ep.Transform].position = self.hero.checkpoint
-            self.character.velocity = ep.Vec2(0, 0)
+            self.character.velocity = (0, 0)
             self.hero.shielded = False
             self._hurt()
         if self._save_due and not self.busy:
@@ -143,7 +143,7 @@ class Rules:
             self.audio.play("stomp")
             enemy.despawn()
         elif self._hurt():
-            self.character.velocity = ep.Vec2(math.copysign(8, offset.x), 7)
+            self.character.velocity = (math.copysign(8, offset.x), 7)
 
     def _meet_spikes(self, fox: ep.Entity, spikes: ep.Entity, contact: ep.Contact) -> None:
         self._hurt()

@@ -1,4 +1,6 @@
 import math
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,56 +12,16 @@ from pytest import approx
 import ecsphys as ep
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=12)
-DT = 1 / 60
-GAP = 0.006
-# Both are 0.6 m wide and 1.2 m tall, with their feet at the origin.
-CAPSULE = ep.Capsule((0, 0.3), (0, 0.9), 0.3)
-BOX = ep.Box(0.6, 1.2, offset=(0, 0.6))
+kit = runpy.run_path(Path(__file__).with_name("course.py"))
+Course, mover, BOX, CAPSULE, DT, GAP = map(
+    kit.get, ("Course", "mover", "BOX", "CAPSULE", "DT", "GAP")
+)
 both_shapes = pytest.mark.parametrize("shape", [CAPSULE, BOX], ids=["capsule", "box"])
-
-
-class Course:
-    """A world with a character in it, on a floor at y = 0 unless `ground` says otherwise."""
-
-    def __init__(self, at=(0, 0.01), shape=CAPSULE, ground=((-50, 0), (50, 0)), **options):
-        self.world = ep.World(gravity=(0, -10))
-        self.floor = ground and self.world.spawn(
-            ep.Transform((0, 0)), ep.Collider(ep.Chain(ground))
-        )
-        self.character = ep.Character(**options)
-        self.hero = self.world.spawn(ep.Transform(at), ep.Collider(shape), self.character, "hero")
-
-    @property
-    def position(self):
-        return self.hero[ep.Transform].position
-
-    def block(self, left, bottom, right, top, *components, **options):
-        centre = (left + right) / 2, (bottom + top) / 2
-        collider = ep.Collider(ep.Box(right - left, top - bottom), **options)
-        return self.world.spawn(ep.Transform(centre), collider, *components)
-
-    def run(self, steps, *controls, **named):
-        """Hold the controls, and return the path."""
-        self.character.control(*controls, **named)
-        path = []
-        for _ in range(steps):
-            self.world.step()
-            path.append((*self.position, self.character.grounded))
-        return np.array(path)
-
-    def settle(self):
-        self.run(40)
-        assert self.character.grounded
-        return self
 
 
 def incline(degrees):
     rise = 20 * math.tan(math.radians(degrees))
     return [(-20, -rise), (20, rise)]
-
-
-def mover(x, y):
-    return ep.RigidBody("kinematic", velocity=(x, y))
 
 
 @both_shapes
@@ -503,3 +465,51 @@ def test_stays_on_a_one_way_platform_that_rocks(shape):
     for spin in (1, -1, -1, 1, 1, -1):
         platform[ep.RigidBody].angular_velocity = spin
         assert course.run(20)[:, 2].all()
+
+
+@both_shapes
+@pytest.mark.parametrize("tilt", [math.pi, math.pi / 2, -0.7, 2.4])
+def test_a_course_that_is_turned_as_a_whole_is_run_the_same_way(shape, tilt):
+    def run(tilt):
+        hills = [(-5, 0), (1, 0), (3, 1.5), (4, 1.5), (6, 0), (30, 0)]
+        course = Course(shape=shape, ground=hills, tilt=tilt)
+        course.block(7.03, 0, 12, 0.2)
+        course.block(8, 1.5, 12, 1.7, ep.OneWay())
+        course.block(11, 0, 12, 9)
+        course.settle()
+        script = (130, 1), (50, 0, True), (30, 0, False, True), (5, -1, True), (60, -1)
+        return np.vstack([course.run(*controls) for controls in script])
+
+    upright = run(0)
+    assert upright[179, :2] == approx([10.7, 1.7], abs=GAP)
+    assert run(tilt) == approx(upright, abs=GAP)
+
+
+@pytest.mark.parametrize(("radius", "speed"), [(2, 3), (5, 9), (40, 20)])
+def test_walks_round_a_planet_without_leaving_it(radius, speed):
+    course = Course((0, radius + 0.31), ep.Circle(0.3), None, speed=speed, acceleration=1e4)
+    course.spawn((0, 0), ep.Collider(ep.Circle(radius)))
+    course.settle()
+    course.world.add_system(lambda *_: setattr(course.character, "up", course.position))
+    x, y, grounded = course.run(240, 1).T
+    assert grounded.all()
+    assert np.hypot(x, y) == approx(radius + 0.3, abs=GAP)
+    assert np.unwrap(np.arctan2(x, y))[-1] == approx(4 * speed / (radius + 0.3), rel=0.01)
+
+
+def test_falls_to_the_ceiling_when_up_is_flipped_and_a_vector_still_steers_it_rightwards():
+    course = Course().settle()
+    roof = course.block(-50, 4, 50, 5)
+    course.run(20, (1, 0))
+    course.character.up = (0, -5)
+    path = course.run(60, (1, 0))
+    assert course.character.ground == roof
+    assert course.position.y == approx(2.8, abs=GAP)
+    assert np.diff(path[:, 0]) / DT == approx(6, rel=1e-3)
+
+
+@pytest.mark.parametrize(("mass", "height"), [(0.016, 2.3), (50, 0)])
+def test_jump_throws_a_light_crate_off_its_head_but_not_a_heavy_one(mass, height):
+    course = Course(shape=BOX)
+    course.block(-0.2, 1.22, 0.2, 1.62, ep.RigidBody(mass=mass))
+    assert course.settle().run(40, jump=True)[:, 1].max() == approx(height, abs=0.05)
