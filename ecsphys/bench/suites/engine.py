@@ -1,4 +1,4 @@
-"""The engine against itself: recycling, scaling, threads, call costs and start-up."""
+"""The engine against itself: recycling, scaling, threads, characters, call costs and start-up."""
 
 import gc
 import os
@@ -17,6 +17,7 @@ from ecsphys.bench.memory import resident
 from ecsphys.bench.rigs.base import MakeRig
 from ecsphys.bench.rigs.box2d import Box2dRig
 from ecsphys.bench.rigs.own import EcsphysRig
+from ecsphys.bench.scenes import characters
 from ecsphys.bench.scenes.speed import BENCHMARKS, Benchmark, pile, prepare, sleepers
 from ecsphys.bench.timing import best_of
 from ecsphys.components.collider import Collider
@@ -36,7 +37,7 @@ FIRST_STEP = "import ecsphys as ep; w = ep.World(); w.spawn(ep.RigidBody()); w.s
 
 def run() -> None:
     console, table = Console(), Table("Measure", "Result", title="The engine")
-    for measure in (_memory, _recycling, _scaling, _threads, _calls, _start_up):
+    for measure in (_memory, _recycling, _scaling, _threads, _characters, _calls, _start_up):
         with console.status(f"Measuring {measure.__name__.strip('_').replace('_', '-')}"):
             for row in measure():
                 table.add_row(*row)
@@ -93,6 +94,24 @@ def _threads() -> Rows:
     start = time.process_time()
     time.sleep(0.5)
     yield "Processor use between steps", f"{(time.process_time() - start) / 0.5:.1%}"
+
+
+def _characters() -> Rows:
+    def milliseconds(world: World, steps: int = 100) -> float:
+        start = time.perf_counter()
+        world.step(steps)
+        return (time.perf_counter() - start) / steps * 1e3
+
+    worlds = characters.sliding(), characters.walking(), characters.standing()
+    for world in worlds:
+        world.step(30)
+    rounds = [[milliseconds(world) for world in worlds] for _ in range(REPEATS)]
+    sliding, *others = map(min, zip(*rounds, strict=True))
+    for doing, own in zip(("walking", "standing"), others, strict=True):
+        yield (
+            f"{characters.COUNT:,} {doing} characters, and as many sliding capsules",
+            f"{own:.2f} and {sliding:.2f} ms: {own / sliding:.2f}",
+        )
 
 
 def _microseconds(*loops: Callable[[], object]) -> str:
