@@ -205,28 +205,31 @@ def _runs(boxes: np.ndarray, noise: float) -> list[BaseGeometry]:
 def _merge(parts: list[BaseGeometry], surface: Surface, pixels_per_metre: float) -> Iterator[Shape]:
     import shapely
 
-    def in_metres(merged: BaseGeometry) -> BaseGeometry:
-        return shapely.transform(merged.simplify(4 * _GRID), lambda p: p / pixels_per_metre)
+    def in_metres(merged: Any) -> Any:
+        # One at a time, since simplifying outlines together takes the square of their number.
+        tidy = shapely.simplify(merged, 4 * _GRID)
+        return shapely.transform(tidy, lambda points: points / pixels_per_metre)
 
-    def chains(lines: BaseGeometry) -> list[Chain]:
-        return [Chain(line.coords) for line in shapely.get_parts(in_metres(lines)) if line.length]
+    def chains(lines: Any) -> list[Chain]:
+        return [Chain(shapely.get_coordinates(x).tolist()) for x in in_metres(lines) if x.length]
 
     wholes = shapely.transform(np.array(parts, dtype=object), lambda p: p * pixels_per_metre)
     pieces = shapely.get_parts(shapely.get_parts(wholes))
     thin = shapely.get_dimensions(pieces) < 2
-    yield from chains(
-        shapely.line_merge(shapely.union_all(pieces[thin], grid_size=_GRID)).normalize()
-    )
+    wires = shapely.line_merge(shapely.union_all(pieces[thin], grid_size=_GRID))
+    yield from chains(shapely.get_parts(wires.normalize()))
     if surface.one_way and not surface.sensor:
-        yield from chains(_tops(wholes))
+        yield from chains(shapely.get_parts(_tops(wholes)))
         return
-    area = in_metres(shapely.union_all(pieces[~thin], grid_size=_GRID).normalize())
-    for island in polygons(shapely.orient_polygons(area)):
-        if surface.sensor:
-            # A chain is hollow, and would not notice what is inside it.
-            yield from convex_pieces(island)
-        else:
-            yield from (Chain(ring.coords) for ring in (island.exterior, *island.interiors))
+    # This union takes each island on its own, on the grid that its pieces have been given.
+    area = shapely.disjoint_subset_union_all(shapely.set_precision(pieces[~thin], _GRID))
+    area = shapely.orient_polygons(shapely.set_precision(area, 0).normalize())
+    islands = np.array(polygons(area), dtype=object)
+    if surface.sensor:
+        # A chain is hollow, and would not notice what is inside it.
+        yield from (piece for island in in_metres(islands) for piece in convex_pieces(island))
+    else:
+        yield from chains(shapely.get_rings(islands))
 
 
 def _tops(footprints: np.ndarray) -> BaseGeometry:

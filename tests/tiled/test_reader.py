@@ -358,3 +358,10 @@ def test_templates_may_not_form_a_cycle(folder):
     folder.write("b.tx", '<template><object template="a.tx"/></template>')
     with pytest.raises(tiled.MapError, match=r"a\.tx refers to itself"):
         folder.objects('<object template="a.tx"/>')
+
+
+def test_a_sheet_that_gained_columns_is_cut_anew_with_a_warning(folder):
+    PIL.Image.new("RGBA", (96, 32)).save(folder.path / "sheet.png")
+    with pytest.warns(ep.EcsphysWarning, match="6 columns of tiles, not 4"):
+        level = folder.tmx()
+    assert (level.tilesets[1].count, level.tile(5).region) == (12, (64, 0, 16, 16))

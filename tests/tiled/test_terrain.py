@@ -133,6 +133,72 @@ def test_one_way_tiles_keep_only_their_tops(folder):
     assert chain.points == ((3, 1), (1, 1), (0, 0))
 
 
+@pytest.mark.parametrize("editable", [[], ["ground"]])
+def test_a_jump_lands_on_the_second_of_four_stacked_one_way_tiles(folder, editable):
+    world = ep.World(gravity=(0, -10))
+    folder.tmx(layer(1, 1, 1, 1, one_way=True), size=(1, 4)).spawn(world, editable=editable)
+    body = ep.RigidBody(velocity=(0, math.sqrt(2 * 10 * 2.5)))
+    box = world.spawn(ep.Transform((0.5, 0.25)), body, ep.Collider(ep.Box(0.5, 0.5)))
+    world.step(120)
+    assert box[ep.Transform].position.y == approx(2.25, abs=0.01)
+
+
+def test_a_round_tile_is_one_shape_and_takes_no_part_in_merging(folder):
+    cells = np.random.default_rng(0).choice([0, 0, 0, 1, 1, 2], 40 * 40)
+    tiles = tile(1, '<object width="16" height="16"><ellipse/></object>')
+    (part,) = build_terrain(folder.tmx(layer(*cells, solid=True), size=(40, 40), tiles=tiles))
+    discs = [shape for shape in part.shapes if isinstance(shape, ep.Circle)]
+    rows, columns = np.divmod(np.flatnonzero(cells == 2), 40)
+    assert [disc.offset for disc in discs] == list(zip(columns + 0.5, 39.5 - rows, strict=True))
+    assert all(x % 1 == y % 1 == 0 for s in part.shapes if s not in discs for x, y in s.points)
+
+
+@pytest.mark.parametrize("editable", [[], ["ground"]])
+@pytest.mark.parametrize("form", ["", "<ellipse/>", "<capsule/>"])
+def test_a_drawn_shape_flips_as_its_picture_does(folder, form, editable):
+    flips = list(itertools.product([0, 1], repeat=3))
+    gids = [1 | X * x | Y * y | DIAGONAL * diagonal for x, y, diagonal in flips]
+    tiles = tile(0, f'<object x="1" y="2" width="8" height="4">{form}</object>')
+    world = ep.World()
+    folder.tmx(layer(*gids), size=(8, 1), tiles=tiles).spawn(world, editable=editable)
+    boxes = sorted(
+        np.ravel(fixture.shape.bounds(transform)).tolist()
+        for _, transform, collider in world.query(ep.Transform, ep.Collider)
+        for fixture in collider.fixtures
+    )
+    for column, ((x, y, diagonal), box) in enumerate(zip(flips, boxes, strict=True)):
+        across, down = np.array([(2, 6), (1, 9)] if diagonal else [(1, 9), (2, 6)]) / 16
+        xs, ys = sorted(column + abs(x - across)), sorted(1 - abs(y - down))
+        assert box == approx([xs[0], ys[0], xs[1], ys[1]], abs=0.006)
+
+
+def test_an_editable_layer_takes_any_tile_of_the_map(folder):
+    tiles = SLOPE + tile(2, kind="lava", sensor=True, cost=9) + tile(3, solid=False)
+    body = layer(0, 0, 0, 1, 1, 1, solid=True, attributes='offsetx="32"')
+    world = ep.World()
+    folder.tmx(body, tiles=tiles).spawn(world, editable="ground")
+    ((_, ground),) = world.query(ep.TileMap, "ground")
+    assert ground[:, :].tolist() == [[0, 0, 0], [1, 1, 1]]
+    ground[0:3, 0] = [[2, 3, 4]]
+    ground[2, 1] = 0
+    hits = [world.raycast((x, 5), (x, -5)) for x in (2.25, 3.5, 4.5)]
+    assert [hit and hit.point.y for hit in hits] == [approx(1.25), approx(1), None]
+    assert (world.count("lava"), ground.tiles[3].cost) == (1, 9)
+
+
+def test_an_editable_layer_of_an_infinite_map_reaches_its_farthest_tiles(folder):
+    chunk = '<chunk x="-4" y="-2" width="1" height="1">1</chunk>'
+    body = (
+        f'<layer name="ground"><data encoding="csv">{chunk}</data></layer><objectgroup name="o"/>'
+    )
+    level, world = folder.tmx(body, attributes='infinite="1"'), ep.World()
+    (entity,) = level.spawn(world, editable=["ground"])
+    ground = entity[ep.TileMap]
+    assert list(map(ground.center, ground.find(1))) == [tuple(level.layers[0].centers[0])]
+    with pytest.raises(ValueError, match="Only tile layers"):
+        level.spawn(world, editable=["o"])
+
+
 def test_surfaces_stay_apart_and_sensors_are_filled(folder):
     tiles = tile(1, kind="ice", friction=0.05) + tile(2, kind="lava", sensor=True)
     plain, ice, lava = sorted(

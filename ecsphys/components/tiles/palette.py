@@ -54,7 +54,7 @@ class Palette:
         if codes.min() < 0:
             row, column = np.argwhere(codes < 0)[0].tolist()
             raise self._unknown(cells[row, column].item(), f" at column {column}, row {row}")
-        return codes.astype(np.uint32)
+        return np.array(codes, np.uint32)
 
     def decode(self, codes: Codes) -> NDArray[Any]:
         return self._key_array[codes >> FLIP_BITS]
