@@ -24,6 +24,8 @@ Shaper: TypeAlias = Callable[[str, bool], Word]
 
 _NEW_LINE = re.compile("(\r\n|[\n\r\v\f\x85\u2028\u2029])")
 _UNPRINTABLE = re.compile("[\x00-\x09\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
+# Each digit is a word, with any marks on it, so that a counter never has anything new to shape.
+_DIGIT_OR_WORD = re.compile("[0-9][\u0300-\u036f\u20e3\ufe0f]*|[^0-9]+")
 _SPACES = " \N{EM SPACE}\N{IDEOGRAPHIC SPACE}"
 # Text must fit in the width that it was measured to have, whatever the rounding.
 _SLACK = 1e-6
@@ -92,14 +94,13 @@ def _paragraph(
     levels = embedding_levels(text)
 
     def words(unit: str, at: int) -> list[tuple[Word, int, int]]:
-        """A unit's words, each with its index and level. There are several if it turns about."""
-        if levels is None:
-            return [(shape(unit, False), at, 0)]
-        found, taken = [], 0
-        for level, same in groupby(levels[at : at + len(unit)]):
-            part = unit[taken : taken + len(list(same))]
-            found.append((shape(part, level == 1), at + taken, level))
-            taken += len(part)
+        """A unit's words, each with its index and level."""
+        parts = _DIGIT_OR_WORD.findall(unit) if levels is None else _by_level(unit, at, levels)
+        found = []
+        for part in parts:
+            level = 0 if levels is None else levels[at]
+            found.append((shape(part, level == 1), at, level))
+            at += len(part)
         return found
 
     def measure(unit: str, at: int) -> float:
@@ -126,6 +127,11 @@ def _paragraph(
             line = line._replace(width=width)
         yield _justified(line, width) if justify and wrapped and width else line
         first += sum(map(len, row))
+
+
+def _by_level(unit: str, at: int, levels: list[int]) -> Iterator[str]:
+    for _, indices in groupby(range(len(unit)), lambda index: levels[at + index]):
+        yield from _DIGIT_OR_WORD.findall("".join(unit[index] for index in indices))
 
 
 def _wrap(units: list[str], measure: Callable[[str, int], float], width: float) -> list[list[str]]:

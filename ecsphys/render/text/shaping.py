@@ -5,7 +5,6 @@ Words are shaped one by one and remembered, so a line that changes costs only it
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -14,8 +13,6 @@ from typing import NamedTuple
 from unicode_segmentation_rs import graphemes
 
 from ecsphys.render.text.faces import Face, Shaping
-
-_NUMBER_OR_NOT = re.compile("[0-9]+|[^0-9]+")
 
 
 class Glyph(NamedTuple):
@@ -66,24 +63,21 @@ class Word:
 def _runs(
     text: str, faces: tuple[Face, ...], right_to_left: bool
 ) -> list[tuple[int, Face, Shaping]]:
-    """The stretches that are shaped at once: of one font and script, and all digits or none."""
-    if text.isascii():
-        parts = _NUMBER_OR_NOT.finditer(text)
-        runs = [(part.start(), faces[0], faces[0].shape(part[0], right_to_left)) for part in parts]
-        if all(_whole(shaping) for _, _, shaping in runs):
-            return runs
+    """The stretches that are shaped at once: each is of one font and one script."""
+    if text.isascii() and _whole(shaping := faces[0].shape(text, right_to_left)):
+        return [(0, faces[0], shaping)]
     script = ""
 
-    def kind(letter: str) -> tuple[Face, str, bool]:
+    def kind(letter: str) -> tuple[Face, str]:
         nonlocal script
         if letter[0].isalpha():
             # A letter's name begins with its script. Punctuation stays with what precedes it.
             script = unicodedata.name(letter[0], "").partition(" ")[0]
         face = next((face for face in faces if _whole(face.shape(letter))), faces[-1])
-        return face, script, letter.isdigit()
+        return face, script
 
     runs, start = [], 0
-    for (face, _, _), letters in groupby(graphemes(text, True), kind):
+    for (face, _), letters in groupby(graphemes(text, True), kind):
         run = "".join(letters)
         runs.append((start, face, face.shape(run, right_to_left)))
         start += len(run)
