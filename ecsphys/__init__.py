@@ -18,6 +18,7 @@ from ecsphys.collision.pairwise import (
 )
 from ecsphys.components.appearance import Animation, Particles, Sprite, Style, Text
 from ecsphys.components.character import Character
+from ecsphys.components.clip import Clip
 from ecsphys.components.collider import Collider
 from ecsphys.components.filters import Filter, TypeFilter
 from ecsphys.components.fixture import Fixture
@@ -152,6 +153,7 @@ __all__ = [
     "Chain",
     "Character",
     "Circle",
+    "Clip",
     "Collider",
     "Contact",
     "ContactBatch",

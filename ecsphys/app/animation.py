@@ -32,7 +32,7 @@ class Animator:
         # Entities may share one Animation, to keep in step.
         for animation in {id(shared): shared for shared in self._animations.values()}.values():
             # Nothing is drawn from the time itself, so it skips the checks and the edit log.
-            vars(animation)["time"] += dt
+            vars(animation)["time"] += 0.0 if animation.paused else dt * animation.speed
         for entity, animation in self._animations.items():
             sprite, image = entity.get(Sprite), animation.image
             if sprite is not None and sprite.image != image:

@@ -7,6 +7,7 @@ and particles; higher layers are in front.
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -16,6 +17,7 @@ from weakref import finalize
 
 from ecsphys import checks
 from ecsphys.components.blend import BLENDS, Blend
+from ecsphys.components.clip import frames_or_clip
 from ecsphys.components.color import Color, rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Shape
@@ -34,6 +36,17 @@ ANCHORS = {
     "bottom right": (1.0, 0.0),
 }
 
+Anchor: TypeAlias = Literal[
+    "top left",
+    "top",
+    "top right",
+    "left",
+    "center",
+    "right",
+    "bottom left",
+    "bottom",
+    "bottom right",
+]
 Alignment: TypeAlias = Literal["left", "center", "right", "justify"]
 ALIGNMENTS = get_args(Alignment)
 
@@ -126,7 +139,7 @@ class Style(_Checked):
 @saved_by_name
 @dataclass
 class Sprite(_Checked):
-    """Draws an image, centred `offset` from the entity's `Transform`.
+    """Draws an image, with its centre or its atlas's pivot `offset` from the entity's `Transform`.
 
     `size` is (width, height) in metres, or the height alone. Without it the image covers the
     entity's collider, or is a metre high. A `parallax` of 0 moves with the camera and 1 with the
@@ -158,12 +171,26 @@ class Sprite(_Checked):
 @saved_by_name
 @dataclass
 class Animation(_Checked):
-    """Shows a sequence of images in the entity's `Sprite`."""
+    """Shows a list of images, or a `Clip`, in the entity's `Sprite`.
+
+    `speed` multiplies the rate at which `time` passes, and `paused` holds it. A change of `fps`
+    rescales `time`, so that it goes on from the frame that shows.
+    """
 
     frames: Sequence[str]
     fps: float = 10.0
     loop: bool = True
     time: float = 0.0
+    _: KW_ONLY
+    speed: float = 1.0
+    paused: bool = False
+
+    def __setattr__(self, field: str, value: Any) -> None:
+        values = self.__dict__
+        before = values.get("fps")
+        super().__setattr__(field, value)
+        if field == "fps" and before and "time" in values and not self._ends:
+            values["time"] *= before / self.fps
 
     def play(self, frames: Sequence[str], fps: float = 10.0, loop: bool = True) -> None:
         """Change to these frames. If they are showing already they carry on, so call it freely."""
@@ -175,14 +202,28 @@ class Animation(_Checked):
     @property
     def image(self) -> str:
         """The frame to show now."""
-        index = int(self.time * self.fps + 1e-6)
-        count = len(self.frames)
-        return self.frames[index % count if self.loop else min(index, count - 1)]
+        index, count = self._frames_shown(), len(self.frames)
+        return self.frames[index % count if self._loops else min(index, count - 1)]
 
     @property
     def finished(self) -> bool:
         """Whether an animation that does not loop has shown its last frame in full."""
-        return not self.loop and self.time * self.fps + 1e-6 >= len(self.frames)
+        return not self._loops and self._frames_shown() >= len(self.frames)
+
+    @property
+    def _loops(self) -> bool:
+        return self.loop and getattr(self.frames, "loop", True)
+
+    @property
+    def _ends(self) -> Sequence[float]:
+        return getattr(self.frames, "_ends", ())
+
+    def _frames_shown(self) -> int:
+        # The allowances keep a sum of ticks from falling just short of a frame's end.
+        if ends := self._ends:
+            laps, rest = divmod(self.time + 1e-7, ends[-1])
+            return int(laps) * len(ends) + bisect(ends, rest)
+        return int(self.time * self.fps + 1e-6)
 
 
 @saved_by_name
@@ -200,7 +241,7 @@ class Text(_Checked):
     color: Color = (1.0, 1.0, 1.0, 1.0)
     outline: Color | None = None
     bold: bool = False
-    anchor: str = "center"
+    anchor: Anchor = "center"
     offset: tuple[float, float] = (0.0, 0.0)
     font: str | None = None
     opacity: float = 1.0
@@ -250,15 +291,6 @@ def _string(value: Any, name: str) -> str:
     return value
 
 
-def _frames(value: Any, name: str) -> tuple[str, ...]:
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        raise InvalidTypeError(f"{name} must be a list of image names, not {value!r}.")
-    frames = tuple(_string(frame, name) for frame in value)
-    if not frames:
-        raise InvalidValueError(f"{name} must hold at least one image name.")
-    return frames
-
-
 def _shapes(value: Any, name: str) -> tuple[Shape, ...]:
     shapes = tuple(value) if isinstance(value, Iterable) else (None,)
     if not all(isinstance(shape, Shape) for shape in shapes):
@@ -302,12 +334,14 @@ _CHECKS: dict[str, _Check] = {
         checks.flag,
     ),
     **dict.fromkeys(("speed", "life"), _range),
+    "Animation.speed": checks.non_negative,
     "align": _optional(lambda value, name: checks.choice(value, name, ALIGNMENTS)),
     "anchor": lambda value, name: checks.choice(value, name, ANCHORS),
     "blend": lambda value, name: checks.choice(value, name, BLENDS),
     "end_size": _optional(checks.non_negative),
-    "frames": _frames,
+    "frames": frames_or_clip,
     **dict.fromkeys(("opacity", "flash", "reveal"), _opacity),
+    "paused": checks.flag,
     "shapes": _optional(_shapes),
     "Text.width": _optional(checks.non_negative),
     "Sprite.size": _optional(extent),
