@@ -12,6 +12,7 @@ import numpy as np
 
 from ecsphys.errors import NotFoundError
 from ecsphys.geometry.vector import Vec2
+from ecsphys.image_files import to_rgba
 from ecsphys.tiled.files import MapError, read_bytes
 from ecsphys.tiled.records import Color
 
@@ -50,7 +51,8 @@ class Image:
         content = read_bytes(self.path, "image") if self.path else self._data
         name = self.path or "embedded in the map"
         try:
-            picture = PIL.Image.open(io.BytesIO(content)).convert("RGBA")
+            picture = to_rgba(PIL.Image.open(io.BytesIO(content)))
+            picture.load()
         except PIL.UnidentifiedImageError:
             raise MapError(f"The image {name} is in no known format; save it as PNG.") from None
         except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:

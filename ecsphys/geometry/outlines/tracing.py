@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.outlines.regions import polygons
 from ecsphys.geometry.vector import Vec2
+from ecsphys.image_files import read_image, to_rgba
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -84,13 +86,9 @@ def _alpha(image: Any) -> NDArray[Any]:
     import PIL.Image
 
     if isinstance(image, str | os.PathLike):
-        try:
-            with PIL.Image.open(image) as opened:
-                image = opened.convert("RGBA")
-        except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
-            raise InvalidValueError(f"The image {image} cannot be read: {error}") from None
+        image = read_image(Path(image))
     if isinstance(image, PIL.Image.Image):
-        image = image.convert("RGBA")
+        image = to_rgba(image)
     try:
         pixels = np.asarray(image)
     except ValueError:
