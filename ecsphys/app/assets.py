@@ -1,30 +1,36 @@
-"""A game's images, sounds and other files, by name."""
+"""A game's images, sounds, fonts and other files, by name."""
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ecsphys import checks
+from ecsphys.app.finding import find_file
+from ecsphys.app.images import Images, is_image
 from ecsphys.app.samples import SampleCache, Samples
+from ecsphys.app.sheets import IMAGE_SUFFIXES, Sheet
 from ecsphys.app.sound import Sound
 from ecsphys.components.appearance import ALIGNMENTS, Alignment
-from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
+from ecsphys.components.clip import Clip
+from ecsphys.errors import InvalidTypeError, InvalidValueError, unknown_name
+from ecsphys.image_files import to_rgba
 from ecsphys.render.text.fonts import Fonts
 from ecsphys.render.text.layout import TextLayout
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
-_REGION = re.compile(r"(.+)#(\d+),(\d+),(\d+),(\d+)")
+# Pillow's coordinates are 32-bit.
+_FARTHEST = 1 << 30
 
 
 class Assets:
@@ -36,54 +42,58 @@ class Assets:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).resolve()
-        # Goes up when a name is given a new meaning.
-        self._revision = 0
-        self._made: dict[str, Any] = {}
-        self._decoded: dict[Path, Image] = {}
+        self._images = Images(lambda name: self._find(name, "image", IMAGE_SUFFIXES))
+        self._made = self._images.made
         self._sounds = SampleCache()
         self._reloaded_sounds: set[Path] = set()
-        self._fonts = Fonts(lambda name: self._find(name, "font", FONT_SUFFIXES))
+        self._fonts = Fonts(lambda name: find_file(self.folder, name, "font", FONT_SUFFIXES))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"folder": self.folder, "_made": self._made, "fonts": self.fonts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Assets.__init__(self, state["folder"])
-        self.folder, self._made = state["folder"], state["_made"]
+        self.folder = state["folder"]
+        self._made.update(state["_made"])
         self._fonts.names = state.get("fonts", ())
 
     def add(self, name: str, asset: Image | Sound | Callable[[], Image | Sound]) -> None:
-        """Name a Pillow image or a `Sound`, or a function that makes one when it is first used."""
+        """Name a Pillow image or a `Sound`, or a function that makes one when it is needed.
+
+        An image that replaces one of the same size is updated in place.
+        """
         if not isinstance(name, str):
             raise InvalidTypeError(f"An asset's name must be a string, not {name!r}.")
-        if not (callable(asset) or isinstance(asset, Sound) or hasattr(asset, "getbands")):
+        if not (callable(asset) or isinstance(asset, Sound) or is_image(asset)):
             raise InvalidTypeError(
                 f"Asset {name!r} must be a Pillow image, a Sound or a function, not {asset!r}."
             )
-        self._revision += name in self._made
-        self._made[name] = asset
+        self._images.set(name, asset)
+
+    def update(
+        self, name: str, pixels: Image | NDArray[np.uint8], at: Iterable[int] = (0, 0)
+    ) -> None:
+        """Overwrite part of an image, alpha too, wherever it shows. Only that part is sent on.
+
+        `pixels` is a Pillow image, or rows of RGB or RGBA bytes. Its top left goes `at` pixels from
+        the image's, and what falls outside is dropped. The file, or what was added, is untouched.
+        """
+        x, y = (round(min(max(side, -_FARTHEST), _FARTHEST)) for side in checks.pair(at, "at"))
+        self._images.paste(name, _as_image(pixels), x, y)
+
+    def remove(self, name: str) -> None:
+        """Forget what was added or updated under a name. A file of that name is found again."""
+        if name not in self._made:
+            raise unknown_name("added asset", name, list(self._made)[:40])
+        self._images.remove(name)
 
     def path(self, name: str | PathLike[str]) -> Path:
         """The file with this name in the folder; an absolute path stays as it is."""
-        return self._find(str(name), "file", ())
+        return find_file(self.folder, str(name), "file")
 
     def image(self, name: str) -> Image:
         """An image, in RGBA."""
-        if name not in self._made and (match := _REGION.fullmatch(name)):
-            sheet = self.image(match[1])
-            x, y, width, height = map(int, match.groups()[1:])
-            if not (0 < width <= sheet.width - x and 0 < height <= sheet.height - y):
-                raise InvalidValueError(
-                    f"{name!r} is not inside its image, of {sheet.width} by {sheet.height} pixels."
-                )
-            return sheet.crop((x, y, x + width, y + height))
-        if name not in self._made:
-            return self._decode(self._find(name, "image", IMAGE_SUFFIXES))
-        made = self._make(name)
-        if not hasattr(made, "getbands") or 0 in made.size:
-            raise InvalidTypeError(f"Asset {name!r} is not an image with pixels, but {made!r}.")
-        image: Image = made if made.mode == "RGBA" else made.convert("RGBA")
-        return image
+        return self._images.image(name)
 
     def frames(self, name: str, size: Iterable[int]) -> list[str]:
         """The names of a sheet's cells of `size` pixels, in reading order."""
@@ -104,21 +114,17 @@ class Assets:
 
         A frame's name loses its image suffix. Trimmed and rotated frames are restored.
         """
-        path = self.path(name)
-        try:
-            data = json.loads(path.read_text(encoding="utf-8-sig"))
-            sheet = str(path.parent / data["meta"]["image"])
-            frames = data["frames"]
-            if isinstance(frames, list):
-                frames = {frame["filename"]: frame for frame in frames}
-            makers = {_stem(key): self._cutter(sheet, frame) for key, frame in frames.items()}
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InvalidValueError(
-                f"{path} is not a JSON atlas with 'frames' and 'meta.image' ({error!r})."
-            ) from error
-        for key, maker in makers.items():
-            self.add(key, maker)
-        return list(makers)
+        return self._add_frames(Sheet(self.path(name)), "")
+
+    def clips(self, name: str) -> dict[str, Clip]:
+        """The animations of a JSON atlas, such as Aseprite's tags, by name.
+
+        Their frames are added as "hero.json:frame", so those of two atlases never clash.
+        """
+        sheet, prefix = Sheet(self.path(name)), f"{Path(name).as_posix()}:"
+        clips = sheet.clips(prefix)
+        self._add_frames(sheet, prefix)
+        return clips
 
     def sound(self, name: str) -> Sound | Path:
         """A sound that the game made, or the file that holds one."""
@@ -126,7 +132,7 @@ class Assets:
             raise InvalidTypeError('Sounds play by name: call game.assets.add("name", sound).')
         if name not in self._made:
             return self._find(name, "sound", SOUND_SUFFIXES)
-        made = self._make(name)
+        made = self._images.resolve(name)
         if not isinstance(made, Sound):
             raise InvalidTypeError(f"Asset {name!r} is not a sound, but {made!r}.")
         return made
@@ -142,7 +148,6 @@ class Assets:
         if isinstance(names, str) or not isinstance(names, Iterable):
             raise InvalidTypeError(f'fonts must be a list, such as ["title.ttf"], not {names!r}.')
         self._fonts.use(tuple(map(str, names)))
-        self._revision += 1
 
     def measure(
         self,
@@ -160,58 +165,42 @@ class Assets:
         checks.choice(align, "align", ALIGNMENTS)
         return TextLayout(text, self._fonts.lay_out(text, size, width, align, font, bold), size)
 
+    def _reload(self, file: str | PathLike[str]) -> bool:
+        """Use a changed image or sound file from now on, in place. False if it is neither.
+
+        If the file is bad, as one half written is, this raises and the old one stays in use.
+        """
+        path = (self.folder / file).resolve()
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            self._images.reload(path)
+        elif path.suffix.lower() in SOUND_SUFFIXES:
+            self._reloaded_sounds.update(self._sounds.reload(path))
+        else:
+            return False
+        return True
+
     def _samples(self, name: str) -> Samples:
         return self._sounds.get(self.sound(name))
 
-    def _make(self, name: str) -> Any:
-        if callable(self._made[name]):
-            self._made[name] = self._made[name]()
-        return self._made[name]
-
-    def _cutter(self, sheet: str, frame: dict[str, Any]) -> Callable[[], Image]:
-        x, y, width, height = (int(frame["frame"][key]) for key in "xywh")
-        inset = frame.get("spriteSourceSize", {"x": 0, "y": 0})
-        full = frame.get("sourceSize", frame["frame"])
-        place, size = (int(inset["x"]), int(inset["y"])), (int(full["w"]), int(full["h"]))
-
-        def cut() -> Image:
-            import PIL.Image
-
-            if frame.get("rotated"):
-                part = self.image(f"{sheet}#{x},{y},{height},{width}").rotate(90, expand=True)
-            else:
-                part = self.image(f"{sheet}#{x},{y},{width},{height}")
-            whole = PIL.Image.new("RGBA", size)
-            whole.paste(part, place)
-            return whole
-
-        return cut
-
-    def _decode(self, path: Path) -> Image:
-        import PIL.Image
-
-        if path not in self._decoded:
-            try:
-                with PIL.Image.open(path) as image:
-                    self._decoded[path] = image.convert("RGBA")
-            except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
-                raise InvalidValueError(f"The image {path} cannot be read: {error}.") from error
-        return self._decoded[path]
+    def _add_frames(self, sheet: Sheet, prefix: str) -> list[str]:
+        for name, frame in sheet.frames.items():
+            self._images.set(prefix + name, frame)
+        return [prefix + name for name in sheet.frames]
 
     def _find(self, name: str, kind: str, suffixes: tuple[str, ...]) -> Path:
-        for suffix in (*suffixes, ""):
-            path = self.folder / f"{name}{suffix}"
-            if path.is_file():
-                return path
-        wanted = self.folder / name
-        beside = [
-            str(Path(name).parent / (path.stem if suffixes else path.name))
-            for path in wanted.parent.glob("*")
-            if path.is_file() and (not suffixes or path.suffix in suffixes)
-        ]
-        error = unknown_name(kind, name, [*beside, *(self._made if suffixes else ())][:40])
-        raise NotFoundError(f"{error} Looked in {wanted.parent}.")
+        return find_file(self.folder, str(name), kind, suffixes, self._made)
 
 
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0] if name.lower().endswith(IMAGE_SUFFIXES) else name
+def _as_image(pixels: Any) -> Image:
+    import PIL.Image
+
+    if is_image(pixels):
+        return to_rgba(pixels)
+    if not isinstance(pixels, np.ndarray):
+        raise InvalidTypeError(f"pixels must be a Pillow image or a numpy array, not {pixels!r}.")
+    if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)):
+        raise InvalidValueError(
+            "pixels must be uint8 of shape (height, width, 3 or 4),"
+            f" not {pixels.dtype} of shape {pixels.shape}."
+        )
+    return to_rgba(PIL.Image.fromarray(pixels))

@@ -26,14 +26,13 @@ class FrameBuilder:
     """Keeps what lasts between frames: the atlas, the glyphs, and each visible world's quads."""
 
     def __init__(self, game: Game) -> None:
-        self.atlas = Atlas(game.assets)
+        self.atlas = Atlas(game.assets._images)
         self.texts: list[str] = []
         """What the canvases wrote in the last frame."""
-        self.shader_files = ShaderFiles(game.assets)
+        self.shader_files = ShaderFiles(game.assets.path, game.assets._images)
         self._game = game
         self._resources = Resources(self.atlas, Typesetter(self.atlas, game.assets._fonts))
         self._renderers: dict[Scene, EntityRenderer] = {}
-        self._revision = game.assets._revision
         self._screen = View(*(game.size / 2), *game.size)
 
     def build(self, alpha: float = 1.0) -> list[Step]:
@@ -50,18 +49,7 @@ class FrameBuilder:
     def scenes(self, alpha: float = 1.0) -> list[Step]:
         """The picture before any transition, and before the game's own shader."""
         scenes = self._game.scenes
-        self._renderers = {
-            scene: renderer
-            for scene, renderer in self._renderers.items()
-            if scene in scenes and renderer.world is scene._world
-        }
-        if self._revision != self._game.assets._revision:
-            self._revision = self._game.assets._revision
-            self.atlas.forget_names()
-            self.shader_files.forget()
-            for renderer in self._renderers.values():
-                renderer.redraw()
-        self._resources.typesetter.begin_frame()
+        self._begin_frame()
         self.texts = []
         opaque = [i for i, scene in enumerate(scenes) if _hides_those_below(scene)]
         steps = []
@@ -69,6 +57,19 @@ class FrameBuilder:
             moving = scene is scenes[-1] and not scene.paused
             steps += self._scene(scene, alpha if moving else 1.0)
         return steps
+
+    def _begin_frame(self) -> None:
+        """Let go of closed worlds, and catch up with changes to images and fonts."""
+        for scene, renderer in tuple(self._renderers.items()):
+            if scene not in self._game.scenes or renderer.world is not scene._world:
+                del self._renderers[scene]
+                self.atlas.begin_level()
+        # A transition goes on showing the picture that it began with.
+        changed = self.atlas.begin_frame(keep=self._game._transition is not None)
+        self.shader_files.forget_images(changed)
+        if self._resources.typesetter.begin_frame():
+            for renderer in self._renderers.values():
+                renderer.redraw()
 
     def _scene(self, scene: Scene, alpha: float) -> list[Step]:
         views, world, entities = scene._views, scene._world, None

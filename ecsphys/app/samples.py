@@ -68,10 +68,11 @@ class SampleCache:
         self._files[sound] = samples
         return samples
 
-    def reload(self, path: Path) -> None:
-        """Read a file again. If it is now bad, this raises and the old samples stay."""
-        for held in [held for held in self._files if held.resolve() == path]:
-            self._files[held] = _load(held)
+    def reload(self, path: Path) -> list[Path]:
+        """Read a file again, and give the paths that it was played by."""
+        paths = [held for held in self._files if held.resolve() == path]
+        self._files.update({held: _load(held) for held in paths})
+        return paths
 
 
 def _load(path: Path) -> Samples:

@@ -1,102 +1,208 @@
-"""Packs every image that is drawn into a few large pages, so that few draw calls are needed."""
+"""Packs every image that is drawn into a few large pages, so that few draw calls are needed.
+
+Whoever keeps a `Region` must ask for it again when `epoch` changes. That is how unused images are
+found, as in a mark-and-sweep collector: once the atlas has grown enough it begins a new epoch, and
+a frame later it frees what nobody asked for. An image that stays never moves.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ecsphys.errors import EcsphysError
+from ecsphys.render.packing import PAGE_SIZE, Packer
 from ecsphys.render.quads import Region
+from ecsphys.render.slots import Box, Patch, Pixels, Slot
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from PIL.Image import Image
 
-PAGE_SIZE = 2048
 # Every desktop GPU takes textures of 8192; larger images are scaled down to fit.
 LARGEST_IMAGE = 8000
-# Each image is framed by copies of its edge, wide enough that no mipmap mixes in a neighbour.
-MIP_LEVELS = 4
-MARGIN = 1 << (MIP_LEVELS - 1)
+# In texels: the least growth between sweeps, and how much that is not showing may outlast one.
+GROWTH = PAGE_SIZE**2
+SPARE = 2 * PAGE_SIZE**2
+
+NO_PIVOT = (0.0, 0.0)
+
+
+class Picture(NamedTuple):
+    """An image, and what it is made from."""
+
+    image: Image
+    origins: Mapping[str, tuple[int, int] | None]
+    """The names whose change changes it, each with the x and y at which it is cut from that one."""
+    pivot: tuple[float, float] = NO_PIVOT
 
 
 class Source(Protocol):
-    """Where images and fonts come from."""
+    """Where images come from."""
 
-    def image(self, name: str) -> Image: ...
-    def path(self, name: str) -> Path: ...
+    def picture(self, name: str) -> Picture: ...
 
-
-class Patch(NamedTuple):
-    """Pixels, with premultiplied alpha, that belong at a place on a page."""
-
-    page: int
-    x: int
-    y: int
-    pixels: NDArray[np.uint8]
+    def take_changes(self) -> Mapping[str, Sequence[Box] | None]:
+        """The parts of images that changed since the last call; None if one must be loaded anew."""
 
 
 class Atlas:
-    """The layout of the pages. The painter copies `patches` to the GPU as they appear."""
+    """The layout and the pixels of the pages, of which each painter keeps a copy."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.pages: list[tuple[int, int]] = []
-        self.patches: list[Patch] = []
-        self._named: dict[tuple[str, bool], Region] = {}
-        self._by_content: dict[tuple[bytes, tuple[int, ...], bool], Region] = {}
-        self._shelves: list[_Shelf] = []
-        self._open_page = -1
-        self._used_height = PAGE_SIZE
+        self.epoch = 0
+        self.stamp = 0
+        """Goes up with each change of pixels."""
+        self._source = source
+        self._packer = Packer()
+        self.pages = self._packer.pages
+        self._slots: dict[Hashable, Slot] = {}
+        # Those replaced, which a frame that is held on to may still show.
+        self._retired: list[Slot] = []
+        # In the order of their last change.
+        self._by_stamp: dict[Slot, None] = {}
+        self._origins: dict[Hashable, Mapping[str, tuple[int, int] | None]] = {}
+        self._made_from: dict[str, set[tuple[str, bool]]] = {}
+        self._frame = self._level_began = self._area = 0
+        self._sweep_at = GROWTH
+        self._marking_since: int | None = None
 
     def region(self, name: str, repeating: bool = False) -> Region:
         """Where a named image is; it is loaded the first time."""
-        region = self._named.get((name, repeating))
-        if region is None:
-            image = self.source.image(name)
-            if max(image.size) > LARGEST_IMAGE:
-                image = image.reduce(-(-max(image.size) // LARGEST_IMAGE))
-            region = self.add(np.asarray(image.convert("RGBa")), repeating)
-            self._named[name, repeating] = region
-        return region
+        return (self.get((name, repeating)) or self._load(name, repeating)).region
 
-    def forget_names(self) -> None:
-        """Look each name up again, because some now stand for other images."""
-        self._named.clear()
+    def pivot(self, name: str) -> tuple[float, float]:
+        """From an image's pivot to its centre, in shares of its width and height, with y up."""
+        return (self.get((name, False)) or self._load(name, False)).offset
 
-    def add(self, pixels: NDArray[np.uint8], repeating: bool = False) -> Region:
-        """Find room for pixels. Equal images share it, so reloading a level adds nothing."""
-        key = blake2b(pixels.tobytes(), digest_size=16).digest(), pixels.shape, repeating
-        if key not in self._by_content:
-            height, width = pixels.shape[:2]
-            frame = [(MARGIN, MARGIN + -size % MARGIN) for size in (height, width)]
-            framed = np.pad(pixels, [*frame, (0, 0)], "wrap" if repeating else "edge")
-            page, x, y = self._place(framed.shape[1], framed.shape[0])
-            self.patches.append(Patch(page, x, y, framed))
-            self._by_content[key] = Region(x + MARGIN, y + MARGIN, width, height, page)
-        return self._by_content[key]
+    def add(self, pixels: Pixels) -> Region:
+        """Where some pixels that have no name are."""
+        key = blake2b(pixels.tobytes(), digest_size=16).digest(), pixels.shape
+        return (self.get(key) or self.put(key, pixels)).region
 
-    def _place(self, width: int, height: int) -> tuple[int, int, int]:
-        if max(width, height) > PAGE_SIZE:
-            self.pages.append((width, height))
-            return len(self.pages) - 1, 0, 0
-        for shelf in self._shelves:
-            if height <= shelf.height < 2 * height and shelf.used + width <= PAGE_SIZE:
+    def get(self, key: Hashable) -> Slot | None:
+        slot = self._slots.get(key)
+        if slot is not None:
+            slot.last_asked = self._frame
+        return slot
+
+    def put(
+        self,
+        key: Hashable,
+        pixels: Pixels,
+        offset: tuple[float, float] = NO_PIVOT,
+        repeating: bool = False,
+    ) -> Slot:
+        self.stamp += 1
+        slot = self._slots[key] = Slot(pixels, offset, repeating, self._packer, self.stamp)
+        slot.last_asked, self._by_stamp[slot] = self._frame, None
+        self._area += slot.area
+        return slot
+
+    def patches(self, since: int) -> Iterator[Patch]:
+        """What brings a copy of the pages up to date from an earlier `stamp`."""
+        for slot in reversed(self._by_stamp):
+            if slot.stamp <= since:
                 break
-        else:
-            if self._used_height + height > PAGE_SIZE:
-                self.pages.append((PAGE_SIZE, PAGE_SIZE))
-                self._open_page, self._used_height = len(self.pages) - 1, 0
-            shelf = _Shelf(self._open_page, self._used_height, height)
-            self._shelves.append(shelf)
-            self._used_height += height
-        shelf.used += width
-        return shelf.page, shelf.used - width, shelf.y
+            yield from slot.patches(since)
+
+    def begin_level(self) -> None:
+        """What was last shown before now is not worth keeping spare."""
+        self._level_began = self._frame + 1
+
+    def begin_frame(self, keep: bool = False) -> Collection[str]:
+        """Take in the source's changes, and give their names.
+
+        With `keep` nothing is freed, so old frames stay whole.
+        """
+        self._frame += 1
+        changes = self._source.take_changes()
+        for name, boxes in changes.items():
+            for key in tuple(self._made_from.get(name, ())):
+                if boxes is None or not self._update(key, self._origins[key][name], boxes):
+                    self._retire(key)
+                    self.epoch += 1
+        if not keep:
+            self._collect()
+        return changes.keys()
+
+    def _collect(self) -> None:
+        marked_since, self._marking_since = self._marking_since, None
+        if marked_since is not None:
+            self._sweep(marked_since)
+        while self._retired:
+            slot = self._retired.pop()
+            slot.free(self._packer)
+            del self._by_stamp[slot]
+        if self._area > self._sweep_at:
+            self._marking_since = self._frame
+            self.epoch += 1
+
+    def _load(self, name: str, repeating: bool) -> Slot:
+        picture, key = self._picture(name), (name, repeating)
+        slot = self.put(key, _premultiplied(picture.image), picture.pivot, repeating)
+        self._origins[key] = picture.origins
+        for origin in picture.origins:
+            self._made_from.setdefault(origin, set()).add(key)
+        return slot
+
+    def _picture(self, name: str) -> Picture:
+        picture = self._source.picture(name)
+        if max(picture.image.size) <= LARGEST_IMAGE:
+            return picture
+        image = picture.image.reduce(-(-max(picture.image.size) // LARGEST_IMAGE))
+        return Picture(image, dict.fromkeys(picture.origins), picture.pivot)
+
+    def _update(
+        self, key: tuple[str, bool], cut_at: tuple[int, int] | None, boxes: Sequence[Box]
+    ) -> bool:
+        """Copy the changed parts of an image into its slot. False if it no longer fits there."""
+        slot = self._slots[key]
+        width, height = size = slot.region.width, slot.region.height
+        parts = [(0, 0, width, height)]
+        if cut_at is not None:
+            x, y = cut_at
+            moved = (
+                (max(left - x, 0), max(top - y, 0), min(right - x, width), min(bottom - y, height))
+                for left, top, right, bottom in boxes
+            )
+            parts = [box for box in moved if box[0] < box[2] and box[1] < box[3]]
+        if not parts:
+            return True
+        try:
+            image, origins, pivot = self._picture(key[0])
+        except EcsphysError:
+            # It is raised again if the image is still wanted.
+            return False
+        if (image.size, pivot) != (size, slot.offset) or not (
+            origins.items() <= self._origins[key].items()
+        ):
+            return False
+        self.stamp += 1
+        for box in parts:
+            slot.paste(_premultiplied(image.crop(box)), box[0], box[1], self.stamp)
+        self._by_stamp[slot] = self._by_stamp.pop(slot)
+        return True
+
+    def _sweep(self, marked_since: int) -> None:
+        spare = SPARE
+        for key, slot in sorted(self._slots.items(), key=lambda item: -item[1].last_asked):
+            if slot.last_asked < marked_since:
+                spare -= slot.area
+                if spare < 0 or slot.last_asked < self._level_began:
+                    self._retire(key)
+        self._sweep_at = self._area + max(self._area // 4, GROWTH)
+
+    def _retire(self, key: Hashable) -> None:
+        self._retired.append(slot := self._slots.pop(key))
+        self._area -= slot.area
+        for origin in self._origins.pop(key, ()):
+            self._made_from[origin].discard(key)
+            if not self._made_from[origin]:
+                del self._made_from[origin]
 
 
-class _Shelf:
-    def __init__(self, page: int, y: int, height: int) -> None:
-        self.page, self.y, self.height, self.used = page, y, height, 0
+def _premultiplied(image: Image) -> Pixels:
+    return np.asarray(image.convert("RGBa"))

@@ -19,8 +19,13 @@ from ecsphys.components.color import rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError, unknown_name
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+
     from ecsphys.render.atlas import Source
     from ecsphys.render.quads import View
+
+# Past this many, the image that a shader used longest ago is let go.
+MOST_KEPT_IMAGES = 32
 
 # `main` comes first, so that every line after it is the game's own.
 PRELUDE = """#version 330 core
@@ -111,17 +116,23 @@ def optional_shader(value: Any, name: str) -> Shader | None:
 class ShaderFiles:
     """Reads shaders' files and images, and keeps them."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, find: Callable[[str], Path], source: Source) -> None:
         self.paths: dict[str, Path] = {}
         """Where each file that has been read is."""
-        self._source = source
+        self._find, self._source = find, source
         self._codes: dict[str, str] = {}
-        self._images: dict[str, NDArray[np.uint8]] = {}
+        # Each image's pixels, and the names that it is made from.
+        self._images: dict[str, tuple[NDArray[np.uint8], set[str]]] = {}
 
     def forget(self) -> None:
         """Read everything again when it is next used, which reloads shaders in place."""
         self._codes.clear()
         self._images.clear()
+
+    def forget_images(self, changed: Collection[str]) -> None:
+        for name, (_, origins) in tuple(self._images.items()):
+            if not origins.isdisjoint(changed):
+                del self._images[name]
 
     def effect(self, shader: Shader, view: View, time: float) -> Effect:
         values = dict(vars(shader))
@@ -136,7 +147,7 @@ class ShaderFiles:
 
     def _read(self, name: str) -> str:
         if name not in self._codes:
-            path = self.paths[name] = self._source.path(name)
+            path = self.paths[name] = self._find(name)
             try:
                 self._codes[name] = path.read_text("utf-8-sig")
             except UnicodeDecodeError:
@@ -144,9 +155,14 @@ class ShaderFiles:
         return self._codes[name]
 
     def _pixels(self, name: str) -> NDArray[np.uint8]:
-        if name not in self._images:
-            self._images[name] = np.asarray(self._source.image(name).convert("RGBa"))[::-1].copy()
-        return self._images[name]
+        kept = self._images.pop(name, None)
+        if kept is None:
+            image, origins, _ = self._source.picture(name)
+            kept = np.asarray(image.convert("RGBa"))[::-1].copy(), set(origins)
+        self._images[name] = kept
+        if len(self._images) > MOST_KEPT_IMAGES:
+            del self._images[next(iter(self._images))]
+        return kept[0]
 
 
 def compilable(code: str) -> str:

@@ -6,27 +6,32 @@ import numpy as np
 from pyglet import gl
 
 from ecsphys.render import gpu
-from ecsphys.render.atlas import MIP_LEVELS, Atlas, Patch
+from ecsphys.render.atlas import Atlas
+from ecsphys.render.slots import MIP_LEVELS, Patch
 
 
 class Pages:
     """Keeps the current context's copy of an atlas up to date."""
 
     def __init__(self, atlas: Atlas) -> None:
-        self.textures: list[int] = []
+        self.textures: dict[int, int] = {}
         self._atlas = atlas
-        self._patches_sent = 0
+        self._stamp = 0
 
     def update(self) -> None:
         gl.glActiveTexture(gl.GL_TEXTURE0)
-        self.textures += [_new_page(*size) for size in self._atlas.pages[len(self.textures) :]]
-        for patch in self._atlas.patches[self._patches_sent :]:
+        sizes = self._atlas.pages
+        for page in self.textures.keys() - sizes.keys():
+            gpu.delete(gl.glDeleteTextures, self.textures.pop(page))
+        for page in sizes.keys() - self.textures.keys():
+            self.textures[page] = _new_page(*sizes[page])
+        for patch in self._atlas.patches(since=self._stamp):
             gl.glBindTexture(gl.GL_TEXTURE_2D, self.textures[patch.page])
             _send_patch(patch)
-        self._patches_sent = len(self._atlas.patches)
+        self._stamp = self._atlas.stamp
 
     def close(self) -> None:
-        gpu.delete(gl.glDeleteTextures, *self.textures)
+        gpu.delete(gl.glDeleteTextures, *self.textures.values())
 
 
 def _new_page(width: int, height: int) -> int:

@@ -106,7 +106,8 @@ class ParticleField:
         table = self._table[np.lexsort((self._table[:, _IMAGE] > 0, self._table[:, _LAYER]))]
         age = np.maximum(time - table[:, _BORN], 0)
         used = age / np.maximum(table[:, _LIFE], 1e-9)
-        rows = self._templates(atlas)[table[:, _IMAGE].astype(np.intp)]
+        kinds = table[:, _IMAGE].astype(np.intp)
+        rows = self._templates(atlas, np.bincount(kinds).tolist())[kinds]
         half = (table[:, _SIZE] + (table[:, _END_SIZE] - table[:, _SIZE]) * used) / 2
         rows[:, quads.BOX] *= half[:, None]
         rows[:, quads.RADIUS] = half
@@ -122,12 +123,14 @@ class ParticleField:
             for a, b, page in quads.spans(rows, table[:, _LAYER])
         ]
 
-    def _templates(self, atlas: Atlas) -> quads.Floats:
-        rows = [quads.quad(Family.SHAPE, (-1, -1, 1, 1))]
-        for name in filter(None, self._images):
-            region = atlas.region(name)
-            aspect = region.width / region.height
-            rows.append(quads.quad(Family.IMAGE, (-aspect, -1, aspect, 1), region=region))
+    def _templates(self, atlas: Atlas, counts: list[int]) -> quads.Floats:
+        """A quad for each image. One that no particle shows now may be gone from the assets."""
+        rows = [quads.quad(Family.SHAPE, (-1, -1, 1, 1))] * len(counts)
+        for number, (name, count) in enumerate(zip(self._images, counts, strict=False)):
+            if name and count:
+                region = atlas.region(name)
+                aspect = region.width / region.height
+                rows[number] = quads.quad(Family.IMAGE, (-aspect, -1, aspect, 1), region=region)
         return quads.table(rows)
 
 

@@ -1,8 +1,8 @@
 """The GLSL that draws quads. Each variant leaves out what its quads do not need."""
 
 from ecsphys.render import quads
-from ecsphys.render.atlas import MIP_LEVELS
 from ecsphys.render.quads import Family
+from ecsphys.render.slots import MIP_LEVELS
 
 # Polygons' corners are kept in a texture this wide.
 CORNERS_A_ROW = 1024

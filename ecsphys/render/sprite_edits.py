@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, compress
-from operator import attrgetter
+from operator import attrgetter, ne, or_
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ecsphys.components.appearance import Sprite
 from ecsphys.render import quads
+from ecsphys.render.atlas import NO_PIVOT
 from ecsphys.render.sprites import sprite_row
 
 if TYPE_CHECKING:
@@ -40,15 +41,17 @@ class SpriteEditor:
         self._sprites: dict[int, Sprite] = {}
         self._shapes: dict[int, Sequence[Shape]] = {}
         self._hidden: set[int] = set()
+        self._pivots: dict[int, tuple[float, float]] = {}
 
     def add(self, entity: Entity, sprite: Sprite, shapes: Sequence[Shape], slot: int) -> None:
         self._slot_of[entity], self._sprites[slot], self._shapes[slot] = slot, sprite, shapes
         self.slots.setdefault(id(sprite), {})[slot] = None
+        self._pivots[slot] = self._atlas.pivot(sprite.image) if sprite.visible else NO_PIVOT
 
     def remove(self, entity: Entity) -> None:
         if (slot := self._slot_of.pop(entity, None)) is not None:
             key = id(self._sprites.pop(slot))
-            del self._shapes[slot], self.slots[key][slot]
+            del self._shapes[slot], self._pivots[slot], self.slots[key][slot]
             self._hidden.discard(slot)
             if not self.slots[key]:
                 del self.slots[key]
@@ -101,7 +104,9 @@ class SpriteEditor:
         self._batcher.write(indices, quads.REGION, regions[:, :4])
         if (self._batcher.read(indices, quads.PAGE) != regions[:, 4]).any():
             self._batcher.write(indices, quads.PAGE, regions[:, 4], recut=True)
-        return compress(slots, (resized[:, 0] | resized[:, 1]).tolist())
+        pivots = {name: self._atlas.pivot(name) for name in numbers}
+        shifted = map(ne, map(pivots.__getitem__, names), map(self._pivots.__getitem__, slots))
+        return compress(slots, map(or_, shifted, (resized[:, 0] | resized[:, 1]).tolist()))
 
     def _row(self, slot: int) -> quads.Row:
         sprite = self._sprites[slot]
@@ -109,4 +114,5 @@ class SpriteEditor:
             self._hidden.add(slot)
             return _HIDDEN
         self._hidden.discard(slot)
+        self._pivots[slot] = self._atlas.pivot(sprite.image)
         return sprite_row(sprite, self._atlas, self._shapes[slot])

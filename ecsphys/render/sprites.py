@@ -13,7 +13,7 @@ from ecsphys.components.color import faded
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render import quads
-from ecsphys.render.atlas import Atlas
+from ecsphys.render.atlas import NO_PIVOT, Atlas
 from ecsphys.render.quads import DrawCall, Family, Floats, Rank, Region, Row, View
 from ecsphys.render.shapes import box_about
 
@@ -29,17 +29,22 @@ def image_size(region: Region, size: tuple[float, float] | float) -> tuple[float
 def sprite_row(sprite: Sprite, atlas: Atlas, shapes: Sequence[Shape] = ()) -> Row:
     """The quad of a sprite. Without a size of its own it covers `shapes`."""
     region = atlas.region(sprite.image)
-    centre = Vec2(*sprite.offset)
+    centre, (across, up) = Vec2(*sprite.offset), NO_PIVOT
     if sprite.size is None and shapes:
         xs, ys = zip(*(corner for shape in shapes for corner in shape.bounds()), strict=True)
         width, height = max(xs) - min(xs), max(ys) - min(ys)
         centre += (min(xs) + width / 2, min(ys) + height / 2)
     else:
         width, height = image_size(region, sprite.size or 1.0)
-    half = max(sprite.scale, 0.0) / 2
+        across, up = atlas.pivot(sprite.image)
+    scale = max(sprite.scale, 0.0)
+    width, height, centre = width * scale, height * scale, centre.rotated(-sprite.angle)
+    if across or up:
+        across, up = -across if sprite.flip_x else across, -up if sprite.flip_y else up
+        centre += (across * width, up * height)
     return quads.quad(
         Family.IMAGE,
-        box_about(centre.rotated(-sprite.angle), width * half, height * half),
+        box_about(centre, width / 2, height / 2),
         faded(sprite.tint, sprite.opacity),  # type: ignore[arg-type]
         angle=sprite.angle,
         region=region,

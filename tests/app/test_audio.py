@@ -328,3 +328,17 @@ def test_a_pickle_keeps_the_volumes_and_the_tune(audio):
     copy = pickle.loads(pickle.dumps(audio))
     copy.music("half")
     assert levels(copy) == (0.25, 0.25)
+
+
+def test_a_reloaded_file_is_heard_from_then_on(play, audio, tmp_path):
+    soundfile.write(tmp_path / "tune.wav", np.full(RATE, 0.5), RATE)
+    audio.music("tune")
+    (tmp_path / "tune.wav").write_bytes(b"RIFF")
+    with pytest.raises(ep.EcsphysError, match="cannot be read"):
+        play.game.assets._reload("tune.wav")
+    assert levels(audio) == (0.5, 0.5)
+    soundfile.write(tmp_path / "tune.wav", np.full(RATE, 0.125), RATE)
+    assert play.game.assets._reload(tmp_path / "tune.wav")
+    play.run(0)
+    audio.play("tune")
+    assert levels(audio) == (0.25, 0.25)

@@ -10,12 +10,13 @@ import numpy as np
 from ecsphys.components.appearance import ANCHORS
 from ecsphys.components.color import CLEAR, Rgba
 from ecsphys.render import quads
-from ecsphys.render.quads import Family, Floats, Region
+from ecsphys.render.quads import Family, Floats
 from ecsphys.render.text.fields import EM, REACH, distance_field
 from ecsphys.render.text.layout import baseline
 
 if TYPE_CHECKING:
     from ecsphys.render.atlas import Atlas
+    from ecsphys.render.slots import Slot
     from ecsphys.render.text.faces import Face
     from ecsphys.render.text.fonts import Fonts
     from ecsphys.render.text.shaping import Word
@@ -35,17 +36,19 @@ class Typesetter:
     def __init__(self, atlas: Atlas, fonts: Fonts) -> None:
         self._atlas = atlas
         self._fonts = fonts
-        self._revision = fonts.revision
+        self._seen = atlas.epoch, fonts.revision
         self._this_frame: dict[tuple[Any, ...], Floats] = {}
         self._last_frame: dict[tuple[Any, ...], Floats] = {}
-        self._glyphs: dict[tuple[Face, int], tuple[float, float, Region] | None] = {}
         self._word = lru_cache(maxsize=2048)(self._set_word)
 
-    def begin_frame(self) -> None:
+    def begin_frame(self) -> bool:
+        """Returns whether all quads made before now are out of date, and must be made again."""
         self._last_frame, self._this_frame = self._this_frame, {}
-        if self._revision != self._fonts.revision:
-            self._revision = self._fonts.revision
+        seen, self._seen = self._seen, (self._atlas.epoch, self._fonts.revision)
+        if seen != self._seen:
             self._last_frame.clear()
+            self._word.cache_clear()
+        return seen != self._seen
 
     def rows(
         self,
@@ -92,7 +95,8 @@ class Typesetter:
         block = self._fonts.lay_out(text, size, width, align, font, bold)
         shown = int(reveal * len(text) + 1e-6)
         top = (1 - up) * block.height
-        parts, places = [], []
+        parts, xs = [], []
+        ys: list[float] = []
         for number, line in enumerate(block.lines):
             left, y = block.indent(line) - across * block.width, top + baseline(number)
             for word, start, x in line.runs:
@@ -100,19 +104,20 @@ class Typesetter:
                 if start + len(word.text) > shown:
                     rows = rows[np.less(characters, shown - start)]
                 parts.append(rows)
-                places += [left + x, y, left + x, y] * len(rows)
-        if not places:
+                xs += [left + x] * len(rows)
+            ys += [y] * (len(xs) - len(ys))
+        if not xs:
             return quads.table([])
         rows = np.concatenate(parts)
-        rows[:, quads.BOX] += np.array(places, np.float32).reshape(-1, 4)
+        rows[:, quads.BOX] += np.array((xs, ys, xs, ys), np.float32).T
         return rows
 
     def _set_word(self, word: Word) -> tuple[Floats, list[int]]:
         """A word's quads, and the index of the character that each shows."""
         rows, characters = [], []
         for face, number, character, x, y, _ in word.glyphs:
-            if found := self._glyph(face, number):
-                left, top, region = x + found[0], y + found[1], found[2]
+            if slot := self._glyph(face, number):
+                left, top, region = x + slot.offset[0], y + slot.offset[1], slot.region
                 box = left, top - region.height / EM, left + region.width / EM, top
                 rows.append(
                     quads.quad(
@@ -127,16 +132,14 @@ class Typesetter:
                 characters.append(character)
         return quads.table(rows), characters
 
-    def _glyph(self, face: Face, number: int) -> tuple[float, float, Region] | None:
-        """A glyph's left and top about its pen, and its place in the atlas. A space has none."""
-        if (face, number) not in self._glyphs:
-            field = distance_field(face, number)
-            self._glyphs[face, number] = field and (
-                field[0] / EM,
-                field[1] / EM,
-                self._atlas.add(np.repeat(field[2][..., None], 4, axis=2)),
-            )
-        return self._glyphs[face, number]
+    def _glyph(self, face: Face, number: int) -> Slot | None:
+        """A glyph's place in the atlas. A space has none."""
+        slot = self._atlas.get((face, number))
+        if slot is None and (field := distance_field(face, number)):
+            left, top, levels = field
+            pixels = np.repeat(levels[..., None], 4, axis=2)
+            slot = self._atlas.put((face, number), pixels, (left / EM, top / EM))
+        return slot
 
 
 def _painted(rows: Floats, size: float, color: Rgba, outline: Rgba | None) -> Floats:
