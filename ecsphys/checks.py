@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from operator import index
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecsphys.errors import InvalidTypeError, InvalidValueError, unknown_name
+
+Name = TypeVar("Name", bound=str)
 
 # The solver's lanes are float32, so the product of two inputs must stay under 3e38.
 LARGEST = 1e15
@@ -70,11 +72,11 @@ def flag(value: Any, name: str) -> bool:
     raise InvalidTypeError(f"{name} must be True or False, not {brief(value)}.")
 
 
-def choice(value: Any, name: str, options: Collection[str]) -> str:
+def choice(value: Any, name: str, options: Collection[Name]) -> Name:
     """One of a few names."""
     if not isinstance(value, str) or value not in options:
         raise unknown_name(name, value, options)
-    return value
+    return value  # type: ignore[return-value]
 
 
 def pair(value: Any, name: str) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from ecsphys.algorithms.protocols import (
     SolverBodies,
     SolverContacts,
 )
-from ecsphys.algorithms.registry import Registry
+from ecsphys.algorithms.registry import Registry, SlotName
 
 __all__ = [
     "BatchManifoldBuilder",
@@ -39,7 +39,7 @@ __all__ = [
 ]
 
 
-def built_in(slot: str, name: str) -> Any:
+def built_in(slot: SlotName, name: str) -> Any:
     """Make a built-in algorithm, to wrap or to compare with.
 
     >>> import numpy as np

@@ -15,6 +15,7 @@ from ecsphys.collision.convex import GJK, SAT
 from ecsphys.collision.pairwise import (
     Impact,
     Manifold,
+    Method,
     Penetration,
     manifold,
     penetration,
@@ -25,7 +26,7 @@ from ecsphys.geometry.base import Shape
 from ecsphys.geometry.packed import Aabb
 from ecsphys.geometry.vector import Vec2
 from ecsphys.jit import Table, i32
-from ecsphys.storage.store import check_contacts
+from ecsphys.storage import store
 from ecsphys.storage.trees import Tree
 
 Boxes = NDArray[np.float64]
@@ -38,9 +39,9 @@ def _lend(boxes: Boxes) -> Table[Aabb]:
 
 def _collect(kernel: Callable[..., None], expected: int, *arguments: Any) -> Pairs:
     pairs: Table[int] = Table(int, 2 * expected + 2)
-    kernel(*arguments, pairs)
+    kernel(*arguments, pairs, store.MOST_CONTACTS)
     if pairs.count > pairs.capacity:
-        check_contacts(pairs.count // 2)
+        store.check_contacts(pairs.count // 2)
         return _collect(kernel, pairs.count // 2, *arguments)
     return pairs.used.reshape(-1, 2)
 
@@ -78,7 +79,7 @@ class TreeBroadphase:
 class CompiledNarrowphase:
     """SAT, or GJK with EPA. In a world the kernels call it directly, by `method`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: Method) -> None:
         self.name, self.method = name, SAT if name == "sat" else GJK
 
     def collide(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ecsphys import checks
 from ecsphys.errors import InvalidTypeError, PluginError, unknown_name
@@ -14,7 +14,9 @@ class Slot(NamedTuple):
     """The least that an algorithm needs."""
 
 
-SLOTS = {
+SlotName: TypeAlias = Literal["broadphase", "narrowphase", "manifold", "toi", "solver", "mixer"]
+
+SLOTS: dict[SlotName, Slot] = {
     "broadphase": Slot("tree", "pairs"),
     "narrowphase": Slot("sat", "collide"),
     "manifold": Slot("clipping", "manifold"),
@@ -37,7 +39,7 @@ class Registry:
         self._offers: dict[tuple[str, str], Offer] = {}
         self._registering = "ecsphys"
 
-    def add(self, slot: str, name: str, factory: Callable[[], Any]) -> None:
+    def add(self, slot: SlotName, name: str, factory: Callable[[], Any]) -> None:
         """Offer an algorithm. `factory()` makes one for each world that chooses it."""
         checks.choice(slot, "slot", SLOTS)
         plugin = self._registering
@@ -55,12 +57,12 @@ class Registry:
             )
         self._offers[slot, name] = Offer(factory, plugin)
 
-    def names(self, slot: str) -> list[str]:
+    def names(self, slot: SlotName) -> list[str]:
         """The names on offer for a slot, oldest first."""
         checks.choice(slot, "slot", SLOTS)
         return [name for offered, name in self._offers if offered == slot]
 
-    def create(self, slot: str, name: str) -> Any:
+    def create(self, slot: SlotName, name: str) -> Any:
         """Make an algorithm, perhaps to build your own on."""
         names = self.names(slot)
         if not isinstance(name, str):
@@ -83,7 +85,7 @@ class Registry:
 # The engine's side of a registry, which a plugin that is handed one should not see.
 
 
-def describe(registry: Registry, slot: str, name: str) -> str:
+def describe(registry: Registry, slot: SlotName, name: str) -> str:
     return f"The {slot} {name!r} of the plugin {registry._offers[slot, name].plugin_name}"
 
 

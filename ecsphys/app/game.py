@@ -8,7 +8,7 @@ from functools import partial
 from inspect import iscoroutinefunction
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from ecsphys import checks
 from ecsphys.app.assets import Assets
@@ -23,6 +23,9 @@ from ecsphys.gameplay.waitable import run_all
 from ecsphys.geometry.vector import Vec2
 from ecsphys.misspelling import SpellChecked
 from ecsphys.render.effects import Shader, optional_shader
+
+if TYPE_CHECKING:
+    from ecsphys.render.overlay import Overlay
 
 Setup: TypeAlias = Callable[..., Any]
 """A function that is given a new `Scene`, and any further arguments, and sets it up."""
@@ -97,7 +100,7 @@ class Game(SpellChecked):
         """Set this when the player has won; an autoplay is judged by it."""
         self.fullscreen = False
         """Whether the window fills the screen. F11 toggles it."""
-        self.debug: set[str] = set()
+        self.debug: set[Overlay] = set()
         """The debug overlays to show. F3 toggles them."""
         self.world_options: dict[str, Any] = {}
         """Settings such as "broadphase" for every scene's world, and "plugins" to add to it."""

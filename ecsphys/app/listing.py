@@ -16,7 +16,7 @@ from ecsphys.hooks import discovery
 def print_installed() -> None:
     registry = Registry()
     builtin.register_algorithms(registry)
-    algorithms = {
+    algorithms: dict[str, list[str]] = {
         slot: [f"{name} (default)" if name == default else name for name in registry.names(slot)]
         for slot, default in DEFAULTS.items()
     }

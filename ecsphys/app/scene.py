@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
     from ecsphys.gameplay.scripts import Script
     from ecsphys.gameplay.timers import Timer
-    from ecsphys.gameplay.tweens import Tween
+    from ecsphys.gameplay.tweens import Ease, Tween
     from ecsphys.hooks.listeners import Subscription
     from ecsphys.render.canvas import Canvas
     from ecsphys.tiled.model import Map
@@ -260,7 +260,7 @@ class Scene(Viewing, SpellChecked):
         target: object,
         seconds: float,
         /,
-        ease: str = "smooth",
+        ease: Ease = "smooth",
         *,
         owner: Entity | None = None,
         **goals: Any,

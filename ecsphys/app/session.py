@@ -108,6 +108,15 @@ class Session:
         else:
             options.gather(self.game)  # A test should find what could not be kept.
 
+    def play_unheard(self) -> None:
+        """Mix the sound on a null device, which keeps time as a real one does."""
+        self.game.audio._open(null=True)
+
+    @property
+    def sounds(self) -> list[str]:
+        """The names of those played lately."""
+        return list(self.game.audio._history)
+
     def start_autoplay(self) -> Script:
         if self.game.autoplay is None:
             raise StateError(f"{self.game.title} has no autoplay; give one to Game(autoplay=...).")

@@ -7,7 +7,7 @@ import re
 import wave as wav
 from collections.abc import Callable
 from os import PathLike
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,9 @@ LONGEST = 600.0
 RAMP = 0.004
 
 Samples = NDArray[np.float64]
+Wave: TypeAlias = Literal["sine", "triangle", "square", "saw"]
 
-_WAVES: dict[str, Callable[[Samples], Samples]] = {
+_WAVES: dict[Wave, Callable[[Samples], Samples]] = {
     "sine": lambda cycles: np.sin(2 * np.pi * cycles),
     "triangle": lambda cycles: 4 * np.abs((cycles + 0.75) % 1 - 0.5) - 1,
     "square": lambda cycles: np.where(cycles % 1 < 0.5, 0.5, -0.5),
@@ -48,7 +49,7 @@ class Sound:
         cls,
         hertz: float,
         seconds: float,
-        wave: str = "sine",
+        wave: Wave = "sine",
         *,
         to: float | None = None,
         volume: float = 0.5,
@@ -73,7 +74,7 @@ class Sound:
 
     @classmethod
     def melody(
-        cls, notes: str, beat: float = 0.12, wave: str = "triangle", *, volume: float = 0.5
+        cls, notes: str, beat: float = 0.12, wave: Wave = "triangle", *, volume: float = 0.5
     ) -> Sound:
         """Notes such as "C5 F#4 Bb4", a beat each. "-" is a rest and "." holds the note before."""
         beat = checks.positive(beat, "beat")

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 from itertools import product
 from reprlib import repr as brief
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ecsphys import checks
 from ecsphys.collision.convex import entries
@@ -16,6 +16,8 @@ from ecsphys.collision.convex.types import GJK, SAT, TINY
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
 from ecsphys.geometry.vector import Vec2, VecLike, vector
+
+Method: TypeAlias = Literal["sat", "gjk"]
 
 _METHODS = {"sat": SAT, "gjk": GJK}
 _IMPACT_TOLERANCE = 1e-6  # the micrometre that `time_of_impact` promises
@@ -85,7 +87,7 @@ def distance(shape_a: Shape, pose_a: PoseLike, shape_b: Shape, pose_b: PoseLike)
 
 
 def penetration(
-    shape_a: Shape, pose_a: PoseLike, shape_b: Shape, pose_b: PoseLike, algorithm: str = "sat"
+    shape_a: Shape, pose_a: PoseLike, shape_b: Shape, pose_b: PoseLike, algorithm: Method = "sat"
 ) -> Penetration | None:
     """How deeply two shapes overlap, or None if they are apart or only just touch.
 
@@ -108,7 +110,7 @@ def manifold(
     pose_b: PoseLike,
     normal: VecLike | None = None,
     margin: float = 0.0,
-    algorithm: str = "sat",
+    algorithm: Method = "sat",
 ) -> Manifold | None:
     """The contact points of two shapes, deepest first, or None if none is within `margin`.
 

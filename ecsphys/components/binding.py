@@ -29,7 +29,13 @@ from ecsphys.dynamics.bodies import (
     set_options,
     shift_origin,
 )
-from ecsphys.dynamics.fixtures import add_fixture, finish_fixtures, remove_fixture, set_material
+from ecsphys.dynamics.fixtures import (
+    add_fixture,
+    finish_fixtures,
+    remove_all_fixtures,
+    remove_fixture,
+    set_material,
+)
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import Entity, Key, name_of
 from ecsphys.errors import InvalidTypeError
@@ -231,8 +237,12 @@ class TableBinding:
 
     def remove_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], reason: int) -> None:
         self.store.reserve_ends(collider._row)
+        # Each removal goes over all of the body's contacts and fixtures.
+        if everything := fixtures is collider._fixtures:
+            remove_all_fixtures(self.state, collider._row, reason)
         for fixture in fixtures:
-            remove_fixture(self.state, fixture._rows[0], reason)
+            if not everything:
+                remove_fixture(self.state, fixture._rows[0], reason)
             self._retire(fixture)
         finish_fixtures(self.state, collider._row, False)
         self.shape_revision += 1

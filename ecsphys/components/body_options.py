@@ -6,7 +6,7 @@ same name in `RigidBody`. Packing, copying and saving follow from those.
 
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from ecsphys import checks
 from ecsphys.components.base import Option, cached_check
@@ -16,7 +16,8 @@ from ecsphys.storage.bodies import BodyOptions
 T = TypeVar("T")
 Check = Callable[[Any, str], Any]
 
-KINDS = ("static", "kinematic", "dynamic")
+BodyKind: TypeAlias = Literal["static", "kinematic", "dynamic"]
+KINDS: tuple[BodyKind, ...] = get_args(BodyKind)
 
 
 def _optional(check: Check) -> Check:
@@ -45,7 +46,7 @@ class BodyOption(Option[T]):
 class Options(SimpleNamespace):
     """An attribute for each option, and `packed`, the same as a row. Bodies share these."""
 
-    kind: str
+    kind: BodyKind
     mass: float | None
     inertia: float | None
     center_of_mass: Vec2 | None

@@ -1,37 +1,39 @@
 """What makes an entity solid."""
 
 from copy import copy
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.filters import Filter
 from ecsphys.components.fixture import Fixture, Surface, check_shape, check_surface
+from ecsphys.dynamics.fixtures import end_contacts_unless, finish_materials, write_material
 from ecsphys.ecs.turns import TakesTurns
 from ecsphys.errors import InvalidValueError, NotFoundError
 from ecsphys.geometry.base import Shape
 from ecsphys.storage.contacts import CHANGED, REMOVED
 
+T = TypeVar("T")
+
 _new = object.__new__
 
 
-class _ForAll(TakesTurns, turn="collider._binding.turn", unless="collider._entity is None"):
+class _ForAll(
+    TakesTurns, Generic[T], turn="collider._binding.turn", unless="collider._entity is None"
+):
     """A fixture's attribute, set on every fixture and read from the first."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, collider: Any, owner: type) -> Any:
+    def __get__(self, collider: Any, owner: type) -> T:
         if collider is None:
-            return self
+            return self  # type: ignore[return-value]
         fixtures = collider._fixtures
-        return getattr(fixtures[0] if fixtures else collider._options, self.name)
+        value: T = getattr(fixtures[0] if fixtures else collider._options, self.name)
+        return value
 
-    def __set__(self, collider: Any, value: Any) -> None:
-        options = check_surface(*collider._options._replace(**{self.name: value})[:-1])
-        collider._editable()
-        collider._options = options
-        for fixture in collider._fixtures:
-            fixture._edit(**{self.name: value})
+    def __set__(self, collider: Any, value: T) -> None:
+        collider._set_for_all(self.name, value)
 
 
 class Collider(PhysicsComponent):
@@ -43,13 +45,13 @@ class Collider(PhysicsComponent):
 
     __slots__ = ("_fixtures", "_options", "_revision")
 
-    density = _ForAll()
-    friction = _ForAll()
-    restitution = _ForAll()
-    tangent_speed = _ForAll()
-    rolling_resistance = _ForAll()
-    sensor = _ForAll()
-    filter = _ForAll()
+    density = _ForAll[float]()
+    friction = _ForAll[float]()
+    restitution = _ForAll[float]()
+    tangent_speed = _ForAll[float]()
+    rolling_resistance = _ForAll[float]()
+    sensor = _ForAll[bool]()
+    filter = _ForAll[Filter]()
 
     def __init__(
         self,
@@ -123,6 +125,32 @@ class Collider(PhysicsComponent):
         if owner is not None and (owner._entity is None or owner._entity._components):
             raise InvalidValueError(f"{given!r} is in a Collider already; make another.")
         return given
+
+    def _set_for_all(self, name: str, value: object) -> None:
+        """The body's mass and contacts are gone over once, and not once for each fixture."""
+
+        def edited(surface: Surface) -> Any:
+            return check_surface(*surface._replace(**{name: value})[:-1])  # type: ignore[arg-type]
+
+        options = edited(self._options)
+        live, self._options = self._editable(), options
+        changed = []
+        for fixture in self._fixtures:
+            old, fixture._options = fixture._options, edited(fixture._options)
+            if live and fixture._options != old:
+                changed.append(fixture)
+        if not changed:
+            return
+        binding, row = self._binding, self._row
+        binding.store.reserve_ends(row)
+        if name == "sensor":
+            end_contacts_unless(binding.state, row, options.sensor)
+        for fixture in changed:
+            material: Any = fixture._options.packed
+            write_material(binding.state, fixture._rows[0], material)
+        finish_materials(binding.state, row)
+        if name in ("sensor", "filter"):
+            binding.refilter(row)
 
     def _reshape(self, fixture: Fixture, shape: Shape) -> None:
         live = self._editable()

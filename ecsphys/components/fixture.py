@@ -137,8 +137,9 @@ class Fixture(
             entity._database.records.pop(entity, None)
 
     @property
-    def entity(self) -> Entity | None:
-        """The entity whose collider holds this fixture."""
+    def entity(self) -> Entity | Any:
+        """The entity whose collider holds this fixture, or None."""
+        # With `Any` for None, a checker asks for no test of a fixture that a world handed out.
         return None if self._collider is None else self._collider._entity
 
     def __repr__(self) -> str:

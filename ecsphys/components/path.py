@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import dist
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from ecsphys import checks
 from ecsphys.components.rigid_body import RigidBody
@@ -15,7 +15,8 @@ from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.vector import Vec2, VecLike
 from ecsphys.saved_classes import saved_by_name
 
-MODES = ("once", "loop", "ping-pong")
+PathMode: TypeAlias = Literal["once", "loop", "ping-pong"]
+MODES: tuple[PathMode, ...] = get_args(PathMode)
 
 
 @saved_by_name
@@ -29,7 +30,7 @@ class Path:
     points: Sequence[VecLike]
     speed: float = 1.0
     """In metres a second. At 0 it waits, and below 0 it goes backwards."""
-    mode: str = "once"
+    mode: PathMode = "once"
     """"once" stops at the end, "loop" goes on to the first point, and "ping-pong" turns back."""
     distance: float = 0.0
     """How far it has come in this round."""

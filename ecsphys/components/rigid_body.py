@@ -8,6 +8,7 @@ from ecsphys import checks
 from ecsphys.checks import flag, non_negative, number
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.body_options import (
+    BodyKind,
     BodyOption,
     Options,
     check_kind,
@@ -46,7 +47,7 @@ class RigidBody(PhysicsComponent, brief=True):
 
     __slots__ = ("_last", "_motion", "_options")
 
-    kind = BodyOption[str](check_kind, '"dynamic", "kinematic" or "static".')
+    kind = BodyOption[BodyKind](check_kind, '"dynamic", "kinematic" or "static".')
     bullet = BodyOption[bool](flag, "Whether CCD also sweeps it against dynamic bodies.")
     can_sleep = BodyOption[bool](flag, "False keeps its whole island awake.")
     fixed_rotation = BodyOption[bool](flag, "It never turns.")
@@ -67,7 +68,7 @@ class RigidBody(PhysicsComponent, brief=True):
 
     def __init__(
         self,
-        kind: str = "dynamic",
+        kind: BodyKind = "dynamic",
         *,
         velocity: VecLike = _STILL,
         angular_velocity: float = ZERO,

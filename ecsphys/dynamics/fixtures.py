@@ -12,7 +12,7 @@ from ecsphys.dynamics.islands.awake import wake_neighbours
 from ecsphys.dynamics.mass import update_mass
 from ecsphys.jit import Vec, inner, kernel, left
 from ecsphys.storage.active import revisit_contact, this_pass
-from ecsphys.storage.bodies import CONTACTS, DYNAMIC, NONE, Material
+from ecsphys.storage.bodies import CONTACTS, DYNAMIC, NONE, Body, Material
 from ecsphys.storage.contacts import CHANGED
 from ecsphys.storage.edges import next_edge
 from ecsphys.storage.state import CCD_SPECULATIVE, State
@@ -46,17 +46,26 @@ def add_fixture(
 @kernel
 def remove_fixture(s: State, owner: int, reason: int) -> None:
     """Remove every part of a fixture. Call `finish_fixtures` afterwards."""
-    body = s.bodies[s.fixtures[owner].body]
+    _remove_fixtures(s, s.bodies[s.fixtures[owner].body], owner, reason)
+
+
+@kernel
+def remove_all_fixtures(s: State, row: int, reason: int) -> None:
+    _remove_fixtures(s, s.bodies[row], NONE, reason)
+
+
+@inner
+def _remove_fixtures(s: State, body: Body, owner: int, reason: int) -> None:
     edge = body.first_edge[CONTACTS]
     while edge != NONE:
         following = next_edge(s.contacts, edge)
-        if s.fixtures[s.contacts[edge >> 1].fixtures[edge & 1]].owner == owner:
+        if owner == NONE or s.fixtures[s.contacts[edge >> 1].fixtures[edge & 1]].owner == owner:
             destroy_contact(s, edge >> 1, reason, True)
         edge = following
     before, row = NONE, body.first_fixture
     while row != NONE:
         fixture = s.fixtures[row]
-        if fixture.owner != owner:
+        if owner != NONE and fixture.owner != owner:
             before = row
         else:
             leave_tree(s, row)
@@ -106,22 +115,44 @@ def _refresh_contacts(s: State, row: int, owner: int, destroy: bool) -> None:
 
 
 @kernel
-def set_material(s: State, owner: int, material: Material) -> None:
-    """After a change of filter or of the sensor flag, call `refilter_body` too."""
-    body_row, old = s.fixtures[owner].body, s.fixtures[owner].material
-    # A begin and its end must be of one kind, so a contact cannot turn into an overlap.
-    toggled = old.sensor != material.sensor
-    if toggled:
-        _refresh_contacts(s, body_row, owner, True)
+def write_material(s: State, owner: int, material: Material) -> None:
+    """One of several changes to a body's fixtures, which `finish_materials` then follows."""
     row = owner
     while row != NONE and s.fixtures[row].owner == owner:
         fixture = s.fixtures[row]
-        if toggled and fixture.tree == DYNAMIC:
+        if fixture.material.sensor != material.sensor and fixture.tree == DYNAMIC:
             s.dynamic_sensors += 1 if material.sensor else -1
         fixture.material = material
         row = fixture.next
+
+
+@kernel
+def finish_materials(s: State, row: int) -> None:
+    _refresh_contacts(s, row, NONE, False)
+    finish_fixtures(s, row, False)
+
+
+@kernel
+def set_material(s: State, owner: int, material: Material) -> None:
+    """After a change of filter or of the sensor flag, call `refilter_body` too."""
+    body_row = s.fixtures[owner].body
+    # A begin and its end must be of one kind, so a contact cannot turn into an overlap.
+    if s.fixtures[owner].material.sensor != material.sensor:
+        _refresh_contacts(s, body_row, owner, True)
+    write_material(s, owner, material)
     _refresh_contacts(s, body_row, owner, False)
     finish_fixtures(s, body_row, False)
+
+
+@kernel
+def end_contacts_unless(s: State, row: int, sensor: bool) -> None:
+    """Before all of a body's fixtures get this sensor flag, end the contacts of those without."""
+    edge = s.bodies[row].first_edge[CONTACTS]
+    while edge != NONE:
+        following = next_edge(s.contacts, edge)
+        if s.fixtures[s.contacts[edge >> 1].fixtures[edge & 1]].material.sensor != sensor:
+            destroy_contact(s, edge >> 1, CHANGED, True)
+        edge = following
 
 
 @kernel

@@ -15,7 +15,7 @@ from ecsphys.gameplay.marked.functions import MARKED, Catalogue
 from ecsphys.gameplay.moments import Moment, worn_tweens
 from ecsphys.gameplay.scripts import Script, check_coroutine
 from ecsphys.gameplay.timers import Timer
-from ecsphys.gameplay.tweens import Tween
+from ecsphys.gameplay.tweens import Ease, Tween
 from ecsphys.gameplay.waitable import ScriptContext, Watcher, run_all
 from ecsphys.hooks.specs import hookimpl
 
@@ -66,7 +66,12 @@ class Director:
         return timer
 
     def tween(
-        self, target: object, seconds: float, ease: str, owner: Entity | None, goals: dict[str, Any]
+        self,
+        target: object,
+        seconds: float,
+        ease: Ease,
+        owner: Entity | None,
+        goals: dict[str, Any],
     ) -> Tween:
         tween = Tween(target, seconds, ease, _owner(owner), goals)
         self._add_tween(tween)

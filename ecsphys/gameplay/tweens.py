@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ecsphys import checks
 from ecsphys.components.color import rgba
@@ -34,7 +34,9 @@ def _elastic(t: float) -> float:
     return 1 - (1 - t) * (1 - t) * (1 - t) * Vec2(1.0, 0.0).rotated(5 * math.pi * t).x
 
 
-EASES: dict[str, Callable[[float], float]] = {
+Ease: TypeAlias = Literal["linear", "in", "out", "smooth", "back", "bounce", "elastic"]
+
+EASES: dict[Ease, Callable[[float], float]] = {
     "linear": lambda t: t,
     "in": lambda t: t * t,
     "out": lambda t: t * (2 - t),
@@ -53,7 +55,7 @@ class Tween(Waitable[None]):
     """Moves attributes of `target` to their goals. Await it to go on when it is done."""
 
     seconds: float
-    ease: str
+    ease: Ease
     owner: Entity | None
     done: bool
     """Whether it has arrived or been cancelled."""
@@ -63,7 +65,12 @@ class Tween(Waitable[None]):
     target: object = field(default=None, metadata=UNSAVED)
 
     def __init__(
-        self, target: object, seconds: float, ease: str, owner: Entity | None, goals: dict[str, Any]
+        self,
+        target: object,
+        seconds: float,
+        ease: Ease,
+        owner: Entity | None,
+        goals: dict[str, Any],
     ) -> None:
         if not goals:
             raise InvalidValueError("A tween needs an attribute to move, as in opacity=0.")

@@ -19,7 +19,7 @@ from ecsphys.geometry.vector import Vec2, VecLike
 
 
 class Chain(Value):
-    """A two-sided line through any number of points, for terrain. A loop is hollow.
+    """A two-sided line through points, for terrain. A loop is hollow.
 
     Each link knows its neighbours, so nothing bumps on the joints. A chain that ends where it
     began is a loop. Where a line is split into several chains, `before` and `after` are the

@@ -1,7 +1,8 @@
 """Checking and tidying the points that define a polygon or a chain."""
 
 import math
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set, Sized
+from itertools import islice
 from reprlib import repr as brief
 from typing import Any
 
@@ -13,8 +14,13 @@ from ecsphys.geometry.packed import MOST_VERTICES
 SMALLEST = 1e-9
 """The least size of a shape, in metres."""
 
+MOST_POINTS = 2_000_001
+"""In any outline: a chain of them has as many links as a world has fixtures."""
+MOST_POLYGON_POINTS = 65_536
+"""Before those that are no corners are dropped."""
 
-def read_points(points: Any, name: str) -> list[Point]:
+
+def read_points(points: Any, name: str, most: int = MOST_POINTS) -> list[Point]:
     """Finite pairs, from any ordered collection of them."""
     try:
         if isinstance(points, str | bytes | Set | Mapping):
@@ -24,6 +30,12 @@ def read_points(points: Any, name: str) -> list[Point]:
         raise InvalidTypeError(
             f"{name} needs a list of points (x, y), in order, not {brief(points)}."
         ) from None
+    # They are counted first, since checking them takes far longer.
+    if not isinstance(points, Sized):
+        points = list(islice(given, most + 1))
+        given = iter(points)
+    if len(points) > most:
+        raise LimitError(f"{name} has more than {most:,} points; use fewer, or split it.")
     return [checks.pair(point, f"{name} point {i}") for i, point in enumerate(given)]
 
 

@@ -13,7 +13,7 @@ from ecsphys.geometry.base import vectors
 from ecsphys.geometry.core import ORIGIN, Core, place
 from ecsphys.geometry.packed import MOST_VERTICES
 from ecsphys.geometry.packing import pack_box, pack_circle
-from ecsphys.geometry.rings import SMALLEST, convex_ring, read_points
+from ecsphys.geometry.rings import MOST_POLYGON_POINTS, SMALLEST, convex_ring, read_points
 from ecsphys.geometry.values import ConvexValue, Placed, read_placement, size
 from ecsphys.geometry.vector import Vec2, VecLike
 
@@ -132,7 +132,7 @@ class Polygon(ConvexValue):
     """
 
     def __init__(self, points: Iterable[VecLike], radius: float = 0.0) -> None:
-        corners = convex_ring(read_points(points, "Polygon"))
+        corners = convex_ring(read_points(points, "Polygon", MOST_POLYGON_POINTS))
         self._core = Core(corners, checks.non_negative(radius, "Polygon radius"))
 
     @property

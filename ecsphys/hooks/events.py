@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from ecsphys import checks
 from ecsphys.components.fixture import Fixture
@@ -13,6 +13,10 @@ from ecsphys.jit.layouts import split_layout
 from ecsphys.storage.contacts import END, REASONS, ContactEvent
 
 Side = tuple[Fixture, Entity]
+
+Reason: TypeAlias = Literal[
+    "parted", "despawned", "removed", "filtered", "disabled", "outside", "changed"
+]
 
 HEAD, _TAIL = split_layout(ContactEvent, "reason")
 """Unpacks an event's type and its two fixtures, and leaves the rest as bytes."""
@@ -120,9 +124,9 @@ class Contact:
         return self._record.recycled
 
     @property
-    def reason(self) -> str | None:
+    def reason(self) -> Reason | None:
         """Why it ended: parted, despawned, removed, filtered, disabled, outside or changed."""
-        return REASONS[self._record.reason] if self._event_type == END else None
+        return cast(Reason, REASONS[self._record.reason]) if self._event_type == END else None
 
     @property
     def friction(self) -> float:

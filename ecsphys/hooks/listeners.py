@@ -10,6 +10,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from itertools import count, product
+from math import floor, frexp, ldexp
 from operator import attrgetter
 from typing import Any
 
@@ -206,7 +207,7 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
             bits = self._bit(first), self._bit(second)
             changed |= tally(self._pairs[listener.event_type], bits, change)
         if listener.event_type == HIT:
-            changed |= tally(self._hit_speeds, listener.min_speed, change)
+            changed |= tally(self._hit_speeds, _rounded_down(listener.min_speed), change)
         if changed:
             self.publish()
 
@@ -231,6 +232,12 @@ def _sides(listener: Listener) -> list[tuple[Entity, Entity | None]]:
     """Each entity among the filters, with the other filter if that is an entity too."""
     first, second = (each if isinstance(each, Entity) else None for each in listener.filters)
     return [(one, other) for one, other in ((first, second), (second, first)) if one is not None]
+
+
+def _rounded_down(speed: float) -> float:
+    """To five bits, so that listeners that each have their own speed share a few thresholds."""
+    mantissa, exponent = frexp(speed)
+    return ldexp(floor(mantissa * 32), exponent - 5)
 
 
 def tally(counts: dict[Any, int], key: Any, change: int) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from ecsphys.world.inspection import DebugView, Stats
     from ecsphys.world.world import World
 
-OVERLAYS = ("contacts", "boxes", "tree", "islands", "sleep", "joints", "times")
+Overlay: TypeAlias = Literal["contacts", "boxes", "tree", "islands", "sleep", "joints", "times"]
+OVERLAYS: tuple[Overlay, ...] = get_args(Overlay)
 
 FRESH, RECYCLED = "#ff4d5e", "#4dffa6"
 BOXES, TREE, ASLEEP, JOINTS = "#ff8ae2", "#ffe98a90", "#0a1440a0", "#5ee7ff"
@@ -34,7 +35,7 @@ def draw_times(world: World, names: Collection[str], hud: Canvas) -> None:
         _times(world.stats, hud)
 
 
-def _insides(view: DebugView, shown: set[str], canvas: Canvas, pixel: float) -> None:
+def _insides(view: DebugView, shown: set[Overlay], canvas: Canvas, pixel: float) -> None:
     if "sleep" in shown:
         asleep = view.body_asleep
         canvas.circles(view.body_centers[asleep], view.body_radii[asleep] * 0.6, ASLEEP)

@@ -2,6 +2,7 @@
 
 from ecsphys.collision.broadphase.search import add_pairs, list_outside, refit, search_trees
 from ecsphys.hooks.vetoes import ask_new_pairs
+from ecsphys.storage import store
 from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.plugin_paths.broadphase import search
 
@@ -16,7 +17,9 @@ class BroadphaseSystem(PhysicsSystem):
         if state.bounded and list_outside(state):
             self._disable_outsiders()
         if (state.boxes_stale or state.moved.count) and refit(state):
-            self._store.reserve_contacts(self._search())
+            found = self._search()
+            store.check_contacts(state.contact_count + found)
+            self._store.reserve_contacts(found)
             add_pairs(state)
         if state.needs_filter:
             state.needs_filter = False
@@ -25,7 +28,7 @@ class BroadphaseSystem(PhysicsSystem):
     def _search(self) -> int:
         if delegate := self._slots.delegates.get("broadphase"):
             return search(delegate)
-        return self._store.fill_sort_buffer(search_trees)
+        return self._store.fill_sort_buffer(search_trees, store.MOST_CONTACTS)
 
     def _disable_outsiders(self) -> None:
         owners = self._store.bodies.owners

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ecsphys.algorithms.builtin import IN_KERNELS, register_algorithms
-from ecsphys.algorithms.registry import DEFAULTS, Registry, describe
+from ecsphys.algorithms.registry import DEFAULTS, Registry, SlotName, describe
 from ecsphys.bridge.plugin_algorithms import revisit_all
 from ecsphys.errors import UnknownNameError
 from ecsphys.hooks import discovery
@@ -16,13 +16,13 @@ class AlgorithmSlots:
         self._hooks = hooks
         self.registry = Registry()
         register_algorithms(self.registry)
-        self.names: dict[str, str] = {}
+        self.names: dict[SlotName, str] = {}
         self.algorithms: dict[str, Any] = {}
         self.delegates: dict[str, Delegate] = {}  # the algorithms that kernels cannot run
         for slot, name in DEFAULTS.items():
             self.choose(slot, name)
 
-    def choose(self, slot: str, name: str) -> None:
+    def choose(self, slot: SlotName, name: str) -> None:
         if isinstance(name, str) and self.names.get(slot) == name:
             return
         self.algorithms[slot] = algorithm = self._create(slot, name)
@@ -42,7 +42,7 @@ class AlgorithmSlots:
             if name not in self.registry.names(slot):
                 self.choose(slot, DEFAULTS[slot])
 
-    def _create(self, slot: str, name: str) -> Any:
+    def _create(self, slot: SlotName, name: str) -> Any:
         """Make an algorithm. If its name is unknown here, say which installed plugin has it."""
         unknown = isinstance(name, str) and name not in self.registry.names(slot)
         if unknown and (providers := discovery.providers(slot, name)):

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from ecsphys import checks
 from ecsphys.algorithms.outputs import BadOutputError
-from ecsphys.algorithms.registry import SLOTS
+from ecsphys.algorithms.registry import SLOTS, SlotName
 from ecsphys.errors import EcsphysError, InvalidTypeError
 
 MOST_TRIES = 2000
@@ -36,7 +36,7 @@ def require(holds: object, complaint: str) -> None:
         raise BreachError(complaint)
 
 
-def factory_of(slot: str, given: Any) -> Callable[[], Any]:
+def factory_of(slot: SlotName, given: Any) -> Callable[[], Any]:
     method = SLOTS[slot].method
     is_instance = not isinstance(given, type) and hasattr(given, method)
     factory: Callable[[], Any] = (lambda: deepcopy(given)) if is_instance else given
@@ -46,7 +46,7 @@ def factory_of(slot: str, given: Any) -> Callable[[], Any]:
 
 
 def search(
-    slot: str,
+    slot: SlotName,
     given: Any,
     make: Callable[[Random, float], C],
     verify: Callable[[Any, C], None],

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ecsphys.algorithms.registry import SlotName
 from ecsphys.ecs.turns import TakesTurns
 from ecsphys.world.core import WorldCore
 from ecsphys.world.plugins import Plugins
@@ -52,6 +53,6 @@ class Algorithms(WorldCore):
         """The active plugins, which can be added and removed at any time."""
         return self._engine.plugins
 
-    def algorithms(self, slot: str) -> list[str]:
+    def algorithms(self, slot: SlotName) -> list[str]:
         """The names that a slot, such as "broadphase", can take with this world's plugins."""
         return self._engine.slots.registry.names(slot)

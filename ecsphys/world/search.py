@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from reprlib import repr as brief
 from typing import Any, TypedDict
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecsphys import checks
-from ecsphys.collision.queries.probes import CAST, Query
+from ecsphys.collision.queries.probes import CAST, RAY, Query
 from ecsphys.collision.queries.ray_batches import Bundle, RayHit, cast_rays
 from ecsphys.collision.queries.search import Findings, Found, search, search_one
 from ecsphys.components.binding import TableBinding
@@ -39,6 +40,8 @@ _BARE_POINT = (
 )
 _FROM_THE_START = (-1.0, 0)
 _GROWTH = 4
+# A batch of rays gets past one refused fixture in each round, so those with many ahead go alone.
+_MOST_ROUNDS = 16
 
 
 class QueryOptions(TypedDict, total=False):
@@ -183,14 +186,21 @@ class Search:
     def rays(self, starts: NDArray[np.float64], ends: NDArray[np.float64]) -> NDArray[Any]:
         """A `RayHit` for each ray. Those stopped by what `tests` refuse are cast again."""
         verdicts: dict[Fixture, bool] = {}
-        hits = self._cast(starts, ends, np.zeros(0, np.bool_))
+
+        def passes(fixture: Fixture) -> bool:
+            if fixture not in verdicts:
+                verdicts[fixture] = all(test(fixture) for test in self.tests)
+            return verdicts[fixture]
+
+        hits, rounds = self._cast(starts, ends, np.zeros(0, np.bool_)), 0
         while self.tests:
             owners = self.binding.store.fixtures.owners
             struck = [owners[row][0] for row in np.unique(hits["fixture"]).tolist() if row != NONE]
             placed = [fixture._rows for fixture in struck]
-            for fixture in struck:
-                if fixture not in verdicts:
-                    verdicts[fixture] = all(test(fixture) for test in self.tests)
+            stopping = [fixture for fixture in struck if not passes(fixture)]
+            if (rounds := rounds + 1) == _MOST_ROUNDS:
+                deep = np.isin(hits["fixture"], [row for each in stopping for row in each._rows])
+                self._ask_along(starts[deep], ends[deep], passes)
             # The extra row is the one that a miss, at NONE, reads.
             refused = np.zeros(len(self.binding.store.fixtures.owners) + 1, np.bool_)
             refused[[row for f, kept in verdicts.items() if not kept for row in f._rows]] = True
@@ -200,6 +210,16 @@ class Search:
                 break
             hits[again] = self._cast(starts[again], ends[again], refused)
         return hits
+
+    def _ask_along(
+        self, starts: NDArray[Any], ends: NDArray[Any], test: Callable[[Fixture], bool]
+    ) -> None:
+        """Put to a test, ray by ray, each fixture up to the first that passes."""
+        single = copy(self)
+        single.tests = (test,)
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            single.ask = (RAY, *start, *end, 0.0, 1.0)
+            single.first()
 
     def _cast(
         self, starts: NDArray[Any], ends: NDArray[Any], refused: NDArray[Any]

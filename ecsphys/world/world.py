@@ -1,7 +1,6 @@
 """The world."""
 
 from collections.abc import Iterable
-from threading import get_ident
 from types import TracebackType
 from typing import Any, Self
 
@@ -16,8 +15,7 @@ from ecsphys.components.parent import Parent
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics.islands.sleep import wake_all
-from ecsphys.ecs.entity import Entity, check_key
-from ecsphys.ecs.turns import brief, out_of_turn
+from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import Bounds
 from ecsphys.geometry.vector import Vec2, VecLike, vector
@@ -27,12 +25,13 @@ from ecsphys.world.engine import Engine
 from ecsphys.world.group import Group, fill, own_rows
 from ecsphys.world.inspection import Inspection
 from ecsphys.world.listening import Listening
+from ecsphys.world.lookups import Lookups
 from ecsphys.world.queries import Queries
 from ecsphys.world.saving.methods import Saving
 from ecsphys.world.stepping import Stepping
 
 
-class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
+class World(Lookups, Algorithms, Queries, Saving, Stepping, Listening, Inspection):
     """Entities, and the physics that moves them. Several worlds can live side by side.
 
     Inside `with world:`, and in its listeners and systems, plain `esper` calls act on it.
@@ -104,40 +103,6 @@ class World(Algorithms, Queries, Saving, Stepping, Listening, Inspection):
         return Group(
             self._engine.binding, tuple(spawn_many(self._engine.binding, components, motion))
         )
-
-    @out_of_turn
-    def query(self, *types: type | str) -> list[tuple[Any, ...]]:
-        """`(entity, component, ...)` for each entity with all the types and tags, oldest first.
-
-        Tags only filter. The list is a copy, so the loop over it may spawn and despawn.
-        `Joint` stands for every kind of joint, and gives a row for each joint.
-        """
-        try:
-            return self._engine.database.queries[types].copy()
-        except (KeyError, TypeError):
-            pass
-        return self._query(types)
-
-    @brief
-    def _query(self, types: tuple[type | str, ...]) -> list[tuple[Any, ...]]:
-        if not types:
-            raise InvalidValueError("query needs a component type or a tag; see `world.entities`.")
-        for key in types:
-            check_key(key, "query")
-        self._engine.database.check_open()
-        return self._engine.database.query(types)
-
-    @out_of_turn
-    def count(self, type_or_tag: type | str) -> int:
-        """How many entities have a component type or a tag. `Joint` counts joints of every kind."""
-        check_key(type_or_tag, "count")
-        database = self._engine.database
-        if (holder := database.turn.holder) and holder != get_ident():
-            return database.turn.run(self.count, type_or_tag)
-        if members := database.index.get(type_or_tag):
-            return len(members)
-        database.check_open()
-        return database.count(type_or_tag)
 
     @property
     def entities(self) -> list[Entity]:

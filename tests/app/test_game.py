@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 
@@ -178,3 +180,58 @@ def test_a_whole_game_runs_without_importing_pyglet():
         "assert 'pyglet' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], timeout=300).returncode == 0
+
+
+@pytest.mark.parametrize("change", ["pop", "restart"])
+def test_a_scene_closes_whole_though_a_scripts_finally_raises(change):
+    log = []
+
+    def fragile(scene):
+        async def idle(number):
+            try:
+                await ep.wait.seconds(99)
+            finally:
+                log.append(number)
+                if number != 1:
+                    raise ZeroDivisionError(number)
+
+        for number in range(3):
+            scene.start(idle(number))
+        return scene.world
+
+    with Session(game := ep.Game(rolling), isolated=True) as session:
+        game.push(fragile)
+        session.tick()
+        scene = game.scene
+        getattr(game, change)()
+        with pytest.raises(ZeroDivisionError) as error:
+            session.tick()
+        assert log == [0, 1, 2] and "ZeroDivisionError(2)" in error.value.__notes__[-1]
+        assert scene not in game.scenes and "closed" in repr(scene.state)
+        session.tick()
+        assert [each.name for each in game.scenes] == ["rolling"]
+
+
+@pytest.mark.parametrize("ease", ["back", "elastic"])
+def test_a_tween_that_overshoots_what_an_attribute_can_take_ends_at_its_goal(ease):
+    with ep.Playtest(ep.Game(rolling)) as play:
+        text, solid = ep.Text("Go"), play.scene.state[ep.Collider]
+        play.scene.tween(text, 0.5, ease, size=0)
+        play.scene.tween(solid, 0.5, ease, friction=0)
+        play.run(0.6)
+        assert text.size == solid.friction == 0
+
+
+@pytest.mark.parametrize("way", [copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))])
+def test_a_scenes_world_can_be_copied_and_steps_on_alike(way):
+    async def idle():
+        await ep.wait.seconds(99)
+
+    with ep.Playtest(ep.Game(rolling)) as play:
+        play.scene.start(idle())
+        play.scene.after(9, "bell")
+        play.run(0.2)
+        twin = way(play.scene.world)
+        play.run(0.5)
+        twin.step(30)
+        assert twin.state_hash() == play.scene.world.state_hash()

@@ -123,3 +123,24 @@ def test_mistakes_fail_at_once():
         world.on_end("a", "b", "c")
     with pytest.raises(ValueError, match="another world"):
         ep.World().on_hit(ground)
+
+
+def test_a_joint_as_a_filter_matches_an_entity_with_any_kind_of_joint(lab):
+    post, heard = lab.fixed((9, 9), ep.Circle(0.1)), []
+    lab.world.on_begin(ep.Joint, lab.ground)(lambda first, *_: heard.append(first))
+    _plain, hinged, later = lab.box(-3, 1), lab.box(0, 1), lab.box(3, 2)
+    hinged.add(ep.RevoluteJoint(post, lab.box(9, 7), (9, 9)))
+    lab.world.step()
+    later.add(ep.DistanceJoint(post, lab.box(12, 9)))
+    lab.world.step(60)
+    assert heard == [hinged, later]
+
+
+@pytest.mark.parametrize("speed", [1.03, 4.99, 77.7])
+def test_min_speed_is_exact(make_lab, speed):
+    lab, heard = make_lab(gravity=(0, 0)), []
+    slow, fast = (lab.ball((x, 0.16), (0, -speed * x)) for x in (0.999, 1.001))
+    slow[ep.Transform].position = -5, 0.16
+    lab.world.on_hit(None, lab.ground, min_speed=speed)(lambda ball, *_: heard.append(ball))
+    lab.world.step(3)
+    assert heard == [fast]

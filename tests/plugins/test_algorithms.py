@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import ecsphys as ep
@@ -105,3 +106,8 @@ def test_spatial_hash_compiles_when_chosen_and_never_later_even_with_no_folder_t
         [sys.executable, "-c", READ_ONLY], capture_output=True, text=True, env=os.environ
     )
     assert (done.stdout.split(), done.stderr) == (["True", "0"], "")
+
+
+def test_the_spatial_hash_refuses_a_crowd_before_it_takes_the_memory():
+    with pytest.raises(ep.errors.LimitError, match="pairs of boxes overlap"):
+        SpatialHash().pairs(np.tile([0.0, 0.0, 1.0, 1.0], (50_000, 1)))

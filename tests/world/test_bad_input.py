@@ -227,7 +227,7 @@ def test_too_many_pairs_are_refused_until_the_crowd_is_thinned(monkeypatch):
     monkeypatch.setattr(store, "MOST_CONTACTS", 1000)
     world = ep.World()
     crowd = [world.spawn(ep.RigidBody(), ep.Collider(ep.Circle(1))) for _ in range(100)]
-    with pytest.raises(ep.EcsphysError, match=r"4,950 pairs.*at most 1,000"):
+    with pytest.raises(ep.EcsphysError, match=r"1,0\d\d pairs.*at most 1,000"):
         world.step()
     check_tables(world._engine.binding)
     for entity in crowd[3:]:

@@ -260,3 +260,23 @@ def test_a_hit_knows_how_far_it_went_and_still_unpacks_into_five():
     assert [hit.distance for hit in casts] == pytest.approx([3.5] * 3, abs=0.01)
     *_, fraction = rays[0]
     assert len(rays[0]) == 5 and fraction == pytest.approx(4 / 15)
+
+
+def test_a_changed_copy_of_a_hit_keeps_its_distance(world, row):
+    hit = world.raycast((-3, 0), (7, 0))
+    assert hit._replace(fraction=0.9).distance == hit.distance == 2.5
+    assert hit._replace(distance=1.0) == hit and hit._replace(distance=1.0).distance == 1.0
+
+
+@pytest.mark.parametrize("depth", [3, 15, 16, 17, 70])
+def test_a_batch_sees_through_many_fixtures_and_asks_once_of_each_on_the_way(world, row, depth):
+    asked = []
+
+    def where(fixture):
+        asked.append(fixture.entity)
+        return fixture.entity is row[depth]
+
+    starts = [(-5, 0), (-5, 0.2), (2 * depth - 1, 0), (-5, 9)]
+    hits = world.raycast_batch(starts, np.add(starts, (500, 0)), where=where, ignore=row[1])
+    assert hits.entities.tolist() == [row[depth]] * 3 + [0]
+    assert sorted(asked) == [row[0], *row[2 : depth + 1]]

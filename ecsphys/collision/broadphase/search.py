@@ -5,7 +5,8 @@ the move buffer, are looked up. There is a tree for each kind of body, and a sta
 the static one. Pairs are never removed here: the narrowphase sees when their boxes have parted.
 
 A search only fills `sort_buffer` with candidates. If they do not fit, Python makes room and
-retries. `add_pairs` sorts them, so the order in which they were found never shows.
+retries. `add_pairs` sorts them, so the order in which they were found never shows. A search gives
+up once it has more than `most`, which Python refuses: n boxes at one point make n * n / 2 pairs.
 """
 
 from ecsphys.collision.broadphase import tree as trees
@@ -21,7 +22,7 @@ from ecsphys.collision.broadphase.pairs import (
 from ecsphys.collision.convex import bounds
 from ecsphys.collision.poses import pose_of
 from ecsphys.geometry.packed import Aabb
-from ecsphys.jit import Table, atomic_add, inner, kernel, local, pointer_to
+from ecsphys.jit import Table, atomic_add, atomic_read, inner, kernel, local, pointer_to
 from ecsphys.storage.bodies import DYNAMIC, FIRST_AWAKE, NONE, STATIC
 from ecsphys.storage.pair_table import fit_buckets
 from ecsphys.storage.parallel import parallel_for
@@ -67,11 +68,13 @@ def update_trees(s: State) -> None:
 
 
 @inner
-def _search_range(s: State, unused: int, begin: int, end: int) -> None:
+def _search_range(s: State, most: int, begin: int, end: int) -> None:
     search = local(trees.Search)
     for index in range(begin, end):
         row = s.moved[index]
         kind, box = s.fixtures[row].tree, s.fat_boxes[row]
+        if atomic_read(s.queue.cells, COUNTER) > most:
+            return
         if kind == NONE:
             continue
         for tree in range(int(kind == STATIC), DYNAMIC + 1):
@@ -96,12 +99,12 @@ def _offer(s: State, first: int, second: int) -> None:
 
 
 @kernel
-def search_trees(s: State) -> int:
+def search_trees(s: State, most: int) -> int:
     """Look up each moved box in the trees. Returns the number of new pairs."""
     update_trees(s)
     fit_buckets(s)
     s.queue.cells[COUNTER] = 0
-    parallel_for(s, pointer_to(_search_range, s), 0, 0, s.moved.count, _GRAIN)
+    parallel_for(s, pointer_to(_search_range, s), most, 0, s.moved.count, _GRAIN)
     s.sort_buffer.count = s.queue.cells[COUNTER]
     return s.sort_buffer.count
 

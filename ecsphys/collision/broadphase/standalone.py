@@ -1,4 +1,7 @@
-"""The built-in broadphases over a plain table of boxes, with no world."""
+"""The built-in broadphases over a plain table of boxes, with no world.
+
+Each gives up once it has more pairs than fit, and more than `most`, which Python refuses.
+"""
 
 from ecsphys.collision.broadphase import tree as trees
 from ecsphys.collision.broadphase.aabb import overlaps
@@ -15,22 +18,31 @@ def _emit(pairs: Table[int], first: int, second: int) -> None:
     pairs.count += 2
 
 
+@inner
+def _too_many(pairs: Table[int], most: int) -> bool:
+    return pairs.count > max(pairs.capacity, 2 * most)
+
+
 @kernel
-def brute_pairs(boxes: Table[Aabb], pairs: Table[int]) -> None:
+def brute_pairs(boxes: Table[Aabb], pairs: Table[int], most: int) -> None:
     """Test every pair."""
     for first in range(boxes.count):
+        if _too_many(pairs, most):
+            return
         for second in range(first + 1, boxes.count):
             if overlaps(boxes[first], boxes[second]):
                 _emit(pairs, first, second)
 
 
 @kernel
-def sweep_and_prune(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) -> None:
+def sweep_and_prune(boxes: Table[Aabb], order: Table[int], pairs: Table[int], most: int) -> None:
     """Test each box against those that begin before it ends, along x.
 
     `boxes` are sorted by their left sides, and `order` gives their rows.
     """
     for first in range(boxes.count):
+        if _too_many(pairs, most):
+            return
         box = boxes[first]
         for second in range(first + 1, boxes.count):
             other = boxes[second]
@@ -41,10 +53,14 @@ def sweep_and_prune(boxes: Table[Aabb], order: Table[int], pairs: Table[int]) ->
 
 
 @kernel
-def tree_pairs(tree: Tree, boxes: Table[Aabb], found: Table[i32], pairs: Table[int]) -> None:
+def tree_pairs(
+    tree: Tree, boxes: Table[Aabb], found: Table[i32], pairs: Table[int], most: int
+) -> None:
     """Take in the tree's pending items, and find all its pairs."""
     trees.apply_pending(tree, boxes)
     for first in range(boxes.count):
+        if _too_many(pairs, most):
+            return
         found.count = 0
         trees.find_overlaps(tree, boxes[first], found)
         for hit in range(found.count):

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterable
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.outlines.regions import Points, as_points, cross, enclosed, without_repeats
 from ecsphys.geometry.vector import Vec2, VecLike
 
-METHODS = ("douglas-peucker", "visvalingam", "cluster")
+Method: TypeAlias = Literal["douglas-peucker", "visvalingam", "cluster"]
+METHODS: tuple[Method, ...] = get_args(Method)
 
 
 def simplify(
     points: Iterable[VecLike],
     tolerance: float,
-    method: str = "douglas-peucker",
+    method: Method = "douglas-peucker",
     *,
     closed: bool = True,
 ) -> list[Vec2]:

@@ -8,6 +8,7 @@ from ecsphys.bridge.plugin_algorithms import follow_boxes
 from ecsphys.collision.broadphase.aabb import FAR
 from ecsphys.collision.broadphase.search import search_trees, take_pairs
 from ecsphys.jit import Table
+from ecsphys.storage.store import MOST_CONTACTS
 from ecsphys.systems.plugin_paths.delegate import Delegate
 
 
@@ -24,7 +25,7 @@ def search(delegate: Delegate) -> int:
         # Nobody knows what it has seen, so next time every box will have changed.
         delegate.boxes.used.view(np.float64)[:] = -FAR
     if pairs is None or stale:
-        return store.fill_sort_buffer(search_trees)
+        return store.fill_sort_buffer(search_trees, MOST_CONTACTS)
     return store.fill_sort_buffer(take_pairs, Table.wrap(int, pairs))
 
 

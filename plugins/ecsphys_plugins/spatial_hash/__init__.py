@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ecsphys as ep
+from ecsphys.errors import LimitError
 
 __all__ = ["SpatialHash"]
 
@@ -30,11 +31,15 @@ class SpatialHash:
         if len(boxes) > len(self._grid.links):
             self._grid, refiled = kernels.empty(2 * len(boxes)), np.arange(len(boxes))
         kernels.refile(self._grid, boxes, refiled)
-        while (count := kernels.search(self._grid, boxes, changed, self._found)) >= len(
-            self._found
-        ):
+        while True:
+            count = kernels.search(self._grid, boxes, changed, self._found)
+            if count > kernels.MOST_FOUND:
+                raise LimitError(
+                    f"Over {kernels.MOST_FOUND // 2:,} pairs of boxes overlap; spread them out."
+                )
+            if count < len(self._found):
+                return self._found[:count].copy()
             self._found = np.empty((2 * count, 2), np.int64)
-        return self._found[:count].copy()
 
 
 @ep.hookimpl

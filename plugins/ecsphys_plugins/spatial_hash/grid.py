@@ -20,6 +20,8 @@ NONE = -1
 LEVELS, FINEST = 80, 10
 # The size, in cells, of the largest box that a level takes.
 LARGEST = 1.0
+# A search gives up past this. It may find a pair twice, and a world holds 4,000,000.
+MOST_FOUND = 10_000_000
 
 # A box is in two lists: its bucket's, and its level's.
 LINK = np.dtype([(name, np.int32) for name in ("next", "previous", "head")])
@@ -129,6 +131,8 @@ def search(grid: Grid, boxes: Array, changed: Array, found: Array) -> int:
         # The extra covers the rounding in a box's width.
         width, height = 1.000001 * level.width, 1.000001 * level.height
         for row in changed:
+            if count > MOST_FOUND:
+                return count
             if links[row].head == NONE:
                 continue
             left, right = _cell(boxes[row, 0] - width, scale), _cell(boxes[row, 2], scale)
