@@ -185,6 +185,13 @@ def find_ground(character: Character, database: Database) -> None:
         row.ground = GONE
 
 
+def lift_off(character: Character) -> None:
+    """Forget all that it was touching."""
+    character.ground = character.wall = character.ceiling = None
+    character.jumped = character.landed = character.crushed = False
+    character._controller.carried = Vec(0.0, 0.0)
+
+
 def _plain(value: Any) -> Any:
     return Vec2(value.x, value.y) if type(value) is Vec else value
 

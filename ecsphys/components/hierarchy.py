@@ -46,7 +46,7 @@ class Hierarchy:
 
     def __init__(self, binding: TableBinding) -> None:
         self._binding = binding
-        self.links = Table(Link)
+        self.links: Table[Link] = Table(Link)
         self.in_use = False
         """Whether there has been a child or a glide. Until then nobody need call."""
         self.roots: dict[Entity, Entity] = {}
@@ -192,6 +192,13 @@ class Hierarchy:
 
     def steer(self, step: object) -> None:
         steer_children(self._binding.state, self.links, self._in_order())
+
+    def foresee(self) -> None:
+        """Set the velocities that `steer` will in this step, for those who need them sooner."""
+        rows = self._in_order().used
+        unsteered = self._numbers[rows]
+        self.steer(None)
+        self._numbers[rows] = unsteered
 
     def follow(self, step: object) -> None:
         place_children(self._binding.state, self.links, self._in_order(), False)

@@ -4,8 +4,9 @@ import esper
 import numpy as np
 
 from ecsphys.collision.broadphase.search import update_trees
-from ecsphys.components.character import Character, address_of, find_ground
+from ecsphys.components.character import Character, address_of, find_ground, lift_off
 from ecsphys.components.collider import Collider
+from ecsphys.components.parent import Parent
 from ecsphys.components.path import Path, aim_along_path
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
@@ -33,14 +34,16 @@ class CharacterSystem(esper.Processor):
         self.__name__ = "Character"
         self._hooks, self._broadphase = hooks, broadphase
         self._state, self._database = hooks.state, hooks.binding.database
-        self._crowd = Crowd()
+        self._hierarchy, self._crowd = hooks.binding.hierarchy, Crowd()
         # This also keeps alive the controllers that the crowd points to.
         self._members: list[tuple[Entity, Character]] = []
+        self._passengers: list[Character] = []  # those with a parent, who only follow it
         self._outdated = True
         self._database.observe(Character, Observer(self._joined, self._left))
+        self._database.observe(Parent, Observer(self._reparented, self._reparented))
 
     def process(self, step: Step) -> None:
-        if not (self._members or self._database.count(Character)):
+        if not (self._members or self._passengers or self._database.count(Character)):
             return
         if not self._state.detect_only:
             self._drive_kinematics(step.dt)
@@ -50,6 +53,8 @@ class CharacterSystem(esper.Processor):
                 break
             self._broadphase.process(step)
             self._survey()
+        for character in self._passengers:
+            lift_off(character)
         if move_characters(self._state, self._crowd):
             self._tell_news()
 
@@ -60,17 +65,23 @@ class CharacterSystem(esper.Processor):
     def _left(self, entity: Entity, character: Character) -> None:
         self._outdated = True
 
+    def _reparented(self, entity: Entity, parent: Parent) -> None:
+        self._outdated |= entity.alive and Character in entity
+
     def _drive_kinematics(self, dt: float) -> None:
-        """Give bodies with a path or a target the velocity that the solver is about to."""
+        """Give bodies with a path, a target or a parent the velocity that the solver will."""
         if Path in self._database.index:
             for entity, path in self._database.query((Path,)):
                 aim_along_path(entity, path, dt)
         if self._state.kinematic_targets.count:
             steer_to_targets(self._state)
+        if self._hierarchy.roots:
+            self._hierarchy.foresee()
 
     def _survey(self) -> None:
         state, crowd = self._state, self._crowd
-        if self._outdated or len(self._members) != self._database.count(Character):
+        enrolled = len(self._members) + len(self._passengers)
+        if self._outdated or enrolled != self._database.count(Character):
             self._enrol()
         if list_unready(state, crowd):
             for index in crowd.unready.used.tolist():
@@ -78,16 +89,19 @@ class CharacterSystem(esper.Processor):
             self._enrol()
             list_unready(state, crowd)
         update_trees(state)
-        while not survey(state, crowd):
+        while not survey(state, crowd, self._hierarchy.links):
             needed, crowd.found.count = crowd.found.count, 0
             crowd.found.reserve(needed)
             crowd.sorting.reserve(2 * crowd.most_found)
             crowd.mover.neighbours.reserve(crowd.most_found)
 
     def _enrol(self) -> None:
-        """Make the crowd anew from the entities that have a `Character`."""
+        """Make the crowd anew from the entities that have a `Character`, and no parent."""
         crowd, body_row = self._crowd, self._database.body_row
         members = self._database.query((Character,))
+        children = self._hierarchy.roots
+        self._passengers = [each for entity, each in members if entity in children]
+        members = [member for member in members if member[0] not in children]
         count = len(members)
         listed = [(address_of(each), entity, body_row(entity)) for entity, each in members]
         columns = np.array(listed, np.int64).reshape(count, 3)

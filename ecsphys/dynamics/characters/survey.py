@@ -17,8 +17,9 @@ from ecsphys.collision.poses import pose_of
 from ecsphys.dynamics.characters.neighbours import FARTHEST_CARRY, carry_of, has_ground, lag_of
 from ecsphys.dynamics.characters.rest import fingerprint, is_within
 from ecsphys.dynamics.characters.sweeps import SKIN, shape_of
+from ecsphys.dynamics.hierarchy import Link
 from ecsphys.geometry.packed import LINK, Aabb
-from ecsphys.jit import Vec, inner, kernel, length, local, right, rotation_of, sqrt
+from ecsphys.jit import Table, Vec, inner, kernel, length, local, right, rotation_of, sqrt
 from ecsphys.storage.bodies import DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE
 from ecsphys.storage.characters import UNKNOWN, Controller, Crowd, Member, member_of
 from ecsphys.storage.sorting import add_sort_item, sort_by_key
@@ -157,10 +158,18 @@ def _warn_of_changes(s: State, crowd: Crowd, widest: float) -> None:
 
 
 @inner
-def _is_allowed(s: State, own: Member, row: int) -> bool:
-    """Whether the filters let a fixture stop a character."""
+def _root_of(links: Table[Link], body: int) -> int:
+    root = body
+    while root < links.count and links[root].depth > 0:
+        root = links[root].parent
+    return root
+
+
+@inner
+def _is_allowed(s: State, links: Table[Link], own: Member, row: int) -> bool:
+    """Whether the filters let a fixture stop a character. What it carries never does."""
     a, b = s.fixtures[own.fixture], s.fixtures[row]
-    if b.material.sensor or not may_collide(s, a, b):
+    if b.material.sensor or _root_of(links, b.body) == own.body or not may_collide(s, a, b):
         return False
     if not (s.listener_masks.asks_pairs or a.material.custom_filter or b.material.custom_filter):
         return True
@@ -180,7 +189,9 @@ def _may_enter(s: State, crowd: Crowd, row: int, box: Aabb) -> bool:
 
 
 @inner
-def _list_neighbours(s: State, crowd: Crowd, own: Member, peer_travel: float) -> None:
+def _list_neighbours(
+    s: State, crowd: Crowd, links: Table[Link], own: Member, peer_travel: float
+) -> None:
     """Set a member's room, and list all that it could touch from there. It counts past the end."""
     c, body, shape = own.controller, s.bodies[own.body], shape_of(s, own.fixture)
     travel = _travel(s, own) + own.threat
@@ -200,7 +211,7 @@ def _list_neighbours(s: State, crowd: Crowd, own: Member, peer_travel: float) ->
                 row = search.found[hit]
                 if row == own.fixture or not overlaps(wide, s.fat_boxes[row]):
                     continue
-                if _may_enter(s, crowd, row, box) and _is_allowed(s, own, row):
+                if _may_enter(s, crowd, row, box) and _is_allowed(s, links, own, row):
                     if found.count < found.capacity:
                         found[found.count] = row
                     found.count += 1
@@ -220,7 +231,7 @@ def _invite_pairs(s: State, crowd: Crowd) -> None:
 
 
 @kernel
-def survey(s: State, crowd: Crowd) -> bool:
+def survey(s: State, crowd: Crowd, links: Table[Link]) -> bool:
     """Call after `list_unready`, with the trees up to date. Returns whether its lists fit."""
     _order_turns(s, crowd)
     widest = peer_travel = 0.0
@@ -242,7 +253,7 @@ def survey(s: State, crowd: Crowd) -> bool:
     for place in range(crowd.order.count):
         own = crowd.members[crowd.order[place].first]
         if not own.resting:
-            _list_neighbours(s, crowd, own, peer_travel)
+            _list_neighbours(s, crowd, links, own, peer_travel)
     room = min(crowd.mover.neighbours.capacity, crowd.sorting.capacity // 2)
     if crowd.found.count > crowd.found.capacity or crowd.most_found > room:
         return False

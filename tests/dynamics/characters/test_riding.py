@@ -255,3 +255,37 @@ def test_lands_on_a_heavy_dynamic_lift_without_stopping_it(speed):
     course.run(40)
     assert course.character.ground == lift
     assert body.velocity.y == approx(speed, rel=0.02)
+
+
+@pytest.mark.parametrize("speed", [1, 10, 50])
+def test_keeps_its_spot_on_the_child_of_a_body_on_a_path(speed):
+    course, path = Course(ground=None), ep.Path([(0, 3), (2, 5)], 0, "ping-pong")
+    crane = course.spawn((0, 3), mover(), path)
+    cradle = course.block(-1, -0.2, 1, 0, mover(), ep.Parent(crane, (0, -3.1)))
+    course.settle()
+    path.speed = speed
+    assert np.abs(ride(course, cradle, 130) - (0, 0.1)).max() < GAP
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+@pytest.mark.parametrize("reach", [0.2, 0.36, 0.6])
+def test_solid_shield_that_it_holds_changes_no_run_or_jump(kind, reach):
+    armed, bare = Course().settle(), Course().settle()
+    arm = armed.world.spawn(ep.Parent(armed.hero, (0, 0.6)))
+    armed.world.spawn(ep.Parent(arm, (reach, 0)), ep.RigidBody(kind), ep.Collider(ep.Box(0.1, 1)))
+    for controls in (1, False), (-1, True), (0, False):
+        assert armed.run(30, *controls) == approx(bare.run(30, *controls))
+
+
+def test_one_with_a_parent_follows_it_and_falls_from_rest_when_let_go():
+    course = Course().settle()
+    bird = course.spawn((0, 20), mover(2, 0))
+    course.hero.add(ep.Parent(bird, (0, -2)))
+    snapshot = course.world.snapshot()
+    for _ in range(2):
+        assert course.run(60)[-1] == approx((2, 18, 0))
+        course.hero.remove(ep.Parent)
+        assert course.run(30)[-1] == approx((2, 18 - 3.75, 0))
+        course.world.restore(snapshot)
+        course.run(1)
+        course.world.restore(snapshot)
