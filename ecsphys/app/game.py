@@ -222,8 +222,7 @@ class Game(SpellChecked):
         raise StateError("Scenes keep changing scene while they are set up, without ever ticking.")
 
     def _switch(self, setup: Setup, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
-        self._close()
-        self._push(setup, args, keywords)
+        run_all([self._close, partial(self._push, setup, args, keywords)])
 
     def _push(self, setup: Setup, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         if not self._scenes:

@@ -23,7 +23,8 @@ GUARD_FILE = "<ecsphys turn>"
 presses: list[Handler] = []
 """Those held back, each as the handler that it was meant for."""
 
-_NOT_GAME_CODE = sys.stdlib_module_names | {"ecsphys", "esper", "numpy"}
+_LIBRARIES = {"esper", "llvmlite", "numpy", "pluggy", "shapely"}
+_NOT_GAME_CODE = sys.stdlib_module_names | {"ecsphys", *_LIBRARIES}
 
 
 class Shield:
@@ -88,7 +89,12 @@ def _may_interrupt(frame: FrameType | None) -> bool:
             turn = frame.f_locals.get("_turn")
             if turn is not None and turn.holder == get_ident():
                 return in_game_code and len(presses) > 1
-        elif frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_GAME_CODE:
+        elif _is_game_code(frame.f_globals.get("__name__", "")):
             in_game_code = True
         frame = frame.f_back
     return True
+
+
+def _is_game_code(module: str) -> bool:
+    # A named tuple's constructor is generated, in a module of its own.
+    return module.partition(".")[0] not in _NOT_GAME_CODE and not module.startswith("namedtuple_")

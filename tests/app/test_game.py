@@ -224,11 +224,8 @@ def test_a_tween_that_overshoots_what_an_attribute_can_take_ends_at_its_goal(eas
 
 @pytest.mark.parametrize("way", [copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))])
 def test_a_scenes_world_can_be_copied_and_steps_on_alike(way):
-    async def idle():
-        await ep.wait.seconds(99)
-
     with ep.Playtest(ep.Game(rolling)) as play:
-        play.scene.start(idle())
+        play.scene.tween(play.scene.camera, 9, zoom=2)
         play.scene.after(9, "bell")
         play.run(0.2)
         twin = way(play.scene.world)

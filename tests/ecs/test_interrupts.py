@@ -69,6 +69,8 @@ CALLS = {
     "sensor": lambda s: setattr(s.low[ep.Collider], "sensor", True),
     "kind": lambda s: setattr(s.low[ep.RigidBody], "kind", "static"),
     "rope": lambda s: ep.spawn_rope(s.world, (0, 3), (2, 3), links=2, a=s.low),
+    "joint": lambda s: s.world.spawn(ep.RevoluteJoint(s.ground, s.low, (0, 0))),
+    "motor": lambda s: setattr(s.world.joints()[0], "collide", True),
     "step": lambda s: s.world.step(2),
     "restore": lambda s: s.world.restore(s.snapshot),
     "clear": lambda s: s.world.clear(),
@@ -80,15 +82,34 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize("name", CALLS)
-def test_a_press_anywhere_comes_out_of_the_call_and_leaves_a_sound_world(make_lab, name):
-    def scene():
+@pytest.fixture
+def scene(make_lab):
+    def make():
         lab = make_lab()
         lab.snapshot, lab.low, high = lab.world.snapshot(), lab.box(0, 0.5), lab.box(0, 1.5)
         lab.world.spawn(ep.WeldJoint(lab.low, high))
         lab.world.step()
         return lab
 
+    return make
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_key_that_is_held_down_tears_nothing(scene, name):
+    """Only game code may be broken into, and code that Python generates for the engine is none."""
+    CALLS[name](scene())
+    lab = scene()
+    total = pressing((), lambda: CALLS[name](lab))
+    for start in (total // 4, total // 2, total * 3 // 4):
+        lab = scene()
+        with handled_by(interrupts.USUAL), pytest.raises(KeyboardInterrupt):
+            pressing(range(start, total * 9 // 10), lambda lab=lab: CALLS[name](lab))
+        check_tables(lab.world._engine.binding)
+        lab.world.step()
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_press_anywhere_comes_out_of_the_call_and_leaves_a_sound_world(scene, name):
     CALLS[name](scene())
     lab, outside = scene(), esper.current_world
     total = pressing((), lambda: CALLS[name](lab))
