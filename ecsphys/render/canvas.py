@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecsphys import checks
-from ecsphys.components.appearance import ALIGNMENTS, ANCHORS, Alignment, extent
+from ecsphys.components.appearance import ALIGNMENTS, ANCHORS, Alignment, Anchor, extent
 from ecsphys.components.color import CLEAR, Color, faded, rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
@@ -199,7 +199,7 @@ class Canvas:
         *,
         size: float | None = None,
         color: Color = "white",
-        anchor: str = "center",
+        anchor: Anchor = "center",
         outline: Color | None = None,
         bold: bool = False,
         font: str | None = None,
