@@ -11,6 +11,7 @@ import numpy as np
 
 from ecsphys.app.views import Layer, Views
 from ecsphys.components.color import WHITE, Rgba
+from ecsphys.geometry.vector import Vec2
 from ecsphys.render import quads
 from ecsphys.render.batches import Layout
 from ecsphys.render.camera import Camera, view_at
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _USUAL = Layer()
 _AT_CENTRE = np.zeros((1, 3), np.float32)
+_NOTHING = DrawCall((0, 0), -1, quads.table([]), _AT_CENTRE[:0], quads.NO_POINTS)
 
 
 class Shot:
@@ -37,6 +39,13 @@ class Shot:
         self.height = top - bottom
         """In HUD units."""
         self._camera, self._views = camera, views
+
+    def whole_picture(self) -> View:
+        """Its view, carried on beyond the viewport to the picture's edges."""
+        view, (left, bottom, right, top) = self.view, self.area
+        width, height = view.width / (right - left), view.height / (top - bottom)
+        offset = Vec2((1 - left - right) * width, (1 - bottom - top) * height) / 2
+        return View(*(Vec2(view.x, view.y) + offset.rotated(view.angle)), width, height, view.angle)
 
     def shows(self, layer: float) -> bool:
         if self._camera.layers is not None:
@@ -58,6 +67,8 @@ class Shot:
             apart = {*layers, *(camera.layers or ()), *(call.order[0] for call in calls)}
             by_y = (number for number, layer in layers.items() if layer.sort == "y")
             calls += entities.draw_calls(self.view, Layout(tuple(sorted(apart)), tuple(by_y)))
+        # A shader runs even if its layer holds nothing, since it may paint a sky or a fog.
+        calls += [_NOTHING._replace(order=(n, 0)) for n, layer in layers.items() if layer.shader]
         if layers or camera.layers is not None:
             calls = [call for call in calls if self.shows(call.order[0])]
         calls.sort(key=attrgetter("order"))
@@ -71,7 +82,8 @@ class Shot:
         for (lit, shaded), run in groupby(calls, self._treatment):
             shader = None if shaded is None else layers[shaded].shader
             effect = None if shader is None else effect_of(shader, self.view)
-            passes.append(Pass(self.view, list(run), self.area, lighting if lit else None, effect))
+            drawn = [call for call in run if len(call.rows)]
+            passes.append(Pass(self.view, drawn, self.area, lighting if lit else None, effect))
         return passes
 
     def _treatment(self, call: DrawCall) -> tuple[bool, float | None]:

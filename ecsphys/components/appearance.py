@@ -55,24 +55,25 @@ _Check = Callable[[Any, str], Any]
 APPEARANCE: set[type] = set()
 """Every kind of appearance component."""
 
-_logs: dict[int, defaultdict[str, set[int]]] = {}
+_Log: TypeAlias = defaultdict[str, dict[int, Any]]
+_logs: tuple[_Log, ...] = ()
 
 
 class Edits:
     """Notes every appearance component that is edited while this object lives."""
 
     def __init__(self) -> None:
-        self.ids: defaultdict[str, set[int]] = defaultdict(set)
-        """By the name of a field, the `id` of each component in which it has changed."""
+        self.ids: _Log = defaultdict(dict)
+        """For each field, its new value by the `id` of each component in which it has changed."""
         # Replaced and not changed, since the collector may run in the middle of a loop over it.
         global _logs
-        _logs = _logs | {id(self): self.ids}
-        finalize(self, _close_log, id(self))
+        _logs = (*_logs, self.ids)
+        finalize(self, _close_log, self.ids)
 
 
-def _close_log(key: int) -> None:
+def _close_log(closed: _Log) -> None:
     global _logs
-    _logs = {other: log for other, log in _logs.items() if other != key}
+    _logs = tuple(log for log in _logs if log is not closed)
 
 
 class _Checked:
@@ -90,8 +91,8 @@ class _Checked:
         check, name = self._known.get(field) or self._look_up(field)
         value, values = check(value, name), self.__dict__
         if values.get(field, value) != value:
-            for log in _logs.values():
-                log[field].add(id(self))
+            for log in _logs:
+                log[field][id(self)] = value
         values[field] = value
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -13,17 +13,19 @@ Rgba: TypeAlias = tuple[float, float, float, float]
 
 CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
 WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
+_PLAIN = float, int
 
 
 def rgba(value: Any, name: str = "color") -> Rgba:
     """Check a colour and return its four channels."""
-    if type(value) is tuple and len(value) in (3, 4):
-        # Tweens and flickers assign thousands of these a frame.
-        for channel in value:
-            if type(channel) not in (float, int) or not 0 <= channel <= 1:
-                break
-        else:
-            return value if len(value) == 4 else (*value, 1.0)
+    if type(value) is tuple and 3 <= (count := len(value)) <= 4:
+        # Tweens and flickers assign thousands of these a frame, so the loop is written out.
+        r, g, b, a = value if count == 4 else (*value, 1.0)
+        if (
+            type(r) in _PLAIN and 0.0 <= r <= 1.0 and type(g) in _PLAIN and 0.0 <= g <= 1.0
+            and type(b) in _PLAIN and 0.0 <= b <= 1.0 and type(a) in _PLAIN and 0.0 <= a <= 1.0
+        ):  # fmt: skip
+            return r, g, b, a
     if isinstance(value, str):
         parsed = _parse(value)
         if parsed is None:

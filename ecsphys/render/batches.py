@@ -64,7 +64,7 @@ class Batcher:
         self._ids = np.empty(0, np.int64)
         self._members_changed = self._stale = True
         self._cuts: dict[Layout, list[tuple[tuple[float, int], Span]]] = {}
-        self._ties: dict[int, Indices] = {}
+        self._ties: dict[int, tuple[Indices, Indices, Indices]] = {}
         self.sort()
 
     def put(self, entity: Entity, meshes: Sequence[Mesh]) -> list[int]:
@@ -199,12 +199,14 @@ class Batcher:
 
     def _by_height(self, start: int, stop: int, heights: Doubles) -> Indices:
         """The order of one layer's quads from the top down, with each family's together."""
-        members = self._pose_of[start:stop]
-        if (ties := self._ties.get(start)) is None:
-            ties = self._ties[start] = self._roots[members].argsort(kind="stable")
-        keys = (heights.take(members.take(ties)) * -_STEPS_A_METRE).astype(np.int64)
+        if start not in self._ties:
+            members = self._pose_of[start:stop]
+            ties = self._roots[members].argsort(kind="stable")
+            self._ties[start] = ties, members[ties], np.arange(len(ties))
+        ties, members, places = self._ties[start]
+        keys = np.rint(heights.take(members) * -_STEPS_A_METRE).astype(np.int64)
         keys <<= _PLACE_BITS
-        keys += np.arange(len(keys))
+        keys += places
         keys.sort()
         keys &= (1 << _PLACE_BITS) - 1
         return ties.take(keys)

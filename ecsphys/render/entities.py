@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -97,10 +98,12 @@ class EntityRenderer:
             self._roots = self.world.group(roots) if hierarchy.roots else None
             self._batcher.set_roots(np.fromiter(roots, np.int64, len(roots)))
         poses = self._poses if self._roots is None else self._roots.interpolated_poses()
-        up = poses[:, 1] - view.y
+        up, y = poses[:, 1], view.y
         if view.angle:
-            return up * math.cos(view.angle) - (poses[:, 0] - view.x) * math.sin(view.angle)
-        return up
+            cos, sin = math.cos(view.angle), math.sin(view.angle)
+            up, y = up * cos - poses[:, 0] * sin, y * cos - view.x * sin
+        # From a whole metre, so that heights round the same way wherever the camera is.
+        return up - round(y)
 
     def _mark_changed(self, entity: Entity, component: object) -> None:
         self._changed.add(entity)
@@ -127,7 +130,7 @@ class EntityRenderer:
     def _follow_edits(self) -> None:
         if edits := self._edits.ids:
             shown = self._sprites.slots
-            others = set().union(*edits.values()).difference(shown)
+            others = {key for ids in edits.values() for key in filterfalse(shown.__contains__, ids)}
             # A sprite that was hidden from the start may have been given to more entities since.
             for field in (*RESHAPING, "visible"):
                 others.update(

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from operator import attrgetter, ne, or_
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,9 +24,15 @@ if TYPE_CHECKING:
 # These make a backdrop of a sprite, which has no slot.
 RESHAPING = frozenset({"repeat_x", "repeat_y"})
 
-# A colour, the field that multiplies its alpha, and where they go.
-_COLORS = ("tint", "opacity", quads.FILL), ("flash_color", "flash", quads.FLASH)
-_IN_COLUMNS = frozenset({"tint", "opacity", "flash_color", "flash", "image", "layer", "parallax"})
+# Fields that are kept in a table: their columns there, and the colour's columns in a quad. Each
+# colour is followed by the number that multiplies its alpha.
+_COLORS = {
+    "tint": (slice(0, 4), 0, quads.FILL),
+    "opacity": (slice(4, 5), 0, quads.FILL),
+    "flash_color": (slice(5, 9), 5, quads.FLASH),
+    "flash": (slice(9, 10), 5, quads.FLASH),
+}
+_IN_COLUMNS = frozenset({*_COLORS, "image", "layer", "parallax"})
 _HIDDEN = quads.quad(quads.Family.IMAGE, (0, 0, 0, 0), (0, 0, 0, 0))
 
 
@@ -37,6 +43,8 @@ class SpriteEditor:
         self._batcher, self._atlas = batcher, atlas
         self.slots: dict[int, dict[int, None]] = {}
         """By the `id` of a sprite, which entities may share."""
+        self._sole: dict[int, int] = {}  # the same, for those that are not shared
+        self._colors: Floats = np.empty((64, 10), np.float32)
         self._slot_of: dict[Entity, int] = {}
         self._sprites: dict[int, Sprite] = {}
         self._shapes: dict[int, Sequence[Shape]] = {}
@@ -46,6 +54,10 @@ class SpriteEditor:
     def add(self, entity: Entity, sprite: Sprite, shapes: Sequence[Shape], slot: int) -> None:
         self._slot_of[entity], self._sprites[slot], self._shapes[slot] = slot, sprite, shapes
         self.slots.setdefault(id(sprite), {})[slot] = None
+        self._recount(id(sprite))
+        if slot >= len(self._colors):
+            self._colors = np.resize(self._colors, (2 * slot, 10))
+        self._colors[slot] = *sprite.tint, sprite.opacity, *sprite.flash_color, sprite.flash
         self._pivots[slot] = self._atlas.pivot(sprite.image) if sprite.visible else NO_PIVOT
 
     def remove(self, entity: Entity) -> None:
@@ -53,17 +65,13 @@ class SpriteEditor:
             key = id(self._sprites.pop(slot))
             del self._shapes[slot], self._pivots[slot], self.slots[key][slot]
             self._hidden.discard(slot)
-            if not self.slots[key]:
-                del self.slots[key]
+            self._recount(key)
 
-    def follow(self, edits: Mapping[str, Collection[int]]) -> None:
-        """`edits` holds, for each field, the `id` of each component in which it has changed."""
+    def follow(self, edits: Mapping[str, Mapping[int, Any]]) -> None:
+        """`edits` are those of `Edits.ids`."""
         whole = set(self._slots_of(edits, edits.keys() - _IN_COLUMNS, hidden_too=True))
-        for color, strength, columns in _COLORS:
-            if slots := self._slots_of(edits, (color, strength)):
-                colors = self._gather(slots, color, 4)
-                colors[:, 3] *= self._gather(slots, strength)
-                self._batcher.write(np.array(slots), columns, colors)
+        for field in _COLORS.keys() & edits.keys():
+            self._recolor(field, edits[field])
         if slots := self._slots_of(edits, ("image",)):
             whole.update(self._change_images(slots))
         if slots := self._slots_of(edits, ("layer", "parallax"), hidden_too=True):
@@ -86,12 +94,27 @@ class SpriteEditor:
         slots = list(chain.from_iterable(filter(None, map(self.slots.get, ids))))
         return slots if hidden_too or not self._hidden else list(set(slots) - self._hidden)
 
-    def _gather(self, slots: list[int], field: str, width: int = 1) -> Floats:
-        values = map(attrgetter(field), map(self._sprites.__getitem__, slots))
-        if width == 1:
-            return np.fromiter(values, np.float32, len(slots))
-        flat = np.fromiter(chain.from_iterable(values), np.float32, len(slots) * width)
-        return flat.reshape(-1, width)
+    def _recount(self, key: int) -> None:
+        self._sole.pop(key, None)
+        if len(slots := self.slots[key]) == 1:
+            (self._sole[key],) = slots
+        elif not slots:
+            del self.slots[key]
+
+    def _recolor(self, field: str, edits: Mapping[int, Any]) -> None:
+        own, first, columns = _COLORS[field]
+        width, count = own.stop - own.start, len(edits)
+        numbers = edits.values() if width == 1 else chain.from_iterable(edits.values())
+        values = np.fromiter(numbers, np.float32, count * width).reshape(count, width)
+        slots = np.fromiter(map(self._sole.get, edits, repeat(-1)), np.intp, count)
+        if slots.min() < 0:  # Some are shared, or are no sprites.
+            groups = list(map(self.slots.get, edits, repeat(())))
+            values = values.repeat(list(map(len, groups)), axis=0)
+            slots = np.fromiter(chain.from_iterable(groups), np.intp, len(values))
+        self._colors[slots, own] = values
+        colors = self._colors.take(slots, axis=0)[:, first : first + 5]
+        colors[:, 3] *= colors[:, 4]
+        self._batcher.write(slots, columns, colors[:, :4])
 
     def _change_images(self, slots: list[int]) -> Iterable[int]:
         """Point quads at their new images. Returns those whose boxes may have to change too."""
