@@ -8,7 +8,6 @@ from ecsphys.app.camera_passes import Shot
 from ecsphys.gameplay.events import notify
 from ecsphys.render import overlay
 from ecsphys.render.atlas import Atlas
-from ecsphys.render.camera import view_at
 from ecsphys.render.canvas import Canvas, finish
 from ecsphys.render.drawables import Resources
 from ecsphys.render.effects import Effect, Shader, ShaderFiles
@@ -91,7 +90,8 @@ class FrameBuilder:
             calls = self._scenery(scene, shot, time, written)
             steps += shot.passes(scene.background, calls, entities, effect_of, time)
         if views.shader is not None:
-            steps.append(Retouch(effect_of(views.shader, view_at(scene.camera, alpha))))
+            view = Shot(scene.camera, views, alpha).whole_picture()
+            steps.append(Retouch(effect_of(views.shader, view)))
 
         hud = self._canvas(self._screen)
         notify(scene._huds, hud)

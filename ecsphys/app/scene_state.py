@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecsphys import checks
+from ecsphys.app import shader_state
 from ecsphys.errors import InvalidTypeError, InvalidValueError, SaveError, StateError
 from ecsphys.gameplay.input import begin_given_tick, held_state, restore_held
 from ecsphys.gameplay.marked.functions import listing_in
@@ -28,6 +29,7 @@ class SceneSnapshot:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._time = scene, scene.time
         self._data, self._input = _data_of(scene), held_state(scene.input)
+        self._cameras, self._shaders = scene.cameras, shader_state.hold(scene._views.shaders)
         with _whole(scene, self._data):
             self._world = scene.world.snapshot()
 
@@ -112,6 +114,8 @@ class Keeper:
         if snapshot._scene is not scene:
             raise InvalidValueError(f"{snapshot!r} is of another scene; scene.save() outlasts one.")
         scene.world.restore(snapshot._world)
+        scene._views.cameras = list(snapshot._cameras)
+        scene._views.shaders = shader_state.take_back(snapshot._shaders)
         _put_back(scene, snapshot._data)
         restore_held(scene.input, snapshot._input)
         scene._animator.particles.rewind(scene.time)
@@ -161,6 +165,8 @@ class Keeper:
                 if data is not None:
                     # The rest of the scene's function has set things up as for a new game.
                     _put_back(self._scene, data)
+                    views = self._scene._views
+                    views.shaders = shader_state.put_back(data["shaders"], views.shaders)
                 self._scene._director.resume()
 
     def _write_due(self) -> None:
@@ -169,7 +175,8 @@ class Keeper:
 
     def _write(self, path: Path) -> None:
         scene = self._scene
-        with _whole(scene, {**_data_of(scene), "maps": self.maps}):
+        shaders = shader_state.note(scene._views.shaders)
+        with _whole(scene, {**_data_of(scene), "maps": self.maps, "shaders": shaders}):
             scene.world.save(path)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from ecsphys import checks
 from ecsphys.components.color import WHITE, Color, Rgba, rgba
-from ecsphys.errors import InvalidValueError, StateError
+from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.geometry.vector import Vec2, VecLike
 from ecsphys.render import camera as cameras
 from ecsphys.render.camera import Camera
@@ -75,11 +75,15 @@ class Views:
         return self.cameras[0]
 
     def note(self) -> dict[str, Any]:
-        """The cameras and the ambient light, as plain data."""
-        return {"ambient": self.ambient, "cameras": list(map(cameras.note, self.cameras))}
+        """The cameras, the layers and the ambient light, as plain data."""
+        return {
+            "ambient": self.ambient,
+            "cameras": list(map(cameras.note, self.cameras)),
+            "layers": [(n, each.sort, each.lit, each.visible) for n, each in self.layers.items()],
+        }
 
     def put_back(self, noted: dict[str, Any]) -> None:
-        """The cameras stay the same objects, as far as there are enough."""
+        """The layers stay the same objects, and so do the cameras as far as there are enough."""
         if not noted["cameras"]:
             raise InvalidValueError("A scene needs at least one camera.")
         self.ambient = rgba(noted["ambient"], "ambient")
@@ -87,6 +91,28 @@ class Views:
         self.cameras += [Camera(self.size) for _ in noted["cameras"][len(self.cameras) :]]
         for camera, state in zip(self.cameras, noted["cameras"], strict=True):
             cameras.put_back(camera, state)
+        for layer in self.layers.values():
+            layer.sort, layer.lit, layer.visible = "spawn", True, True
+        for number, *settings in noted["layers"]:
+            layer = self.layer(number)
+            layer.sort, layer.lit, layer.visible = settings
+
+    def layer(self, number: float) -> Layer:
+        number = checks.number(number, "layer")
+        return self.layers.get(number) or self.layers.setdefault(number, Layer())
+
+    @property
+    def shaders(self) -> dict[float | None, Shader]:
+        """By the number of their layer, or None for the scene's own."""
+        places = [(None, self.shader), *((n, each.shader) for n, each in self.layers.items())]
+        return {place: shader for place, shader in places if shader is not None}
+
+    @shaders.setter
+    def shaders(self, shaders: dict[float | None, Shader]) -> None:
+        self.shader = shaders.get(None)
+        for number in {*self.layers, *shaders}:
+            if number is not None:
+                self.layer(number).shader = shaders.get(number)
 
 
 class Viewing:
@@ -101,6 +127,8 @@ class Viewing:
 
     @camera.setter
     def camera(self, value: Camera) -> None:
+        if not isinstance(value, Camera):
+            raise InvalidTypeError(f"scene.camera must be an ecsphys.Camera, not {value!r}.")
         self._views.cameras[0] = value
 
     @property
@@ -125,8 +153,12 @@ class Viewing:
 
     def layer(self, number: float) -> Layer:
         """The settings of the layer with this number."""
-        number, layers = checks.number(number, "layer"), self._views.layers
-        return layers.get(number) or layers.setdefault(number, Layer())
+        return self._views.layer(number)
+
+    @property
+    def layers(self) -> dict[float, Layer]:
+        """The settings that `layer` has given out so far, by number."""
+        return dict(self._views.layers)
 
     @property
     def ambient(self) -> Rgba:

@@ -302,17 +302,9 @@ def view_at(camera: Camera, alpha: float) -> View:
     return View(*(a + (b - a) * alpha for a, b in zip(camera._previous, now, strict=True)))
 
 
-_SETTINGS = [
-    "height",
-    "zoom",
-    "angle",
-    "viewport",
-    "bounds",
-    "layers",
-    "background",
-    "lit",
-    "visible",
-]
+_SETTINGS = (
+    "height", "zoom", "angle", "viewport", "bounds", "layers", "background", "lit", "visible"
+)  # fmt: skip
 
 
 def note(camera: Camera) -> dict[str, Any]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import traceback
 from functools import lru_cache
+from itertools import count
 from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,13 +46,17 @@ void main() { ecsphys_color = effect(ecsphys_uv); }
 
 NUMBERS = {
     **dict.fromkeys(("float", "int", "bool"), 1),
-    **{f"{prefix}vec{count}": count for prefix in ("", "i") for count in (2, 3, 4)},
+    **{f"{prefix}vec{width}": width for prefix in ("", "i") for width in (2, 3, 4)},
 }
 """How many numbers each type of uniform takes."""
 MOST_IMAGES = 8
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _UNIFORM = re.compile(r"\buniform\s+(?:(?:low|medium|high)p\s+)?(\w+)\s*([^;]*);")
+_DECLARATOR = re.compile(r"(?:^|,)\s*(\[[^]]*\])?\s*(\w+)\s*(\[[^]]*\])?")
+_SUPPLIED = re.compile(
+    r"#\s*version|\bvoid\s+main\b|\buniform\s+\w+\s+(?:picture|resolution|time)\b"
+)
 # Mesa writes "0:3(5): error", NVIDIA "0(3) : error", and the others "ERROR: 0:3:".
 _COMPLAINT = re.compile(r"(?:ERROR: )?\d+[:(](\d+)(?:\(\d+\))?\)? ?: *(?!warning| )(.*)")
 
@@ -73,9 +80,10 @@ class Shader:
             _declarations(self._source, self._label)
         for name, value in uniforms.items():
             setattr(self, name, value)
+        _live[next(_serials)] = self
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in _OWN and self._is_code:
+        if name not in _OWN and self._is_code and type(self) is not BlankShader:
             _uniform(self._source, self._label, name, value)
         super().__setattr__(name, value)
 
@@ -87,7 +95,31 @@ class Shader:
         return f"<Shader: {self._label}>"
 
 
+class BlankShader(Shader):
+    """Takes the place of a saved shader whose code the game lacks. It takes any uniform."""
+
+    def __init__(self) -> None:
+        super().__init__("vec4 effect(vec2 uv) { return texture(picture, uv); }")
+        _live.popitem()
+
+
 _OWN = ("_source", "_is_code", "_label")
+_live: WeakValueDictionary[int, Shader] = WeakValueDictionary()
+_serials = count()
+
+
+def live_shaders() -> list[Shader]:
+    """Every shader that the program still holds, newest first."""
+    return list(_live.values())[::-1]
+
+
+def source_of(shader: Shader) -> tuple[str, bool]:
+    """Its code or its file's name, and whether that is code."""
+    return vars(shader)["_source"], vars(shader)["_is_code"]
+
+
+def uniforms_of(shader: Shader) -> dict[str, Any]:
+    return {name: value for name, value in vars(shader).items() if name not in _OWN}
 
 
 class Uniform(NamedTuple):
@@ -135,8 +167,8 @@ class ShaderFiles:
                 del self._images[name]
 
     def effect(self, shader: Shader, view: View, time: float) -> Effect:
-        values = dict(vars(shader))
-        source, is_code, label = map(values.pop, _OWN)
+        source, is_code, label = (vars(shader)[name] for name in _OWN)
+        values = {} if type(shader) is BlankShader else uniforms_of(shader)
         code = source if is_code else self._read(source)
         _declarations(code, label)
         uniforms = [_uniform(code, label, name, value) for name, value in values.items()]
@@ -186,10 +218,10 @@ def _without_comments(code: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _declarations(code: str, label: str) -> dict[str, tuple[str, bool]]:
-    """The type of each uniform, and whether it is an array."""
+def _declarations(code: str, label: str) -> dict[str, tuple[str, float]]:
+    """The type of each uniform, and its length: 0 if it is no array, and inf if it is unknown."""
     code = _without_comments(code)
-    if supplied := re.search(r"#\s*version|\bvoid\s+main\b", code):
+    if supplied := _SUPPLIED.search(code):
         line = code.count("\n", 0, supplied.start()) + 1
         raise InvalidValueError(
             f"{label}, line {line}: leave out `{supplied[0]}`, which is supplied."
@@ -202,8 +234,9 @@ def _declarations(code: str, label: str) -> dict[str, tuple[str, bool]]:
         # Commas in a default value's brackets do not separate names.
         while (plainer := re.sub(r"\([^()]*\)", "", names)) != names:
             names = plainer
-        for name, bracket in re.findall(r"(?:^|,)\s*(?:\[\w*\]\s*)?(\w+)\s*(\[?)", names):
-            found[name] = kind, bool(bracket) or names.startswith("[")
+        for before, name, after in _DECLARATOR.findall(names):
+            size = (after or before).strip("[] ")
+            found[name] = kind, int(size) if size.isdigit() else math.inf if after or before else 0
     if sum(kind == "sampler2D" for kind, _ in found.values()) > MOST_IMAGES:
         raise InvalidValueError(f"{label} may have at most {MOST_IMAGES} images; combine some.")
     return found
@@ -215,23 +248,26 @@ def _uniform(code: str, label: str, name: str, value: Any) -> Uniform:
     if name not in declared:
         error = unknown_name("uniform", name, declared)
         raise type(error)(f"{label}: {error}")
-    (kind, is_array), what = declared[name], f"{label}: the {declared[name][0]} {name}"
+    kind, length = declared[name]
+    what, is_array = f"{label}: the {kind} {name}", length > 0
     if kind == "sampler2D" and not is_array:
         if not isinstance(value, str):
             raise InvalidTypeError(f"{what} takes an image's name, not {value!r:.60}.")
         return Uniform(name, kind, value)
     if kind not in NUMBERS:
         raise InvalidTypeError(f"{what} cannot be set; use sampler2D or {', '.join(NUMBERS)}.")
-    count = NUMBERS[kind]
-    if kind in ("vec3", "vec4") and not is_array and _is_color(value, count):
-        value = rgba(value, what)[:count]
-    shape = ((-1,) if is_array else ()) + ((count,) if count > 1 else ())
+    width = NUMBERS[kind]
+    if kind in ("vec3", "vec4") and not is_array and _is_color(value, width):
+        value = rgba(value, what)[:width]
+    shape = ((-1,) if is_array else ()) + ((width,) if width > 1 else ())
     numbers = checks.array(value, what, *shape) if shape else np.array(checks.number(value, what))
-    return Uniform(name, kind, numbers.reshape(-1, count))
+    if is_array and len(numbers) > length:
+        raise InvalidValueError(f"{what} holds at most {length} values, not {len(numbers)}.")
+    return Uniform(name, kind, numbers.reshape(-1, width))
 
 
-def _is_color(value: Any, count: int) -> bool:
+def _is_color(value: Any, width: int) -> bool:
     """A name, or the four channels that a tween of one gives to a vec3."""
-    if isinstance(value, tuple) and len(value) == 7 - count:
+    if isinstance(value, tuple) and len(value) == 7 - width:
         return all(isinstance(channel, Real) for channel in value)
     return isinstance(value, str)

@@ -39,8 +39,10 @@ def parts_of(scene: Any) -> dict[str, Any]:
     parts = {"scene": scene, "world": scene.world, "input": scene.input, "game": scene.game}
     parts |= {f"game.{name}": getattr(scene.game, name) for name in ("assets", "audio", "random")}
     parts |= {f"player {each.number}": each for each in scene.input.players}
-    cameras = getattr(scene, "cameras", [scene.camera])
-    parts |= {f"camera {number}": each for number, each in enumerate(cameras)}
+    parts |= {f"camera {number}": each for number, each in enumerate(scene.cameras)}
+    owners = {"scene": scene} | {f"layer {number}": each for number, each in scene.layers.items()}
+    parts |= owners
+    parts |= {f"shader of {name}": each.shader for name, each in owners.items() if each.shader}
     if not _is_constant(scene.state):
         parts[STATE] = scene.state
     own = attributes_of(scene.state).items()
