@@ -9,7 +9,7 @@ import numpy as np
 from ecsphys import checks
 from ecsphys.components.color import Color, rgba
 from ecsphys.render.effects import Effect, Uniform
-from ecsphys.render.steps import Keep, Retouch, Step
+from ecsphys.render.steps import Keep, Pass, Retouch, Step
 
 if TYPE_CHECKING:
     from ecsphys.render.quads import View
@@ -54,7 +54,7 @@ class Transition:
     def begin(self, before: list[Step] | None) -> None:
         """With no picture to leave, the whole time goes to revealing the new one."""
         if not self.begun:
-            self.begun, self._before = True, before or []
+            self.begun, self._before = True, list(map(_frozen, before or ()))
 
     def advance(self, dt: float) -> None:
         self._elapsed += dt * self.begun
@@ -97,3 +97,10 @@ class Transition:
         ]
         code = _CODE.format(old=old, new=new, share=share)
         return Retouch(Effect(code, "The transition", uniforms, screen, 0.0))
+
+
+def _frozen(step: Step) -> Step:
+    """A pass's rows are views of tables that later frames write to."""
+    if not isinstance(step, Pass):
+        return step
+    return step._replace(calls=[call._replace(rows=call.rows.copy()) for call in step.calls])

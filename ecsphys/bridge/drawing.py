@@ -1,13 +1,10 @@
 """What the renderer reads from the tables: poses between two steps, and edges that cast shadows."""
 
-from typing import Annotated
-
 from ecsphys.collision.broadphase.aabb import empty_box, inflated, overlaps, union
 from ecsphys.dynamics.hierarchy import Frame, Link, within
 from ecsphys.geometry.packed import ARC, LINK, Aabb, Geometry
 from ecsphys.jit import (
     TAU,
-    Array,
     Row,
     Table,
     Vec,
@@ -37,7 +34,8 @@ class Lamp(Row):
     radius: float
     static_only: bool
     mask: int
-    spared: Annotated[Array[int], 2]  # entities that cast no shadow from it
+    entity: int
+    carrier: int  # its topmost ancestor
     stop: int  # the end of its edges, which begin where the last lamp's end
 
 
@@ -149,10 +147,10 @@ def _reach(lamp: Lamp) -> Aabb:
 @inner
 def _shades(s: State, fixture: Fixture, lamp: Lamp) -> bool:
     entity = s.bodies[fixture.body].entity
-    if entity == lamp.spared[0] or entity == lamp.spared[1]:
+    if entity == lamp.entity or fixture.material.category & lamp.mask == 0:
         return False
-    wanted = fixture.tree == STATIC or not lamp.static_only
-    return wanted and fixture.material.category & lamp.mask != 0
+    # A torch is not hidden by the hero who holds it, but it is by the wall that does.
+    return fixture.tree == STATIC or not (lamp.static_only or entity == lamp.carrier)
 
 
 @kernel

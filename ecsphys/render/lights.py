@@ -11,7 +11,6 @@ import numpy as np
 from ecsphys.components.color import Rgba, rgba
 from ecsphys.components.filters import signed
 from ecsphys.components.light import Light
-from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.render.quads import Doubles, Floats, View
 from ecsphys.world.drawing import EDGE_WIDTH, LAMP, EdgeFinder, hierarchy_of
@@ -129,9 +128,6 @@ class Lights:
         hierarchy, records = hierarchy_of(self._world), []
         for entity in self._shadowed:
             light, root = entity[Light], hierarchy.roots.get(entity, entity)
-            # A torch is not hidden by the hero who holds it, but it is by the wall that does.
-            body = root.get(RigidBody)
-            carrier = entity if body is None or body.kind == "static" else root
-            static_only, spared = light.shadows == "static", (int(entity), int(carrier))
-            records.append(((0, 0), light.radius, static_only, signed(light.mask), spared, 0))
+            static_only, mask = light.shadows == "static", signed(light.mask)
+            records.append(((0, 0), light.radius, static_only, mask, int(entity), int(root), 0))
         self._lamps, self._lamps_revision = np.array(records, LAMP), hierarchy.revision
