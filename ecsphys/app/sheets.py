@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ecsphys import checks
 from ecsphys.app.finding import find_file
 from ecsphys.components.clip import Clip
-from ecsphys.errors import EcsphysWarning, InvalidValueError, NotFoundError
+from ecsphys.errors import EcsphysError, EcsphysWarning, InvalidValueError, NotFoundError
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 LARGEST_SIDE = 16_384
@@ -23,6 +23,7 @@ LONGEST_CLIP = 100_000
 _DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
 # By default: the title, any layer in brackets, any tag after "#", and the frame.
 _ASEPRITE_NAME = re.compile(r"(.*?)(?: #.*)? \d+\.ase(?:prite)?")
+_ONE_SEQUENCE = re.compile(r"(.*?)(\d+)(?:\.[a-zA-Z]+)?")
 _NUMBERED = re.compile(r"(.*?)[-_ ./]*(\d+)")
 
 
@@ -45,20 +46,20 @@ class Sheet:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        with self._reading():
+        with self._reading("the file, which needs 'frames' or 'textures',"):
             self._files = _read_files(path)
             records = [record for file in self._files for record in _records(*file)]
             names = _distinct(_stem(name) for name, _, _ in records)
             self._records = {name: each[1] for name, each in zip(names, records, strict=True)}
             self._meta = self._files[0][1].get("meta", {})
-            self.frames = {
-                name: _frame(record, image, _slice_pivot(self._meta, index))
-                for index, (name, (_, record, image)) in enumerate(zip(names, records, strict=True))
-            }
+        self.frames: dict[str, Frame] = {}
+        for index, (name, (_, record, image)) in enumerate(zip(names, records, strict=True)):
+            with self._reading(f"the frame {name!r}"):
+                self.frames[name] = _frame(record, image, _slice_pivot(self._meta, index))
 
     def clips(self, prefix: str) -> dict[str, Clip]:
         """Its animations, whose frames' names start with `prefix`."""
-        with self._reading():
+        with self._reading("its list of tags or animations"):
             found = list(self._sequences())
             return {
                 name: Clip([prefix + each for each in frames], self._durations(frames), loop)
@@ -104,16 +105,16 @@ class Sheet:
         return [] if None in lengths else [max(float(each), 1) / 1000 for each in lengths]
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _reading(self, part: str) -> Iterator[None]:
+        start = f"{self._path} is not a JSON atlas:"
         try:
             yield
-        except (KeyError, TypeError, AttributeError, IndexError, OverflowError) as error:
-            raise InvalidValueError(
-                f"{self._path} is not a JSON atlas, with 'frames' and 'meta.image' or with"
-                f" 'textures' ({error!r})."
-            ) from error
-        except (OSError, ValueError, RecursionError) as error:
-            raise InvalidValueError(f"{self._path} is not a JSON atlas: {error}") from error
+        except (EcsphysError, OSError, json.JSONDecodeError, UnicodeError, RecursionError) as error:
+            raise InvalidValueError(f"{start} {error}") from error
+        except KeyError as error:
+            raise InvalidValueError(f"{start} {part} lacks {error}.") from error
+        except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
+            raise InvalidValueError(f"{start} {part} has a bad value ({error}).") from error
 
 
 class _Object(dict[str, Any]):
@@ -152,7 +153,18 @@ def _records(path: Path, data: Any) -> Iterator[tuple[str, Any, str]]:
         if isinstance(frames, list):
             yield from ((frame["filename"], frame, image) for frame in frames)
         else:
-            yield from ((name, frame, image) for name, frame in frames.pairs)
+            yield from ((name, frame, image) for name, frame in _in_order(frames.pairs))
+
+
+def _in_order(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Tags count a hash's frames in the order written, which a tool that sorts keys has lost."""
+    matches = [match for name, _ in pairs if (match := _ONE_SEQUENCE.fullmatch(name))]
+    numbers = [int(match[2]) for match in matches]
+    if len({match[1] for match in matches}) != 1 or len(set(numbers)) != len(pairs):
+        return pairs
+    if not all("duration" in frame for _, frame in pairs):
+        return pairs
+    return [pair for _, pair in sorted(zip(numbers, pairs, strict=True))]
 
 
 def _image(path: Path, name: str) -> str:
@@ -193,7 +205,7 @@ def _slice_pivot(meta: Any, frame: int) -> tuple[float, float] | None:
     slices = [each for each in meta.get("slices", ()) if any("pivot" in k for k in each["keys"])]
     if len(slices) > 1:
         slices = [each for each in slices if each["name"].lower() == "pivot"]
-    keys = [key for key in slices[0]["keys"] if key["frame"] <= frame] if slices else []
+    keys = [key for key in slices[0]["keys"] if int(key["frame"]) <= frame] if slices else []
     if not keys or "pivot" not in keys[-1]:
         return None
     bounds, pivot = keys[-1]["bounds"], keys[-1]["pivot"]

@@ -153,8 +153,8 @@ def test_a_slices_pivot_holds_from_its_frame_on(assets):
     ("text", "words"),
     [
         ("", "Expecting value"),
-        ("[1]", "with 'frames'"),
-        ('{"frames": {"a": {}}}', "KeyError..frame"),
+        ("[1]", "needs 'frames'"),
+        ('{"frames": {"a": {}}}', "the frame 'a' lacks 'frame'"),
         ('{"frames": {"a": {"frame": {"x": 0, "y": 0, "w": 1e9, "h": 1}}}}', "at most 16384"),
         ('{"frames": [], "meta": {"frameTags": [{"name": "run", "from": 0, "to": 3}]}}', "'run'"),
     ],
@@ -172,3 +172,10 @@ def test_tags_on_a_sheet_of_several_sprites_are_warned_of(assets):
     two = {"fox 0.aseprite": cell(0), "bat 0.aseprite": cell(1)}
     with pytest.warns(ep.EcsphysWarning, match="several sprites or layers, such as 'bat' and"):
         assets.clips(write(assets, two, frameTags=tags))
+
+
+def test_tags_keep_their_frames_when_a_formatter_has_sorted_the_keys(assets):
+    frames = {f"hero {n}.aseprite": cell(n, duration=100) for n in range(12)}
+    tags = [{"name": "run", "from": 1, "to": 3}]
+    name = write(assets, dict(sorted(frames.items())), frameTags=tags)
+    assert columns(assets, assets.clips(name)["run"]) == [1, 2, 3]
