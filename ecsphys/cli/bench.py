@@ -15,6 +15,7 @@ SUITES = {
     "plugins": "listeners, batch hooks and the spatial hash",
     "state": "snapshots, and memory over a long run",
     "games": "each game's frame, and sprites",
+    "media": "text on the HUD, changing an image, and mixing sound",
     "tiles": "editing, searching and spawning tile maps",
 }
 

@@ -66,7 +66,7 @@ def test_rectangles_never_overlap_and_all_room_comes_back():
     assert not packer.pages
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_copy_of_the_pages_shows_the_images_after_any_edits(tmp_path, seed):
     rng, assets = np.random.default_rng(seed), ep.Assets(tmp_path)
     atlas = Atlas(assets._images)

@@ -258,3 +258,14 @@ def test_a_hud_of_many_strings_is_set_once_and_forgotten_when_it_goes(monkeypatc
         assert play.texts == play.texts == []
         setter = play._session.frame_builder._resources.typesetter
         assert not setter._this_frame and not setter._last_frame
+
+
+def test_a_menus_title_is_drawn_as_it_was_typed():
+    def glyphs(title):
+        with ep.Playtest(ep.Game(lambda scene: scene.menu(title, {"Go": print}))) as play:
+            assert title in play.texts
+            return {number for _, number in play._session.frame_builder.atlas._slots}
+
+    # Each of é, ö, ß, — and € brings a glyph of its own, and none is the box.
+    new = glyphs("Café Größe — €5") - glyphs("Caf Gre 5")
+    assert len(new) == 5 and 0 not in new
