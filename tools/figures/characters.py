@@ -134,7 +134,7 @@ def top_down(card: Card) -> None:
     card.arrow([start, start + heading])
     card.label(start + ep.Vec2(0.8, 0), "`move`, held throughout", anchor="start")
     character.control(heading)
-    for _ in range(88):
+    for _ in range(82):
         world.step()
         card.sheet.circle(card.pixel(place.position), 1.8, Paint("none", BLUE))
     card.shape(hero, place.pose)
