@@ -46,6 +46,7 @@ from ecsphys.components.tiles.tile_map import TileMap
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import EcsphysError, EcsphysWarning, SaveError
+from ecsphys.gameplay import dialogue as _dialogue  # noqa: F401 (a save may name its classes)
 from ecsphys.gameplay.input import Input
 from ecsphys.gameplay.marked.functions import script
 from ecsphys.gameplay.players import Player
@@ -108,7 +109,7 @@ _LAZY = {
 }
 
 if TYPE_CHECKING:
-    from ecsphys import testing
+    from ecsphys import testing, ui
     from ecsphys.app.assets import Assets
     from ecsphys.app.audio import Audio
     from ecsphys.app.game import Game
@@ -127,8 +128,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name == "testing":
-            return import_module("ecsphys.testing")
+        if name in ("testing", "ui"):
+            return import_module(f"ecsphys.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'ecsphys' has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(_LAZY[name]), name)
@@ -260,6 +261,7 @@ __all__ = [
     "tiled",
     "time_of_impact",
     "trace_image",
+    "ui",
     "units",
     "use_kernels",
     "wait",

@@ -67,6 +67,7 @@ def display(opengl):
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         _missing("A test in a real window needs Xvfb and xdotool.")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    command.append("-noreset")  # or it would forget a keyboard layout between two clients
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}

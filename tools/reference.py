@@ -84,6 +84,7 @@ TOPICS = {
     "Characters": ("characters", "Character"),
 }
 MODULES = {
+    "ui": "ui",
     "wait": "scripting",
     "tiled": "maps",
     "units": "shapes",
@@ -98,7 +99,7 @@ HANDED_OUT = {
     *("Query results", "Events", "Systems and plugins", "Scripting", "tiled"),
     *("Entity", "Group", "Snapshot", "Stats", "DebugView", "Shape", "ConvexShape", "Joint", "Rope"),
     *("Ragdoll", "Scene", "Menu", "Audio", "Canvas", "Recording", "Input", "Registry"),
-    "Player",
+    *("Player", "Widget"),
     *("ShapePairs", "SolverBodies", "SolverContacts", "FlowField"),
 }
 # An object has no docstring of its own.
@@ -119,7 +120,7 @@ def definitions(body: list[ast.stmt]) -> dict[str, Definition]:
     """What a module or a class defines, in order, with the attributes that `__init__` sets."""
     found: dict[str, Definition] = {}
     for node, following in zip_longest(body, body[1:]):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             returns = getattr(node, "returns", None)
             text = summary(ast.get_docstring(node))
             # A setter must not hide its getter, while overloads give way to the real function.

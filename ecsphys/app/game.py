@@ -16,6 +16,7 @@ from ecsphys.app.audio import Audio
 from ecsphys.app.save_folders import folder_for
 from ecsphys.app.scene import Scene
 from ecsphys.app.transitions import Transition, TransitionKind
+from ecsphys.app.widgets.theme import Theme
 from ecsphys.components.color import Color
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
 from ecsphys.gameplay.input import Input
@@ -94,6 +95,8 @@ class Game(SpellChecked):
         """One of "default", "hidden", "crosshair", "hand" and "text", or an image's name."""
         self.icon = icon
         """The name of the window's icon, among the images."""
+        self.theme = Theme()
+        """How panels, menus and dialogue look and sound."""
         self.random = random.Random(self.seed)
         """Draw on this in game logic, never while drawing, and replays will be exact."""
         self.won = False
@@ -109,12 +112,15 @@ class Game(SpellChecked):
         self._changes: list[Callable[[], None]] = []
         self._quitting = False
         self._started = False
+        self._menus_overflow = False  # as in release 1, whose recordings click on them
         self._save_folder: Path | None = None
         self.switch(first_scene)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # What release 1 did not pickle.
-        vars(self).update({"preferences": {}, "cursor": "default", "icon": None}, **state)
+        added = {"preferences": {}, "cursor": "default", "icon": None, "theme": Theme()}
+        vars(self).update(added, _menus_overflow=False)
+        vars(self).update(state)
 
     def run(self) -> None:
         """Open the window and play until the game quits."""

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from operator import call
 from typing import TYPE_CHECKING, Any
 
-from ecsphys.components.color import Color, rgba, shaded
+from ecsphys.app.widgets.base import Button
+from ecsphys.app.widgets.brush import Box, Brush, Surface
+from ecsphys.app.widgets.layout import Layout, Spot
+from ecsphys.app.widgets.panel import Panel
+from ecsphys.app.widgets.theme import Theme
+from ecsphys.components.color import Color
 from ecsphys.errors import InvalidTypeError, InvalidValueError
-from ecsphys.geometry.vector import Vec2, VecLike, vector
+from ecsphys.geometry.vector import Vec2, VecLike
 
 if TYPE_CHECKING:
-    from ecsphys.app.game import Game
-    from ecsphys.hooks.listeners import Subscription
-    from ecsphys.render.canvas import Canvas
+    from ecsphys.app.scene import Scene
 
 # Lengths for a picture 720 high.
-_WIDTH, _PADDING, _TITLE, _LINE = 460, 34, 74, 30
-_BUTTON, _GAP = Vec2(300, 52), 14
+_WIDTH, _BUTTON_WIDTH, _LINE, _SUBTITLE_SIZE = 460, 300, 30, 23
 
 
 class Menu:
@@ -24,7 +29,7 @@ class Menu:
 
     def __init__(
         self,
-        game: Game,
+        scene: Scene,
         title: str,
         buttons: Mapping[str, Callable[[], Any]],
         subtitle: str,
@@ -38,74 +43,71 @@ class Menu:
         if not buttons:
             raise InvalidValueError(f"Menu {title!r} needs at least one button.")
         self.title, self.subtitle = title, subtitle
-        self.selected = 0
+        # Release 1 took any callable, and looked no closer until it was pressed.
+        widgets = [Button(str(label), partial(call, f)) for label, f in buttons.items()]
+        theme = None if accent == Theme.accent else replace(scene.game.theme, accent=accent)
+        self._panel = _MenuPanel(self, scene, *widgets, position=position, theme=theme)
+
+    @property
+    def selected(self) -> int:
         """The index of the highlighted button."""
-        self._buttons = dict(buttons)
-        self._input = game.input
-        self._mouse = game.input.mouse
-        self._unit = min(game.size.y / 720, game.size.x / 540)
-        self._centre = game.size / 2 if position is None else vector(position, "position")
-        self._accent = rgba(accent, "accent")
-        self._listeners: tuple[Subscription, ...] = ()
+        return self._panel.children.index(self._panel.focus or self._panel.children[0])
+
+    @selected.setter
+    def selected(self, index: int) -> None:
+        self._panel.focus = self._panel.children[index % len(self._panel.children)]
 
     def close(self) -> None:
         """Take it off the screen."""
-        for listener in self._listeners:
-            listener.cancel()
+        self._panel.close()
 
-    def _tick(self) -> None:
-        keys, count = self._input, len(self._buttons)
-        self.selected = (self.selected + keys.pressed("down") - keys.pressed("up")) % count
-        pointed = next((index for index in range(count) if self._covers(index, keys.mouse)), None)
-        clicked = pointed is not None and keys.pressed("mouse_left")
-        if pointed is not None and (clicked or keys.mouse != self._mouse):
-            self.selected = pointed
-        self._mouse = keys.mouse
-        if clicked or keys.pressed("confirm"):
-            list(self._buttons.values())[self.selected]()
 
-    @property
-    def _header(self) -> float:
-        lines = len(self.subtitle.splitlines())
-        return _PADDING + _TITLE * bool(self.title) + _LINE * lines + 14 * bool(lines)
+class _MenuPanel(Panel):
+    """Recordings click where buttons lie and press what works them, so neither may change."""
 
-    @property
-    def _height(self) -> float:
-        return self._header + len(self._buttons) * (_BUTTON.y + _GAP) - _GAP + _PADDING
+    _exclusive = False
+    _title_size, _title_lift = 54.0, 0.0
 
-    def _at(self, across: float, below_top: float) -> Vec2:
-        return self._centre + Vec2(across, self._height / 2 - below_top) * self._unit
+    def __init__(self, menu: Menu, scene: Scene, *buttons: Button, **options: Any) -> None:
+        self._menu = menu
+        super().__init__(scene, *buttons, **options)
+        self._keys.fixed_keys = False
 
-    def _button(self, index: int) -> tuple[Vec2, Vec2]:
-        top = self._header + index * (_BUTTON.y + _GAP)
-        return self._at(-_BUTTON.x / 2, top + _BUTTON.y), self._at(_BUTTON.x / 2, top)
+    def _surface(self) -> Surface:
+        self.title = self._menu.title
+        return super()._surface()
 
-    def _covers(self, index: int, point: Vec2) -> bool:
-        low, high = self._button(index)
-        return low.x <= point.x <= high.x and low.y <= point.y <= high.y
+    def _header(self, on: Surface) -> float:
+        lines = len(self._menu.subtitle.splitlines())
+        return super()._header(on) + _LINE * lines + 14 * bool(lines)
 
-    def _draw(self, canvas: Canvas) -> None:
-        unit = self._unit
-        widest = max(
-            canvas.text_width(self.title, size=54, bold=True),
-            canvas.text_width(self.subtitle, size=23),
-        )
-        half = max(_WIDTH if widest else _BUTTON.x, widest) / 2 + _PADDING
-        low, high = self._at(-half, self._height), self._at(half, 0)
-        drop = Vec2(0, 8 * unit)
-        canvas.rect(low - drop, high - drop, "#00000038", radius=26 * unit)
-        canvas.rect(low, high, "#1b2138f0", radius=26 * unit, outline="#ffffff30", width=2 * unit)
-        for index in range(len(self._buttons)):
-            low, high = self._button(index)
-            face = self._accent if index == self.selected else rgba("#3a4568")
-            canvas.rect(low - drop / 2, high - drop / 2, shaded(face, 0.62), radius=14 * unit)
-            canvas.rect(low, high, face, radius=14 * unit)
-        if self.title:
-            canvas.text(self.title, self._at(0, _PADDING + 28), size=54 * unit, bold=True)
-        if self.subtitle:
-            place = self._at(0, _PADDING + _TITLE * bool(self.title))
-            canvas.text(self.subtitle, place, size=23 * unit, color="#c9d3f2", anchor="top")
-        for index, label in enumerate(self._buttons):
-            low, high = self._button(index)
-            color = "#241a08" if index == self.selected else "white"
-            canvas.text(label, low.lerp(high, 0.5), size=26 * unit, color=color, bold=True)
+    def _widths(self, on: Surface) -> tuple[float, float]:
+        title = on.width_of(str(self.title), self._title_size * on.theme.text_size / 26, bold=True)
+        widest = max(title, on.width_of(self._menu.subtitle, _SUBTITLE_SIZE))
+        width = max(_WIDTH if widest else _BUTTON_WIDTH, widest) + 2 * on.theme.padding
+        return width, _BUTTON_WIDTH
+
+    def _room(self, on: Surface, height: float) -> float:
+        return height if on.game._menus_overflow else super()._room(on, height)
+
+    def _place(self, on: Surface, width: float, height: float) -> Box:
+        x, y = on.screen.at() if self._position is None else on.from_hud(self._position)
+        plate = Box(x - width / 2, y - height / 2, width, height)
+        top, bottom = plate.top + self._header(on), plate.bottom - on.theme.padding
+        if (top < 0 or bottom > on.screen.height) and not on.game._menus_overflow:
+            return plate._replace(top=super()._place(on, width, height).top)
+        return plate
+
+    def _navigate(self, on: Surface, layout: Layout, here: Spot) -> None:
+        self._keys.repeats = bool(layout.windows)
+        if by := self._keys.direction("up", "down"):
+            index = self.children.index(here.widget) + by
+            self._move_focus(self.children[index % len(self.children)])
+
+    def _paint_header(self, brush: Brush, plate: Box) -> None:
+        super()._paint_header(brush, plate)
+        if self._menu.subtitle:
+            place = plate.at(0.5, 0) + Vec2(0, super()._header(brush))
+            brush.text(
+                self._menu.subtitle, place, _SUBTITLE_SIZE, brush.theme.dim_text, anchor="top"
+            )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Not "options.json", which a game may well have written for itself.
 FILE = "ecsphys-options.json"
-VOLUMES: tuple[str, ...] = ()
+VOLUMES = "volume", "music_volume", "effects_volume"
 
 
 def gather(game: Game) -> dict[str, Any]:

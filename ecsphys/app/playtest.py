@@ -7,10 +7,12 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+from weakref import WeakSet
 
 from ecsphys import checks
 from ecsphys.app.game import Game
 from ecsphys.app.session import Session
+from ecsphys.app.widgets.robot import Job
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.errors import EcsphysError, InvalidTypeError
@@ -58,7 +60,7 @@ class Playtest:
             game._save_folder = Path(save_folder)
         self._session = Session(game, isolated=save_folder is None, replay=replay, record=True)
         self._contacts: deque[tuple[float, Entity, Entity]] = deque(maxlen=_REPORTED)
-        self._watched: list[World] = []
+        self._watched: WeakSet[World] = WeakSet()
         try:
             while replay is not None and not self._session.over:
                 self._tick()
@@ -142,6 +144,18 @@ class Playtest:
         self.game.input.release("mouse_left")
         self._tick()
 
+    def use(self, label: str, value: Any = None, *, index: int | None = None) -> Any:
+        """Scroll to the widget with this label, click it or give it a value, and return it.
+
+        A dialogue is first read up to its choices. `index` picks among widgets with one label.
+        """
+        job = Job(self.game, label, value, index)
+        for _ in job.ticks():
+            if self.game._quitting:
+                break
+            self._tick()
+        return job.widget
+
     def until(self, condition: Callable[[], T], timeout: float = 10.0) -> T:
         """Run until the function returns a true value, and return that.
 
@@ -173,7 +187,7 @@ class Playtest:
     def _tick(self) -> None:
         world = self.game.scenes[-1]._world if self.game.scenes else None
         if world is not None and world not in self._watched:
-            self._watched = [*self._watched[-8:], world]
+            self._watched.add(world)
             world.on_begin()(lambda a, b, contact: self._contacts.append((self.game.time, a, b)))
         self._session.tick()
 

@@ -11,6 +11,7 @@ from ecsphys.app.animation import Animator
 from ecsphys.app.menu import Menu
 from ecsphys.app.scene_state import Keeper, SceneSnapshot
 from ecsphys.app.views import Viewing, Views
+from ecsphys.app.widgets.stack import Panels
 from ecsphys.components.appearance import Particles
 from ecsphys.components.color import Color, Rgba, rgba
 from ecsphys.components.parent import Parent
@@ -70,6 +71,7 @@ class Scene(Viewing, SpellChecked):
         self._systems: list[Listener] = []
         self._drawings: dict[float, list[Listener]] = {}
         self._huds: list[Listener] = []
+        self._panels = Panels()
         self._tiles: list[FixedLayerView | TileMapsView] = [TileMapsView(lambda: self._world)]
 
     @property
@@ -307,9 +309,7 @@ class Scene(Viewing, SpellChecked):
         accent: Color = "#ffb63d",
     ) -> Menu:
         """Show a panel of buttons for the mouse, the keyboard and the gamepad."""
-        menu = Menu(self.game, title, buttons, subtitle, position, accent)
-        menu._listeners = every_tick(self, menu._tick), self.hud(menu._draw)
-        return menu
+        return Menu(self, title, buttons, subtitle, position, accent)
 
     def _adopt(self, world: World) -> World:
         if self._world is not None:
@@ -337,6 +337,7 @@ class Scene(Viewing, SpellChecked):
     def _run_tick(self) -> None:
         dt = self.game.dt
         self._views.begin_tick()
+        self._panels.begin_tick(self.input)
         notify(self._always)
         if self.paused:
             return

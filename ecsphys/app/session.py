@@ -74,6 +74,7 @@ class Session:
         if replay is not None:
             if (recorded := options_of(replay)) is not None:
                 options.apply(game, recorded, "the recording")
+            game._menus_overflow = recorded is None
         elif own_options or not isolated:
             with suppress(OSError):  # With no home to keep them in, the game still starts.
                 folder = game._save_folder or game._players_folder()

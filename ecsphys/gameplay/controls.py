@@ -11,12 +11,13 @@ from typing import Literal, NamedTuple
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError, unknown_name
 from ecsphys.gameplay.keys import EITHER_SIDE, GAMEPAD, KEYS, caption, names_of
-from ecsphys.geometry.vector import Vec2
+from ecsphys.geometry.vector import Vec2, VecLike
 
 # An analogue control counts as held from here up.
 THRESHOLD = 0.5
 
 Device = Literal["keyboard", "gamepad"]
+Stick = Literal["move", "aim"]
 Keys = tuple[str, ...]
 
 
@@ -132,13 +133,25 @@ class Controls:
         """Two opposed controls as one number from -1 to 1."""
         return self.value(positive) - self.value(negative)
 
-    def stick(self, which: Literal["move", "aim"] = "move") -> Vec2:
+    def stick(self, which: Stick = "move") -> Vec2:
         """`left`, `right`, `down` and `up`, or `aim_left` and so on, as a vector at most 1 long."""
-        prefix = "aim_" if checks.choice(which, "stick", ("move", "aim")) == "aim" else ""
+        prefix = _prefix(which)
         x = self.axis(f"{prefix}left", f"{prefix}right")
         y = self.axis(f"{prefix}down", f"{prefix}up")
         length = max(math.sqrt(x * x + y * y), 1.0)
         return Vec2(x / length, y / length)
+
+    def move_stick(self, vector: VecLike, which: Stick = "move") -> None:
+        """Push the four actions of a `stick` so that it reads as `vector` from the next tick on."""
+        (x, y), prefix = checks.pair(vector, "vector"), _prefix(which)
+        length, waiting = max(math.sqrt(x * x + y * y), 1.0), bool(self._board.queue)
+        for way, amount in (("left", -x), ("right", x), ("down", -y), ("up", y)):
+            amount = max(0.0, amount / length)
+            if waiting or amount != self._level(prefix + way):
+                self.press(prefix + way, amount)
+
+    def press(self, name: str, amount: float = 1.0) -> None:
+        raise NotImplementedError
 
     def _sources(self, name: str, keys: Keys) -> Keys:
         """The board's names that push `name` when it is bound to `keys`."""
@@ -163,6 +176,10 @@ class Controls:
 
     def _queue(self, control: str, amount: float) -> None:
         self._board.queue.append(Change(control, min(checks.non_negative(amount, "amount"), 1.0)))
+
+
+def _prefix(stick: Stick) -> str:
+    return "aim_" if checks.choice(stick, "stick", ("move", "aim")) == "aim" else ""
 
 
 def checked_keys(action: str, keys: Iterable[str]) -> Keys:
@@ -197,7 +214,7 @@ def captions(controls: Controls, name: str, device: Device) -> list[str]:
 
 def declared(controls: Controls, action: str) -> Keys:
     """The keys that the game gave an action, whatever the player has chosen since."""
-    return controls._actions[action]
+    return controls._actions[checks.choice(action, "action", controls._actions)]
 
 
 def chosen(controls: Controls) -> dict[str, Keys]:

@@ -205,6 +205,11 @@ def feed(keys: Input, changes: Iterable[Change]) -> None:
     keys._board.queue.extend(changes)
 
 
+def is_waiting(keys: Input) -> bool:
+    """Whether any change is still queued."""
+    return bool(keys._board.queue)
+
+
 def _touched(keys: Input) -> list[str]:
     """The controls of devices that are down, or may be soon."""
     queued = {change.control for change in keys._board.queue} - SIGNALS

@@ -7,14 +7,15 @@ from typing import Any
 from ecsphys import checks
 from ecsphys.app.game import Game
 from ecsphys.app.scene import Scene, every_tick
+from ecsphys.app.widgets.base import Button
 from ecsphys.components.joints import PinJoint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2
-from ecsphys.render.overlay import OVERLAYS
+from ecsphys.render.overlay import OVERLAYS, Overlay
 from ecsphys.testbed import DEFAULT_SCENE
 from ecsphys.testbed.dials import KEYS, Dials
-from ecsphys.testbed.panel import PANEL_WIDTH, SCENE_TOP, Button, Panel, choose_scene
+from ecsphys.testbed.panel import PANEL_WIDTH, SCENE_TOP, Panel, choose_scene
 from ecsphys.testbed.scenes import caption, catalog
 from ecsphys.world.world import World
 
@@ -62,8 +63,8 @@ class Testbed:
 
     dials: Dials
     paused: bool
-    shown: set[str]
-    hidden: set[str]
+    shown: set[Overlay]
+    hidden: set[Overlay]
 
     def __init__(self, scene: Scene, name: str, before: "Testbed | None" = None) -> None:
         """`before` is the scene that was open. On a restart its dials and its view carry over."""
@@ -113,38 +114,37 @@ class Testbed:
         def leaf(by: int) -> None:
             self.open(names[(names.index(self.name) + by) % len(names)])
 
-        def overlay(key: int, name: str) -> Button:
+        def overlay(key: int, name: Overlay) -> Button:
             return Button(
-                str(key),
                 name,
                 lambda: game.debug.symmetric_difference_update({name}),
-                lambda: "on" if name in game.debug else "",
+                key=str(key),
+                detail=lambda: "on" if name in game.debug else "",
             )
 
+        def dial(name: str, key: str) -> Button:
+            turn, show = partial(self.dials.turn, name), partial(self.dials.show, name)
+            return Button(name, turn, key=key, detail=show)
+
+        def pace() -> str:
+            return f"1/{self.slowness}".removesuffix("/1")
+
         groups = {name: demo.group for name, demo in self.demos.items()}
+        list_scenes = partial(game.push, choose_scene, groups, self.name, self.open)
         return [
             [
-                Button(
-                    "tab",
-                    "all scenes",
-                    lambda: game.push(choose_scene, groups, self.name, self.open),
-                ),
-                Button("bracketleft", "previous", lambda: leaf(-1)),
-                Button("bracketright", "next", lambda: leaf(1)),
-                Button("r", "restart", lambda: self.open(self.name)),
+                Button("all scenes", list_scenes, key="tab"),
+                Button("previous", lambda: leaf(-1), key="bracketleft"),
+                Button("next", lambda: leaf(1), key="bracketright"),
+                Button("restart", lambda: self.open(self.name), key="r"),
             ],
             [
-                Button("space", "pause", self._toggle_pause, lambda: "on" if self.paused else ""),
-                Button("period", "step", self._step),
-                Button("comma", "rewind (hold)", self._rewind),
-                Button(
-                    "t", "speed", self._change_pace, lambda: f"1/{self.slowness}".removesuffix("/1")
-                ),
+                Button("pause", self._toggle_pause, key="space", detail=lambda: "on" * self.paused),
+                Button("step", self._step, key="period"),
+                Button("rewind (hold)", self._rewind, key="comma"),
+                Button("speed", self._change_pace, key="t", detail=pace),
             ],
-            [
-                Button(key, name, partial(self.dials.turn, name), partial(self.dials.show, name))
-                for name, key in KEYS.items()
-            ],
+            [dial(name, key) for name, key in KEYS.items()],
             [overlay(index + 1, name) for index, name in enumerate(OVERLAYS)],
         ]
 

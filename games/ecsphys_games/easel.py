@@ -47,9 +47,17 @@ class Easel:
         place = self._pixels([centre])[0]
         self.pen.text(place, text, fill, font, "mm", stroke_width=weight, stroke_fill=fill)
 
-    def done(self, glow: float = 0.0) -> Image.Image:
-        """The picture, with a halo of its own colours if `glow` is some metres."""
+    def done(self, glow: float = 0.0, outline: tuple[float, str] | None = None) -> Image.Image:
+        """The picture, with a halo of its own colours if `glow` is some metres.
+
+        `outline` is the width and the colour of a line round all of it.
+        """
         image = self.image.reduce(OVERSIZE)
+        if outline is not None:
+            # One radius out, a blur has a sixth of its strength left.
+            blur = ImageFilter.GaussianBlur(outline[0] * self.scale / OVERSIZE)
+            spread = np.asarray(image.getchannel("A").filter(blur)) / 255
+            image = Image.alpha_composite(veil(outline[1], 7 * spread - 0.6), image)
         if not glow:
             return image
         blur = ImageFilter.GaussianBlur(glow * self.scale / OVERSIZE)

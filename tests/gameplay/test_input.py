@@ -76,6 +76,38 @@ def test_scrolling_adds_up_for_one_tick():
     assert keys.scroll == 0
 
 
+@pytest.mark.parametrize("which", ["move", "aim"])
+@pytest.mark.parametrize("seated", [False, True])
+def test_a_stick_reads_as_it_was_last_moved(which, seated):
+    keys = Input(players=2)
+    hand = keys.players[1] if seated else keys
+    for vector, read in [((0.6, -0.2),) * 2, ((-3, 4), (-0.6, 0.8)), ((0, 0),) * 2]:
+        hand.move_stick((0.1, 0.1), which)
+        hand.move_stick(vector, which)
+        keys._advance()
+        keys._advance()
+        assert hand.stick(which) == pytest.approx(read)
+
+
+def test_text_keeps_its_order_about_a_backspace():
+    keys = Input()
+    keys.type_text("aé")
+    keys.press("backspace")
+    keys.type_text("Ж")
+    keys._advance()
+    assert keys.text == "aé" and keys.pressed("backspace")
+    keys._advance()
+    assert keys.text == "Ж"
+
+
+def test_a_prompt_names_the_device_last_used():
+    keys = Input()
+    assert (keys.caption("jump"), keys.caption("place_comma")) == ("Space", ",")
+    keys.press("pad_x")
+    keys._advance()
+    assert (keys.caption("jump"), keys.caption("up"), keys.caption("q")) == ("A", "D-pad ↑", "")
+
+
 def test_misspelt_names_get_a_suggestion():
     with pytest.raises(ep.EcsphysError, match="Did you mean 'jump'"):
         Input().held("jmup")

@@ -27,11 +27,6 @@ def components_of(names, read):
     return found
 
 
-def click(play, label):
-    (y,) = [y for y, button in play.scene.state.panel.rows if button.label == label]
-    play.click((100, y))
-
-
 @pytest.fixture
 def play():
     with ep.Playtest(create("revolute")) as play:
@@ -166,7 +161,7 @@ def test_the_wheel_zooms_about_the_pointer_and_the_right_button_pans(play):
 def test_a_click_switches_through_every_installed_algorithm_live(play, slot, expected):
     world, seen = play.world, set()
     for _ in range(8):
-        click(play, slot)
+        play.use(slot)
         play.run(0.05)
         seen.add(getattr(world, slot))
     assert seen >= expected
