@@ -14,10 +14,11 @@ The shadow texture gathers, for one light:
 
     red    the share that is hidden
     green  the share that is hidden by edges more than `depth` away
-    blue   whether the point is inside a collider
+    blue   1 inside a collider, and otherwise a fifth for each chain that the light has crossed
     alpha  how far the light has faded since it first met one (the greatest, not the sum)
 
-Outside a collider only red counts. Inside, the others let the light in by `depth`.
+Outside a collider only red counts. Inside, the others let the light in by `depth`. Either
+side of a chain may be the solid one, so the light fades behind it, and ends at a second crossing.
 """
 
 _COMMON = """#version 330 core
@@ -72,7 +73,8 @@ void main() {
     }
     if (shadowed) {
         vec4 found = texture(shadows, place);
-        float hidden = mix(found.r, min(found.r, max(found.g, found.a)), found.b);
+        float hidden = found.b > 0.99 ? min(found.r, max(found.g, found.a))
+            : max(found.r, smoothstep(0.22, 0.38, found.b));
         // Shares are rounded to eight bits, so a full shadow may fall a little short of 1.
         strength *= max(1.0 - 1.03 * hidden, 0.0);
     }
@@ -151,8 +153,7 @@ void main() {
     float crossing = abs(slant) > 1e-12 ? clamp(cross2(p, a) / slant, 0.0, 1.0) : 0.0;
     float beyond = distance(p, mix(a, b, crossing)) / max(source.z, 1e-4);
     float faded = smoothstep(0.0, 1.0, beyond);
-    // Either side of a chain may be the solid one, so the light fades behind it whatever is there.
-    color = kind.y > 0.0 ? vec4(vec2(share * faded), 0, 0)
+    color = kind.y > 0.0 ? vec4(vec2(share * faded), share / 5.0, 0)
         : vec4(share, share * smoothstep(0.9, 1.1, beyond), 0, faded * min(2.0 * share, 1.0));
 }
 """

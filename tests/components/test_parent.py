@@ -246,3 +246,48 @@ def test_children_are_cloned_and_shifted():
     assert clones.positions.tolist() == [[1001, 3], [1002, 2], [1002, 2]]
     world.step()
     assert_in_place(world)
+
+
+@pytest.mark.parametrize("top_down", [False, True])
+def test_a_characters_sword_keeps_up_and_senses_another_character(top_down):
+    world, hits = ep.World(), []
+    world.spawn(Transform((0, -1.5)), ep.Collider(ep.Box(99, 2)))
+    hero, foe = (
+        world.spawn(
+            Transform((x, 0.01)), ep.Collider(ep.Circle(0.5)), ep.Character(top_down=top_down)
+        )
+        for x in (0, 4)
+    )
+    world.spawn(Parent(hero, (1, 0)), ep.Collider(ep.Circle(0.2), sensor=True), "sword")
+    world.on_begin("sword")(lambda sword, other, contact: hits.append(other))
+    for _ in range(60):
+        hero[ep.Character].control((1, 0) if top_down else 1)
+        world.step()
+        assert_in_place(world)
+    assert hits == [foe]
+
+
+def test_a_listener_may_attach_and_despawn_families():
+    world = ep.World(gravity=(0, 0))
+    target = world.spawn(Transform((2, 0)), ep.RigidBody(), ep.Collider(ep.Circle(0.5)))
+    arrow = world.spawn(ep.RigidBody(velocity=(9, 0)), ep.Collider(ep.Circle(0.1)), "arrow")
+    trail = world.spawn(Parent(arrow, (-0.5, 0)), ep.Collider(ep.Circle(0.1), sensor=True))
+
+    @world.on_begin("arrow")
+    def stick(arrow, other, contact):
+        world.spawn(Parent(other, (-0.5, 0)), "stuck")
+        arrow.despawn()
+
+    world.step(30)
+    [(_, link)] = world.query(Parent)
+    assert link.entity is target and not trail.alive
+    assert_in_place(world)
+    check_tables(world._engine.binding)
+
+
+def test_a_tile_map_on_a_parent_takes_its_colliders_along():
+    world = ep.World()
+    ship = world.spawn(Transform(), ep.RigidBody("kinematic", velocity=(6, 0)))
+    world.spawn(Parent(ship, (0, 1)), ep.TileMap(["##"], {"#": ep.Tile(solid=True)}))
+    world.step(60)
+    assert world.raycast((7, 9), (7, 0)).point == pytest.approx((7, 2))

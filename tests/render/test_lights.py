@@ -98,6 +98,21 @@ def test_a_chain_casts_a_shadow_from_either_side(play, light):
     assert light()[Y > 1].max() < 0.02
 
 
+def test_no_light_leaks_through_the_corners_of_a_tile_maps_walls(play, light):
+    solid = np.random.default_rng(2).random((10, 10)) < 0.15
+    solid[4:6, 4:6] = False
+    play.world.spawn(Transform((-5, -5)), ep.TileMap(solid * 1, {1: ep.Tile(solid=True)}))
+    play.world.spawn(Transform((0.3, 0.2)), Light(radius=200, softness=0, depth=3))
+    picture, walls = light(), solid[::-1].repeat(20, 0).repeat(20, 1)
+    # Rays from the light to each pixel, in small steps: how many metres of wall each crosses.
+    shares = np.linspace(0, 1, 150)[:, None, None]
+    xs, ys = 0.3 + (X - 0.3) * shares, 0.2 + (Y - 0.2) * shares
+    crossed = walls[((ys + 5) * 20).astype(int), ((xs + 5) * 20).astype(int)].mean(axis=0)
+    crossed *= np.hypot(X - 0.3, Y - 0.2)
+    assert np.mean(picture[~walls & (crossed > 0.4)] < 0.05) > 0.99
+    assert np.mean(picture[crossed == 0] > 0.9) > 0.97
+
+
 def test_which_colliders_cast_shadows(play, light):
     world, box = play.world, ep.Box(0.5, 0.5)
     lamp = world.spawn(Transform(), Light(radius=200), ep.Collider(ep.Circle(0.1, offset=(0.5, 0))))
