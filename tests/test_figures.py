@@ -45,3 +45,13 @@ def test_the_traced_step_calls_hooks_in_every_stage_but_sleep(figures):
     labels = figures["step-order.svg"]
     # A stage's labels are its title, its job, and then its hooks.
     assert [labels[at - 2] for at, label in enumerate(labels) if label == "No hooks."] == ["Sleep"]
+
+
+def test_the_pictures_of_drawing_and_effects_can_be_made_again(opengl, tmp_path):
+    command = [sys.executable, "-W", "error", "tools/pictures.py", tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    text = "".join(
+        (ROOT / "docs" / page).read_text("utf-8") for page in ("drawing.md", "effects.md")
+    )
+    assert {path.name for path in tmp_path.iterdir()} == set(re.findall(r"images/(\w+\.png)", text))
