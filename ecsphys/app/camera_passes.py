@@ -63,7 +63,7 @@ class Shot:
         """`calls` are those of all that is not an entity."""
         camera, layers = self._camera, self._views.layers
         if entities is not None:
-            calls += entities.backdrop_calls(self.upright)
+            calls += entities.backdrop_calls(self.upright, self.shows)
             apart = {*layers, *(camera.layers or ()), *(call.order[0] for call in calls)}
             by_y = (number for number, layer in layers.items() if layer.sort == "y")
             calls += entities.draw_calls(self.view, Layout(tuple(sorted(apart)), tuple(by_y)))

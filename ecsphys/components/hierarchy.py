@@ -209,6 +209,10 @@ class Hierarchy:
         read_drawn_poses(self._binding.state, self.links, rows, alpha, Table.wrap(Frame, poses))
         return poses
 
+    def adjusts_drawing(self, entity: Entity | None) -> bool:
+        """Whether an entity may be drawn elsewhere than between its body's last two poses."""
+        return self.in_use and (entity in self._parents or bool(self._gliding))
+
     def drawn_pose(self, row: int, alpha: float) -> Pose:
         return Pose(*self.drawn_poses(_table([row]), alpha)[0].tolist())
 

@@ -114,7 +114,7 @@ class Transform(PhysicsComponent, brief=True):
     def _between(self, alpha: float) -> Pose:
         if self._row < 0 or alpha == 1.0:
             return self.pose
-        if self._binding.hierarchy.in_use:
+        if self._binding.hierarchy.adjusts_drawing(self._entity):
             return self._binding.hierarchy.drawn_pose(self._row, alpha)
         body = self._binding.table.rows[self._row]
         angle = body.previous_angle + (body.angle - body.previous_angle) * alpha

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
@@ -76,13 +77,20 @@ class EntityRenderer:
         if self._batcher.sort():
             self._group, self._roots_revision = self.world.group(self._batcher.entities), -1
         self._poses = self._group.interpolated_poses()
+        self._placed_backdrops = [
+            (backdrop, pose)
+            for entity in sorted(self._backdrops)
+            for pose in [entity[Transform].interpolated]
+            for backdrop in self._backdrops[entity]
+        ]
 
-    def backdrop_calls(self, view: View) -> list[DrawCall]:
-        calls = []
-        for entity in sorted(self._backdrops):
-            x, y, _ = entity[Transform].interpolated
-            calls += [backdrop.draw_call(x, y, view) for backdrop in self._backdrops[entity]]
-        return calls
+    def backdrop_calls(self, view: View, shows: Callable[[float], bool]) -> list[DrawCall]:
+        """For the layers that a camera `shows`."""
+        return [
+            backdrop.draw_call(x, y, view)
+            for backdrop, (x, y, _) in self._placed_backdrops
+            if shows(backdrop.layer)
+        ]
 
     def draw_calls(self, view: View, layout: Layout) -> list[DrawCall]:
         heights = self._heights(view) if layout.by_y else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,18 @@ _COLOR, _END_COLOR = slice(16, 20), slice(20, 24)
 _WIDTH = 24
 
 
+class _Picture(NamedTuple):
+    """The particles at one time, which every camera of a frame shares."""
+
+    table: Doubles
+    time: float
+    counts: list[int]
+    templates: quads.Floats
+    poses: Doubles
+    parts: list[tuple[float, quads.Span, quads.Floats]]
+    """For each draw call: its layer, its span and its rows."""
+
+
 class ParticleField:
     """All the particles of a scene. It has its own generator, so sparks never change the game."""
 
@@ -33,6 +46,7 @@ class ParticleField:
         self._images: dict[str | None, int] = {None: 0}
         self._muted = False
         self._rewound_to: float | None = None
+        self._last: _Picture | None = None
 
     def __len__(self) -> int:
         return len(self._table) + sum(map(len, self._new))
@@ -95,6 +109,7 @@ class ParticleField:
                 self._rewound_to = time
 
     def shift(self, offset: Vec2) -> None:
+        self._last = None
         for part in (self._table, *self._new):
             part[:, _START] += offset
 
@@ -102,12 +117,29 @@ class ParticleField:
         self.expire(time)
         if not len(self._table):
             return []
+        last = self._last
+        if not (
+            last is not None
+            and last.table is self._table
+            and last.time == time
+            and np.array_equal(last.templates, self._templates(atlas, last.counts))
+        ):
+            last = self._last = self._picture(atlas, time)
+        poses = view.relative(last.poses)
+        return [
+            DrawCall((layer, Rank.PARTICLE), page, rows, poses[a:b], quads.NO_POINTS)
+            for layer, (a, b, page), rows in last.parts
+        ]
+
+    def _picture(self, atlas: Atlas, time: float) -> _Picture:
         # Discs and images need different shaders, so within a layer they go one kind at a time.
         table = self._table[np.lexsort((self._table[:, _IMAGE] > 0, self._table[:, _LAYER]))]
         age = np.maximum(time - table[:, _BORN], 0)
         used = age / np.maximum(table[:, _LIFE], 1e-9)
         kinds = table[:, _IMAGE].astype(np.intp)
-        rows = self._templates(atlas, np.bincount(kinds).tolist())[kinds]
+        counts = np.bincount(kinds).tolist()
+        templates = self._templates(atlas, counts)
+        rows = templates[kinds]
         half = (table[:, _SIZE] + (table[:, _END_SIZE] - table[:, _SIZE]) * used) / 2
         rows[:, quads.BOX] *= half[:, None]
         rows[:, quads.RADIUS] = half
@@ -115,13 +147,11 @@ class ParticleField:
         # Squared, so that a particle keeps its colour for most of its life.
         change = (table[:, _END_COLOR] - table[:, _COLOR]) * (used * used)[:, None]
         rows[:, quads.FILL] = table[:, _COLOR] + change
-        poses = view.relative(_poses(table, age))
-        return [
-            DrawCall(
-                (table[a, _LAYER], Rank.PARTICLE), page, rows[a:b], poses[a:b], quads.NO_POINTS
-            )
-            for a, b, page in quads.spans(rows, table[:, _LAYER])
+        parts = [
+            (table[span.start, _LAYER], span, rows[span.start : span.stop])
+            for span in quads.spans(rows, table[:, _LAYER])
         ]
+        return _Picture(self._table, time, counts, templates, _poses(table, age), parts)
 
     def _templates(self, atlas: Atlas, counts: list[int]) -> quads.Floats:
         """A quad for each image. One that no particle shows now may be gone from the assets."""

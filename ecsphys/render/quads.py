@@ -125,6 +125,9 @@ class DrawCall(NamedTuple):
     """The (left, bottom, right, top) outside which nothing shows, likewise relative."""
 
 
+_FEW_ROWS = 16
+
+
 class Span(NamedTuple):
     start: int
     stop: int
@@ -135,6 +138,11 @@ def spans(rows: Floats, *keys: NDArray[np.generic]) -> list[Span]:
     """Cut rows into as few draw calls as keep their order, and wherever a key changes."""
     if not len(rows):
         return []
+    if not keys and len(rows) <= _FEW_ROWS:
+        # Most canvases hold a few quads of one kind, and this is quicker than numpy's least.
+        kinds = {(row[PAGE], row[FAMILY], row[FLAGS] // BLEND_STEP) for row in rows.tolist()}
+        if len(kinds) == 1:
+            return [Span(0, len(rows), int(rows[0, PAGE]))]
     # A quad without an image joins its neighbour's call, whatever page that uses.
     pages = rows[:, PAGE]
     textured = pages >= 0

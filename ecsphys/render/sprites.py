@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,16 +76,28 @@ def _repeated(
     row: Row, at: Sequence[float], view: View, repeat: tuple[bool, bool]
 ) -> tuple[Floats, Floats]:
     """Rows and poses for as many copies of a quad as cover the view. `at` is about its centre."""
-    box, origin, edges = row[quads.BOX], list(at), []
+    box, origin, counts = row[quads.BOX], [*at, 0.0], [1, 1]
     for axis, reach in enumerate((view.width / 2, view.height / 2)):
-        low, size, count = box[axis], box[axis + 2] - box[axis], 1
+        low, size = box[axis], box[axis + 2] - box[axis]
         if repeat[axis] and size > 0:
             origin[axis] = (origin[axis] + low + reach) % size - size - reach - low
-            count = min(math.ceil(2 * reach / size) + 1, MOST_COPIES)
-        edges.append(low + size * np.arange(count + 1))
-    xs, ys = edges
-    rows = np.tile(np.array(row, np.float32), (len(ys) - 1, len(xs) - 1, 1))
+            counts[axis] = min(math.ceil(2 * reach / size) + 1, MOST_COPIES)
+    few = counts[0] * counts[1] <= MOST_COPIES
+    rows = (_kept_copies if few else _copies)(row, *counts)
+    poses = np.empty((len(rows), 3), np.float32)
+    poses[:] = origin
+    return rows, poses
+
+
+def _copies(row: Row, across: int, up: int) -> Floats:
+    left, bottom, right, top = row[quads.BOX]
+    xs = left + (right - left) * np.arange(across + 1)
+    ys = bottom + (top - bottom) * np.arange(up + 1)
+    rows = np.tile(np.array(row, np.float32), (up, across, 1))
     rows[..., 0], rows[..., 2] = xs[:-1], xs[1:]
     rows[..., 1], rows[..., 3] = ys[:-1, None], ys[1:, None]
-    rows = rows.reshape(-1, quads.WIDTH)
-    return rows, np.tile(np.array([*origin, 0.0], np.float32), (len(rows), 1))
+    return rows.reshape(-1, quads.WIDTH)
+
+
+# As a camera moves, only their pose changes.
+_kept_copies = lru_cache(maxsize=32)(_copies)
