@@ -66,6 +66,9 @@ class Atlas:
         self._origins: dict[Hashable, Mapping[str, tuple[int, int] | None]] = {}
         self._made_from: dict[str, set[tuple[str, bool]]] = {}
         self._frame = self._level_began = self._area = 0
+        self._changed: set[str] = set()
+        self._kept_frames = 0
+        self._held: set[Slot] = set()
         self._sweep_at = GROWTH
         self._marking_since: int | None = None
 
@@ -115,18 +118,32 @@ class Atlas:
     def begin_frame(self, keep: bool = False) -> Collection[str]:
         """Take in the source's changes, and give their names.
 
-        With `keep` nothing is freed, so old frames stay whole.
+        With `keep` nothing is freed or painted over, so old frames stay whole.
         """
         self._frame += 1
-        changes = self._source.take_changes()
-        for name, boxes in changes.items():
-            for key in tuple(self._made_from.get(name, ())):
-                if boxes is None or not self._update(key, self._origins[key][name], boxes):
-                    self._retire(key)
-                    self.epoch += 1
+        if not keep:
+            self._kept_frames, self._held = 0, set()
+        elif (count := self._kept_frames + 1) <= 2:
+            # The first such frame is the one that is held on to.
+            self._kept_frames, self._held = count, set(self._slots.values() if count == 2 else ())
+        self.catch_up()
         if not keep:
             self._collect()
-        return changes.keys()
+        changed, self._changed = self._changed, set()
+        return changed
+
+    def catch_up(self) -> None:
+        """Take in the source's changes, which may be in the middle of a frame."""
+        for name, boxes in self._source.take_changes().items():
+            self._changed.add(name)
+            for key in tuple(self._made_from.get(name, ())):
+                if (
+                    boxes is None
+                    or self._slots[key] in self._held
+                    or not self._update(key, self._origins[key][name], boxes)
+                ):
+                    self._retire(key)
+                    self.epoch += 1
 
     def _collect(self) -> None:
         marked_since, self._marking_since = self._marking_since, None

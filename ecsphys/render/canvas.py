@@ -185,6 +185,8 @@ class Canvas:
         opacity: float = 1.0,
     ) -> None:
         """An image. `size` is (width, height), or the height alone."""
+        # The drawing may itself have just updated the image.
+        self._atlas.catch_up()
         region = self._atlas.region(name)
         width, height = image_size(region, extent(size, "size"))
         color = faded(rgba(tint, "tint"), min(max(checks.number(opacity, "opacity"), 0), 1))
