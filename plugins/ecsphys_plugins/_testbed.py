@@ -4,11 +4,14 @@ import math
 from collections import deque
 from typing import Any
 
+from PIL import Image, ImageDraw
+
 import ecsphys as ep
 from ecsphys_plugins.buoyancy import Water
 from ecsphys_plugins.explosions import Blast, Explosions, Explosive
 from ecsphys_plugins.fields import Attractor, UniformField, Wind
 from ecsphys_plugins.fracture import Breakable
+from ecsphys_plugins.terrain import Terrain, draw_terrain
 from ecsphys_plugins.tracer import Tracer
 
 ASSORTED = (
@@ -89,6 +92,21 @@ def fracture(scene: ep.Scene) -> None:
     for index, shape in enumerate(shapes):
         rule = Breakable(speed=5, pieces=5, generations=2)
         _add(world, 5.6 * index - 8.4, 7 + 1.5 * index, shape, rule)[ep.Transform].angle = 0.4
+
+
+def terrain(scene: ep.Scene) -> None:
+    """Ground from a picture. Whatever lands hard digs a crater."""
+    world, picture = _room(scene, plugins=["terrain"]), Image.new("RGBA", (768, 224))
+    skyline = [(x, 80 + 35 * math.sin(x / 70) + 15 * math.sin(x / 27)) for x in range(0, 769, 4)]
+    ImageDraw.Draw(picture).polygon([*skyline, (768, 224), (0, 224)], "#a06a3c")
+    world.spawn(ep.Transform((-12, 0)), ground := Terrain(picture))
+    draw_terrain(scene)
+    for index in range(20):
+        _add(world, 7 * index % 20 - 9.5, 8 + 1.5 * index, ASSORTED[index % 5], "meteor")
+
+    @world.on_hit("meteor", "terrain", min_speed=8)
+    def dig(meteor: ep.Entity, piece: ep.Entity, contact: ep.Contact) -> None:
+        ground.carve(contact.points[0], contact.approach_speed / 14, rim="#4a2e1d")
 
 
 def tracer(scene: ep.Scene) -> None:

@@ -1,0 +1,88 @@
+"""A picture in compressed chunks. An edit makes a new one, which shares all the other chunks."""
+
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecsphys.errors import InvalidValueError
+
+SIDE = 64
+_DAMAGED = "The saved pixels of this Terrain are damaged"
+
+Rgba = NDArray[np.uint8]
+Chunk = tuple[int, int]
+"""A chunk's row and column."""
+
+
+class Pixels(NamedTuple):
+    width: int
+    height: int
+    chunks: tuple[bytes, ...]
+    """In reading order. They reach past the right and the bottom, so outlines close there too."""
+
+    @classmethod
+    def of(cls, picture: Rgba) -> Self:
+        height, width = picture.shape[:2]
+        blank = cls(width, height, (b"",) * ((width // SIDE + 1) * (height // SIDE + 1)))
+        return blank.written(0, 0, picture)
+
+    def touching(self, top: int, left: int, height: int, width: int) -> Iterator[Chunk]:
+        """The chunks that hold some of a rectangle."""
+        rows, columns = (
+            range(max(start // SIDE, 0), min(start + count - 1, most) // SIDE + 1)
+            for start, count, most in ((top, height, self.height), (left, width, self.width))
+        )
+        return product(rows, columns)
+
+    def read(self, top: int, left: int, height: int, width: int) -> Rgba:
+        """What lies outside the picture is clear."""
+        part = np.zeros((height, width, 4), np.uint8)
+        for chunk in self.touching(top, left, height, width):
+            if packed := self._packed(chunk):
+                _paste(_unpacked(packed), part, chunk[0] * SIDE - top, chunk[1] * SIDE - left)
+        return part
+
+    def written(self, top: int, left: int, part: Rgba) -> Self:
+        chunks = list(self.chunks)
+        for chunk in self.touching(top, left, *part.shape[:2]):
+            old = _unpacked(self._packed(chunk))
+            new = old.copy()
+            _paste(part, new, top - chunk[0] * SIDE, left - chunk[1] * SIDE)
+            if not np.array_equal(old, new):
+                chunks[self._number(chunk)] = zlib.compress(new.tobytes(), 1) if new.any() else b""
+        return self._replace(chunks=tuple(chunks))
+
+    def changed_since(self, other: Self) -> Iterator[Chunk]:
+        for number, (new, old) in enumerate(zip(self.chunks, other.chunks, strict=True)):
+            if new != old:
+                yield divmod(number, self.width // SIDE + 1)
+
+    def _number(self, chunk: Chunk) -> int:
+        return chunk[0] * (self.width // SIDE + 1) + chunk[1]
+
+    def _packed(self, chunk: Chunk) -> bytes:
+        if (number := self._number(chunk)) >= len(self.chunks):
+            raise InvalidValueError(f"{_DAMAGED}: some are missing.")
+        return self.chunks[number]
+
+
+# Tracing reads each chunk four times, with a row of chunks between.
+@lru_cache(maxsize=128)
+def _unpacked(packed: bytes) -> Rgba:
+    size = 4 * SIDE * SIDE
+    try:
+        raw = zlib.decompressobj().decompress(packed, size) if packed else bytes(size)
+        return np.frombuffer(raw, np.uint8).reshape(SIDE, SIDE, 4)
+    except (zlib.error, ValueError) as error:
+        raise InvalidValueError(f"{_DAMAGED}: {error}.") from None
+
+
+def _paste(source: Rgba, target: Rgba, top: int, left: int) -> None:
+    """Copy as much as fits."""
+    into = target[max(top, 0) : top + source.shape[0], max(left, 0) : left + source.shape[1]]
+    into[...] = source[max(-top, 0) :, max(-left, 0) :][: into.shape[0], : into.shape[1]]
