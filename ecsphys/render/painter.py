@@ -186,9 +186,10 @@ class Painter:
             "TEXTURED": call.page >= 0,
             "PIXEL_ART": self._pixel_art,
         }
-        variant = (family, blend, *(name for name, on in wanted.items() if on))
+        defines = [name for name, on in wanted.items() if on]
+        variant = (family, blend, *defines)
         if variant not in self._programs:
-            vertex, fragment = shaders.sources(*variant)
+            vertex, fragment = shaders.sources(family, blend, *defines)
             program = ShaderProgram(Shader(vertex, "vertex"), Shader(fragment, "fragment"))
             for name in _SAMPLERS.keys() & program.uniforms.keys():
                 program[name] = _SAMPLERS[name]

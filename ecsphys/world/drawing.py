@@ -28,7 +28,8 @@ class EdgeFinder:
 
     def __init__(self, world: World) -> None:
         self._engine = world._engine  # noqa: SLF001
-        self._near, self._edges = Table(int), Table(Edge, 256)
+        self._near: Table[int] = Table(int)
+        self._edges: Table[Edge] = Table(Edge, 256)
 
     def find(self, lamps: NDArray[Any]) -> NDArray[np.float32]:
         """A row for each `Edge`. Each of the `LAMP` records is told where its own stop."""
