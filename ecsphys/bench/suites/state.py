@@ -6,6 +6,11 @@ from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
+from ecsphys import wait
+from ecsphys.app.catalog import create_game
+from ecsphys.app.game import Game
+from ecsphys.app.scene import Scene
+from ecsphys.app.session import Session
 from ecsphys.bench.memory import resident
 from ecsphys.bench.rigs.base import DEFAULTS
 from ecsphys.bench.rigs.own import EcsphysRig
@@ -14,6 +19,7 @@ from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
+from ecsphys.gameplay.marked.functions import script
 from ecsphys.geometry.shapes import Box, Circle
 from ecsphys.world.world import World
 
@@ -46,6 +52,64 @@ def time_rollback(spawning: bool, rounds: int = 200) -> tuple[float, float]:
         world.restore(snapshot)
         rollbacks.append(taking + perf_counter() - start)
     return median(rollbacks), median(steps)
+
+
+@script
+async def _patrol(entity: Entity, pause: float) -> None:
+    while True:
+        for direction in (1, -1):
+            await _nudge(entity, direction, pause)
+
+
+@script
+async def _nudge(entity: Entity, direction: int, pause: float) -> None:
+    for _ in range(3):
+        entity[RigidBody].apply_impulse((0.01 * direction, 0))
+        await wait.seconds(pause)
+
+
+def time_scene_rollback(busy: bool, scripts: int = 100, rounds: int = 200) -> tuple[float, float]:
+    """Likewise for a scene and three ticks. Each script is in a loop, and awaits another in one.
+
+    They wait from 0.1 to 1.1 s at a time, or if they are `busy`, one tick.
+    """
+
+    def level(scene: Scene) -> None:
+        rig = EcsphysRig(DEFAULTS, scene.world)
+        scene.world.settings.sleep = False
+        pile(rig, 40, 25)
+        for index, entity in enumerate(scene.world.entities[-scripts:]):
+            scene.start(_patrol(entity, 0 if busy else 0.1 + index / scripts), owner=entity)
+
+    rollbacks, ticks = [], []
+    with Session(Game(level), isolated=True) as session:
+        scene = session.game.scene
+        for _ in range(120):
+            scene.tick()
+        for _ in range(rounds):
+            scene.tick()
+            start = perf_counter()
+            snapshot = scene.snapshot()
+            taking = perf_counter() - start
+            ticks.append(sum(_seconds(scene.tick) for _ in range(3)))
+            start = perf_counter()
+            scene.restore(snapshot)
+            rollbacks.append(taking + perf_counter() - start)
+    return median(rollbacks), median(ticks)
+
+
+def time_replay(name: str = "platformer", seconds: float = 60) -> tuple[float, float]:
+    """The seconds that it takes to start a game and replay its autoplay, and those of game time."""
+    with Session(create_game(name), isolated=True, record=True) as session:
+        session.start_autoplay()
+        while session.game.time < seconds and not session.over:
+            session.tick()
+        recording = session.recording
+    start = perf_counter()
+    with Session(create_game(name), replay=recording) as session:
+        while not session.over:
+            session.tick()
+        return perf_counter() - start, session.game.time
 
 
 def churn_memory(steps: int = STEPS) -> list[int]:
@@ -90,6 +154,18 @@ def run() -> None:
                 f"three steps: {steps * 1e3:.2f} ms",
                 f"{rollback / steps:.2f}",
             )
+        for busy, label in ((False, "100 scripts"), (True, "100 scripts that run every tick")):
+            rollback, ticks = time_scene_rollback(busy)
+            table.add_row(
+                f"A scene of 1,000 bodies and {label}",
+                f"{rollback * 1e3:.2f} ms",
+                f"three ticks: {ticks * 1e3:.2f} ms",
+                f"{rollback / ticks:.2f}",
+            )
+        replay, length = time_replay()
+    table.add_row(
+        "Replaying the platformer", f"{replay:.2f} s", f"{length:.1f} s", f"{replay / length:.3f}"
+    )
     table.add_row(
         f"Memory after {STEPS:,} steps of spawning and despawning",
         f"{last / 1024:,.0f} KiB",

@@ -17,4 +17,6 @@ In reading order:
 - `calls`: runs it, as a coroutine.
 - `functions`: the decorator, and the names by which a save finds a script.
 - `iterators`: a loop's place, as data.
+- `notes`: running scripts in a snapshot.
+- `stand_ins`, `describing`, `reviving`: running scripts in a file.
 """

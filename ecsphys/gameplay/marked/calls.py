@@ -61,6 +61,8 @@ class Call(Coroutine[Any, Any, Any]):
         self.point = UNSTARTED
         """The number of the await at which it waits."""
         self.awaiting: Any = None
+        self.frame: Any = None
+        """What a snapshot last noted, until it runs again."""
         program = function.program
         named = dict(zip(program.variables, cells, strict=True), **function.enclosing)
         closure = tuple(map(named.__getitem__, program.step.co_freevars))
@@ -89,7 +91,7 @@ class Call(Coroutine[Any, Any, Any]):
         return f"{what} in the script {function.name} ({function.__code__.co_filename}:{self.line})"
 
     def __await__(self) -> Generator[Any, None, Any]:
-        return self  # type: ignore[return-value]
+        return self
 
     def __iter__(self) -> Call:
         return self
@@ -103,6 +105,7 @@ class Call(Coroutine[Any, Any, Any]):
         if self.point == FINISHED:
             raise RuntimeError("cannot reuse already awaited coroutine")
         at, self.point, self.cr_running = self.point, FINISHED, True
+        self.frame = None
         try:
             result = self._step(self, at)
         except StopIteration as error:
@@ -119,10 +122,17 @@ class Call(Coroutine[Any, Any, Any]):
         if not isinstance(error, BaseException):
             error = value if isinstance(value, BaseException) else error()
         if self.point in (UNSTARTED, FINISHED):
-            self.point = FINISHED
+            self.point, self.frame = FINISHED, None
             raise error
         self._thrown = error
         return self.send(None)
+
+    def close(self) -> None:
+        try:
+            self.throw(GeneratorExit())
+        except (GeneratorExit, StopIteration):
+            return
+        raise RuntimeError("coroutine ignored GeneratorExit")
 
     # The rest is for the rewritten code, which can rely on no name of its own.
 

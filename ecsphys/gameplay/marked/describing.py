@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import partial
-from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType, TracebackType
 from typing import Any
 
 from ecsphys import errors
@@ -171,12 +171,17 @@ def _owners(value: Any, script: MarkedFunction) -> Iterator[tuple[Any, str]]:
 
 
 def _of_value(value: Any) -> Any:
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, BaseException):
         named = kind.__name__ if ERRORS.get(kind.__name__) is kind else kind
         # An `OSError` keeps its file's name outside `args`.
         arguments = value.__reduce__()[1] if isinstance(value, OSError) else value.args
         return saved.SavedError(named, tuple(arguments), vars(value).copy(), value.__cause__)
+    if kind is type and ERRORS.get(value.__name__) is value:
+        return saved.SavedValue("error class", (value.__name__,))
+    if kind is TracebackType:
+        # An `__aexit__` is given one. Its frames are those of a process that will have ended.
+        return saved.SavedValue("traceback", ())
     if kind is Contact:
         return SavedContact.of(value)
     if kind is range or kind is slice:

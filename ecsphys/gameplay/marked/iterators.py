@@ -8,7 +8,7 @@ so a script that calls the common ones gets equivalents that can.
 import gc
 import itertools
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from functools import partial
 from operator import length_hint
@@ -53,11 +53,12 @@ _SEQUENCES: tuple[Any, ...] = (
     range(2**64),
     np.zeros(0),
 )
-_REDUCIBLE = {
-    *(type(iter(each)) for each in (*_SEQUENCES, set(), OrderedDict())),
-    *(type(reversed(each)) for each in ([], (), {}, {}.values(), {}.items())),
-    *(enumerate, zip, map, filter),
-}
+_BACKWARDS: tuple[Any, ...] = ({}, {}.values(), {}.items())
+# These are just an index, and so keep their place while a restore refills their container.
+STEADY: set[type] = {type(iter(each)) for each in _SEQUENCES}
+STEADY |= {type(reversed(list[Any]())), reversed, enumerate, zip}
+_REDUCIBLE = STEADY | {type(iter(set[Any]())), type(iter(OrderedDict[Any, Any]())), map, filter}
+_REDUCIBLE |= {type(reversed(each)) for each in _BACKWARDS}
 _DEQUE = type(iter(deque[Any]()))
 
 
@@ -123,7 +124,7 @@ _FINITE = ("chain", "combinations", "islice", "pairwise", "permutations", "produ
 ITERTOOLS: dict[str, Callable[..., Any]] = {
     "count": Count,
     "cycle": lambda items: (
-        Cycle(tuple(items)) if isinstance(items, Sized) else itertools.cycle(items)
+        Cycle(tuple(items)) if isinstance(items, Collection) else itertools.cycle(items)
     ),
     "repeat": _repeat,
     **{name: partial(_listed, getattr(itertools, name)) for name in _FINITE},

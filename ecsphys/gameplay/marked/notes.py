@@ -2,7 +2,7 @@
 
 It follows the rules for components, in `world.saving.contents`, and adds what only scripts hold:
 cells, calls, iterators and lambdas. A game takes a snapshot in every tick for rollback, so the way
-to note each type is looked up once.
+to note each type is looked up once, and a call that has not run since the last one is skipped.
 """
 
 import sys
@@ -11,13 +11,13 @@ from dataclasses import is_dataclass
 from enum import Enum
 from functools import lru_cache, partial
 from types import CellType, CoroutineType, FunctionType, GeneratorType, MethodType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.errors import SaveError, StateError
 from ecsphys.gameplay.marked.calls import Awaiting, Call
 from ecsphys.gameplay.marked.functions import program_around
-from ecsphys.gameplay.marked.iterators import Recipe, recipe_of
+from ecsphys.gameplay.marked.iterators import STEADY, Recipe, recipe_of
 from ecsphys.gameplay.scripts import Script
 from ecsphys.gameplay.waitable import Waitable
 from ecsphys.world.saving.contents import (
@@ -33,6 +33,19 @@ _EMPTY = object()
 _CONSTANT = ATOMS | {range, type}
 
 
+class Frame(NamedTuple):
+    """A call's place and variables."""
+
+    point: int
+    awaiting: Any
+    cells: list[tuple[CellType, Any]]
+    loops: list[tuple[CellType, Recipe]]
+    held: list[Any]
+    """What hangs from it, and so may change while it waits."""
+    steady: bool
+    """Whether only running the call can change the rest."""
+
+
 class Notes:
     def __init__(self, apart: object) -> None:
         """`apart` is left as it is, unless it is data: what the scene's function made."""
@@ -42,9 +55,10 @@ class Notes:
         self._apart = apart
         self._waiting: list[Any] = []
         self._dicts: list[tuple[dict[str, Any], dict[str, Any]]] = []
-        self._cells: list[tuple[CellType, Any]] = []
+        self._frames: list[tuple[Call, Frame]] = []
+        self._closures = Frame(0, None, [], [], self._waiting, False)
         self._contents: list[Note] = []
-        self._loops: list[tuple[CellType, Recipe]] = []
+        self._steady = True
         self._recipes: dict[int, Recipe] = {}
 
     def add(self, values: Iterable[Any]) -> None:
@@ -61,15 +75,22 @@ class Notes:
         for own, attributes in self._dicts:
             own.clear()
             own.update(attributes)
-        for cell, value in self._cells:
-            cell.cell_contents = value
-            if value is _EMPTY:
-                del cell.cell_contents
+        frames = [self._closures]
+        for call, frame in self._frames:
+            if call.frame is not frame:
+                call.point, call.awaiting = frame.point, frame.awaiting
+                call.frame = frame if frame.steady else None
+                frames.append(frame)
         put_back(self._contents)
-        # Iterators come last, since they find their places in containers.
         made: dict[int, Any] = {}
-        for cell, recipe in self._loops:
-            cell.cell_contents = _iterator(recipe, made)
+        for frame in frames:
+            for cell, value in frame.cells:
+                cell.cell_contents = value
+                if value is _EMPTY:
+                    del cell.cell_contents
+            # Iterators come after containers, in which they find their places.
+            for cell, recipe in frame.loops:
+                cell.cell_contents = _iterator(recipe, made)
 
     def _note_object(self, thing: Any) -> None:
         own = thing.__dict__
@@ -83,22 +104,35 @@ class Notes:
             self._waiting.append(script.result)
         else:
             self.scripts.append(script)
-            check_driver(script._coroutine, script.name)
+            if type(script._coroutine) is not Call:
+                check_driver(script._coroutine, script.name)
             self._waiting += (script._coroutine, script._waiting)
 
     def _note_call(self, call: Call) -> None:
-        own = call.__dict__
-        self._dicts.append((own, own.copy()))
-        if call.awaiting is not None:
-            check_driver(call.awaiting, call.function.name)
-            self._waiting.append(call.awaiting)
-        function, program = call.function, call.function.program
+        frame = call.frame or self._frame_of(call)
+        self._frames.append((call, frame))
+        self._waiting += frame.held
+
+    def _frame_of(self, call: Call) -> Frame:
+        function, program, awaiting = call.function, call.function.program, call.awaiting
+        frame = Frame(call.point, awaiting, [], [], [], False)
+        if awaiting is not None:
+            check_driver(awaiting, function.name)
+            frame.held.append(awaiting.wait if type(awaiting) is Awaiting else awaiting)
+        self._steady = program.private
         for name, cell in zip(program.variables, call.cells, strict=True):
-            if not self._note_cell(cell):
+            # An iterator that has a name may have been handed to others.
+            loops = len(frame.loops)
+            if not self._note_cell(cell, frame):
                 raise _cannot_rewind(call.describe(name), cell.cell_contents)
+            if frame.loops[loops:] and name not in program.temporaries:
+                self._steady = False
         for name in program.nonlocals:
-            if not self._note_cell(cell := function.enclosing[name]):
+            if not self._note_cell(cell := function.enclosing[name], frame):
                 raise _cannot_rewind(call.describe(name), cell.cell_contents)
+        if self._steady:
+            frame = call.frame = Frame(*frame[:-1], True)
+        return frame
 
     def _note_function(self, function: FunctionType) -> None:
         """One that a script made keeps that script's variables, and may outlive it."""
@@ -108,33 +142,35 @@ class Notes:
         for name, cell in zip(
             function.__code__.co_freevars, function.__closure__ or (), strict=True
         ):
-            if name not in program.enclosing and not self._note_cell(cell):
+            if name not in program.enclosing and not self._note_cell(cell, self._closures):
                 raise _cannot_rewind(f"`{name}` in {function.__name__}", cell.cell_contents)
 
-    def _note_cell(self, cell: CellType) -> bool:
+    def _note_cell(self, cell: CellType, frame: Frame) -> bool:
         """Returns whether it can be put back."""
         try:
             value = cell.cell_contents
         except ValueError:
-            self._cells.append((cell, _EMPTY))
+            frame.cells.append((cell, _EMPTY))
             return True
         if (kind := type(value)) not in _CONSTANT:
             if _noter_for(kind) is _note_iterator:
-                if (recipe := self._recipe(value)) is not None:
-                    self._loops.append((cell, recipe))
+                if (recipe := self._recipe(value, frame)) is not None:
+                    frame.loops.append((cell, recipe))
                 return recipe is not None
-            self._waiting.append(value)
-        self._cells.append((cell, value))
+            frame.held.append(value)
+        frame.cells.append((cell, value))
         return True
 
-    def _recipe(self, iterator: Any) -> Recipe | None:
-        if (recipe := self._recipes.get(id(iterator))) or (recipe := recipe_of(iterator)) is None:
-            return recipe
+    def _recipe(self, iterator: Any, frame: Frame) -> Recipe | None:
+        known = self._recipes.get(id(iterator))
+        self._steady &= type(iterator) in STEADY and known is None
+        if known is not None or (recipe := recipe_of(iterator)) is None:
+            return known
         arguments = list(recipe.arguments)
         for index, argument in enumerate(arguments):
             if _noter_for(type(argument)) is not _note_iterator:
-                self._waiting.append(argument)
-            elif (inner := self._recipe(argument)) is None:
+                frame.held.append(argument)
+            elif (inner := self._recipe(argument, frame)) is None:
                 return None
             else:
                 arguments[index] = inner
@@ -164,8 +200,7 @@ def _note_iterator(notes: Notes, value: Any) -> None:
     """Only one in a variable can be replaced. Inside an object it is left, as in a component."""
 
 
-@lru_cache(maxsize=1024)
-def _noter_for(kind: type) -> Callable[[Notes, Any], None]:
+def _look_up(kind: type) -> Callable[[Notes, Any], None]:
     exact: dict[type, Callable[[Notes, Any], None]] = {
         Script: Notes._note_script,
         Call: Notes._note_call,
@@ -187,6 +222,9 @@ def _noter_for(kind: type) -> Callable[[Notes, Any], None]:
     if package == "__main__" or package not in (*sys.stdlib_module_names, "ecsphys", "numpy"):
         return Notes._note_own
     return _note_iterator if issubclass(kind, Iterator) else _leave
+
+
+_noter_for: Callable[[type], Callable[[Notes, Any], None]] = lru_cache(maxsize=1024)(_look_up)
 
 
 def _iterator(recipe: Recipe, made: dict[int, Any]) -> Any:

@@ -51,6 +51,8 @@ class Program:
     """The globals and the enclosing variables that it mentions."""
     attributes: frozenset[str]
     fingerprint: str
+    private: bool
+    """Whether nothing but its own running can assign to its variables."""
 
 
 def program_of(function: FunctionType) -> Program:
@@ -89,6 +91,8 @@ def _compile(code: CodeType, tree: ast.AsyncFunctionDef, owner: str | None) -> P
     nodes = [node for statement in tree.body for node in ast.walk(statement)]
     names = {node.id for node in nodes if isinstance(node, ast.Name)}.difference(own)
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    lazy = [each for node in nodes if isinstance(node, ast.GeneratorExp) for each in ast.walk(node)]
+    private = ast.Nonlocal not in map(type, nodes) and ast.NamedExpr not in map(type, lazy)
 
     tidier = _Tidier(arguments[0] if arguments and "__class__" in code.co_freevars else None)
     reducer = Reducer(set(own))
@@ -115,6 +119,7 @@ def _compile(code: CodeType, tree: ast.AsyncFunctionDef, owner: str | None) -> P
         frozenset(source.mangled(name, owner) for name in names),
         frozenset(source.mangled(name, owner) for name in attributes),
         fingerprint,
+        private,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import partial
+from inspect import getattr_static
 from types import CellType, FunctionType, MethodType
 from typing import Any
 
@@ -21,8 +22,12 @@ from ecsphys.world.saving.contents import ATOMS
 
 _MAKERS: dict[str, Callable[..., Any]] = {
     **{maker.__name__: maker for maker in (range, slice, complex, suppress)},
-    "partial": lambda function, arguments, keywords: partial(function, *arguments, **keywords),
+    "partial": lambda function, arguments, keywords: partial(
+        function, *_only(tuple, arguments), **_only(dict, keywords)
+    ),
     "method": MethodType,
+    "error class": ERRORS.__getitem__,
+    "traceback": lambda: None,
 }
 
 
@@ -88,17 +93,17 @@ class Reviver:
             case saved.SavedMethod():
                 mentioned = revive(value.script).program.attributes
                 require(value.name in mentioned, "a method is not the script's")
-                return getattr(revive(value.owner), value.name)
+                return _method(revive(value.owner), value.name)
             case saved.SavedPart():
                 return self._part(value)
             case saved.SavedError():
                 return self._error(value)
             case saved.SavedValue():
-                return _MAKERS[value.maker](*revive(value.arguments))
+                return _MAKERS[value.maker](*_only(tuple, revive(value.arguments)))
             case SavedContact():
                 return value.make()
             case Recipe():
-                return value.make(revive(value.arguments))
+                return value.make(_only(tuple, revive(value.arguments)))
         return self._inside(value)
 
     def _inside(self, value: Any) -> Any:
@@ -119,21 +124,21 @@ class Reviver:
 
     def _fill(self, cell: CellType, stand_in: saved.SavedCell) -> CellType:
         self.revived[id(stand_in)] = stand_in, cell
-        self._unfilled.append((cell, stand_in.contents))
+        self._unfilled.append((cell, _only(tuple, stand_in.contents)))
         return cell
 
     def _script(self, stand_in: saved.SavedScript) -> MarkedFunction:
         script = find_script(stand_in, self._catalogue)
         if script in self._claimed:
             # Its `def` had run more than once, and each time had variables of its own.
-            return MarkedFunction(script.original, self._revive(stand_in.shared))
+            return MarkedFunction(script.original, _only(dict, self._revive(stand_in.shared)))
         self._claimed.add(script)
         for name, cell in stand_in.shared.items():
             self._fill(script.enclosing[name], cell)
         return script
 
     def _call(self, stand_in: saved.SavedCall) -> Call:
-        script, cells = self._revive(stand_in.script), self._revive(stand_in.cells)
+        script, cells = self._revive(stand_in.script), _only(dict, self._revive(stand_in.cells))
         program, point = script.program, stand_in.point
         call = Call(script, tuple(cells.get(name) or CellType() for name in program.variables))
         call.point, call.awaiting = point, self._revive(stand_in.awaiting)
@@ -144,7 +149,7 @@ class Reviver:
     def _function(self, stand_in: saved.SavedFunction) -> FunctionType:
         script = self._revive(stand_in.script)
         code = script.program.functions[stand_in.index]
-        cells = script.enclosing | self._revive(stand_in.cells)
+        cells = script.enclosing | _only(dict, self._revive(stand_in.cells))
         closure = tuple(cells[name] for name in code.co_freevars)
         function = FunctionType(code, script.module, None, self._revive(stand_in.defaults), closure)
         function.__kwdefaults__ = self._revive(stand_in.keyword_defaults)
@@ -173,16 +178,32 @@ class Reviver:
 
     def _error(self, stand_in: saved.SavedError) -> BaseException:
         """Made without calling an `__init__` of the game's."""
-        named, arguments = self._revive(stand_in.kind), self._revive(stand_in.arguments)
+        named, arguments = (
+            self._revive(stand_in.kind),
+            _only(tuple, self._revive(stand_in.arguments)),
+        )
         kind = ERRORS[named] if isinstance(named, str) else named
         require(issubclass(kind, BaseException), "an exception is none")
         error: BaseException = kind(*arguments) if kind is not named else kind.__new__(kind)
         if kind is named:
             error.args = arguments
-        vars(error).update(self._revive(stand_in.attributes))
+        vars(error).update(_only(dict, self._revive(stand_in.attributes)))
         if stand_in.cause is not None:
             error.__cause__ = self._revive(stand_in.cause)
         return error
+
+
+def _only(kind: type, value: Any) -> Any:
+    """Unpacking anything else might call a function, as a `map` would."""
+    require(type(value) is kind, f"a script's {kind.__name__} is none")
+    return value
+
+
+def _method(owner: Any, name: str) -> Any:
+    """Reading a property would run it."""
+    found = getattr_static(owner, name, None)
+    require(callable(found) or isinstance(found, classmethod | None), "a method is none")
+    return getattr(owner, name)
 
 
 def _refill(container: Any, contents: Any) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from ecsphys.errors import InvalidValueError
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_SCOPES = (*FUNCTIONS, ast.ClassDef)
 
 # These do not change what a script does.
 _COMMENTARY = frozenset({"annotation", "returns", "type_comment", "type_params", "kind"})
@@ -52,7 +52,7 @@ def _coroutines(text: str) -> dict[tuple[str, int], tuple[ast.AsyncFunctionDef, 
     while waiting:
         node, owner = waiting.pop()
         if isinstance(node, ast.AsyncFunctionDef):
-            first = min(each.lineno for each in (node, *node.decorator_list))
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             found[node.name, first] = node, owner
         owner = node.name if isinstance(node, ast.ClassDef) else owner
         inside = ast.iter_child_nodes(node)
@@ -62,12 +62,14 @@ def _coroutines(text: str) -> dict[tuple[str, int], tuple[ast.AsyncFunctionDef, 
 
 def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """A node and those under it, but for the bodies of functions and classes."""
-    yield node
-    for field, value in ast.iter_fields(node):
-        if field != "body" or not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-            for each in value if isinstance(value, list) else [value]:
-                if isinstance(each, ast.AST):
-                    yield from own_nodes(each)
+    waiting: list[Any] = [node]
+    while waiting:
+        if type(each := waiting.pop()) is list:
+            waiting += reversed(each)
+        elif isinstance(each, ast.AST):
+            yield each
+            hidden = "body" if isinstance(each, _SCOPES) else None
+            waiting += [getattr(each, name, None) for name in each._fields[::-1] if name != hidden]
 
 
 def assigned_names(body: list[ast.stmt]) -> list[str]:

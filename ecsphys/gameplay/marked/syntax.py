@@ -1,12 +1,16 @@
 """Templates for generated code. It takes the place of the author's line that it stands for."""
 
 import ast
+from functools import cache
 from typing import Any
 
 from ecsphys.gameplay.marked.source import own_nodes
 
 # No Python program can spell these, so they never meet the author's names.
 CALL, AT = ".call", ".at"
+
+_WAITING = (ast.Await, ast.AsyncFor, ast.AsyncWith)
+_LOCATION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
 class Refusal(Exception):
@@ -20,8 +24,7 @@ class Refusal(Exception):
 def awaits(*nodes: ast.AST | None) -> bool:
     """Whether any of some code may wait."""
     return any(
-        isinstance(each, ast.Await | ast.AsyncFor | ast.AsyncWith)
-        or (isinstance(each, ast.comprehension) and each.is_async)
+        type(each) in _WAITING or (type(each) is ast.comprehension and each.is_async)
         for node in nodes
         if node is not None
         for each in own_nodes(node)
@@ -34,11 +37,9 @@ def fill(template: str, place: ast.AST, **parts: Any) -> list[Any]:
     A part is a variable's name, a number, an expression or a list of statements. `CALL` is always
     the running `Call`, and `AT` the `await` that it is looking for.
     """
-    tree = ast.parse(template)
-    for node in ast.walk(tree):
-        ast.copy_location(node, place)
-    filled: ast.Module = _Filler({"CALL": CALL, "AT": AT, **parts}).visit(tree)
-    return filled.body
+    where = {name: getattr(place, name) for name in _LOCATION}
+    filled: list[Any] = _filled(_parsed(template), where, {"CALL": CALL, "AT": AT, **parts})
+    return filled
 
 
 def expression(template: str, place: ast.AST, **parts: Any) -> ast.expr:
@@ -46,20 +47,24 @@ def expression(template: str, place: ast.AST, **parts: Any) -> ast.expr:
     return value
 
 
-class _Filler(ast.NodeTransformer):
-    def __init__(self, parts: dict[str, Any]) -> None:
-        self.parts = parts
+@cache
+def _parsed(template: str) -> list[ast.stmt]:
+    return ast.parse(template).body
 
-    def visit_Expr(self, node: ast.Expr) -> Any:
-        part = self.parts.get(node.value.id) if isinstance(node.value, ast.Name) else None
-        if isinstance(part, list):
-            return part or ast.copy_location(ast.Pass(), node)
-        return self.generic_visit(node)
 
-    def visit_Name(self, node: ast.Name) -> Any:
-        part = self.parts.get(node.id, node)
-        if isinstance(part, str):
-            return ast.copy_location(ast.Name(part, node.ctx), node)
-        if isinstance(part, int):
-            return ast.copy_location(ast.Constant(part), node)
-        return part
+def _filled(node: Any, where: dict[str, int], parts: dict[str, Any]) -> Any:
+    """A copy of some of a template, with the parts put in."""
+    match node:
+        case list():
+            copies = (_filled(each, where, parts) for each in node)
+            return [one for each in copies for one in (each if type(each) is list else [each])]
+        case ast.Expr(value=ast.Name(id=name)) if type(parts.get(name)) is list:
+            return parts[name] or ast.Pass(**where)
+        case ast.Name(id=name) if name in parts:
+            if isinstance(part := parts[name], str):
+                return ast.Name(part, node.ctx, **where)
+            return ast.Constant(part, None, **where) if isinstance(part, int) else part
+        case ast.AST():
+            fields = {name: _filled(each, where, parts) for name, each in ast.iter_fields(node)}
+            return type(node)(**fields, **(where if hasattr(node, "lineno") else {}))
+    return node
