@@ -7,6 +7,7 @@ In reading order:
     events.py            the `Contact` that they are given
     copies.py            contacts out of the tables
     listeners.py         filtered listeners for contacts
+    crossings.py         which of their events are an entry or an exit
     entity_listeners.py  and for sleep, waking and breakage
     vetoes.py            the questions that can keep two fixtures apart
     delivery.py          the events at the end of a step

@@ -1,6 +1,7 @@
 """The delivery of events, after the five stages."""
 
 from ecsphys.hooks.copies import select, take_contacts
+from ecsphys.hooks.crossings import Crossings
 from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.hooks.events import Contact
 from ecsphys.hooks.specs import CONTACT_HOOKS
@@ -14,12 +15,15 @@ def deliver(hooks: Dispatcher, with_persists: bool) -> None:
     persists = select(hooks.store, PERSIST) if with_persists and hooks.wants[PERSIST] else []
     while persists or binding.has_pending_events() or state.sleep_changed.count:
         contacts = take_contacts(state.events, hooks.store.fixtures.owners)
+        if hooks.listeners.whole_count:
+            hooks.listeners.crossings = Crossings(binding, contacts)
         if persists:
             contacts, persists = _in_order(contacts, persists), []
         for contact in contacts:
             if hooks.calls:
                 hooks.call(CONTACT_HOOKS[contact._event_type, contact._record.sensor], contact)
             notify(contact._event_type, contact, hooks.errors)
+        hooks.listeners.crossings = None
         if state.sleep_changed.count:
             _deliver_sleep(hooks)
         joint_events, binding.pending_joint_events = binding.pending_joint_events, []

@@ -21,8 +21,9 @@ from ecsphys.ecs.entity import FAMILIES, Entity, kinds_of
 from ecsphys.ecs.turns import TakesTurns, in_turn, out_of_turn
 from ecsphys.ecs.watchers import unwatch, watch
 from ecsphys.errors import InvalidTypeError, InvalidValueError, StateError
+from ecsphys.hooks.crossings import Crossings
 from ecsphys.hooks.events import Contact
-from ecsphys.storage.contacts import EVENT_TYPES, HIT, PRE_SOLVE
+from ecsphys.storage.contacts import BEGIN, END, EVENT_TYPES, HIT, PRE_SOLVE
 from ecsphys.storage.state import LISTENER_BITS
 
 Pattern = type | str | Entity
@@ -64,6 +65,20 @@ class Listener(Subscription):
     once: bool
     min_speed: float
     order: int
+    whole: bool
+    """Whether it hears only of two entities' first begin, or last end."""
+
+    def fits(self, contact: Contact) -> bool:
+        """Whether the filters match, either way round."""
+        sides = (contact.a, contact.fixture_a), (contact.b, contact.fixture_b)
+        return any(
+            all(matches(each, *side) for each, side in zip(self.filters, order, strict=True))
+            for order in (sides, sides[::-1])
+        )
+
+
+def matches(pattern: Pattern | None, entity: Entity, fixture: Fixture) -> bool:
+    return pattern is None or _matches(pattern, entity, fixture)
 
 
 def _matches(pattern: Pattern, entity: Entity, fixture: Fixture) -> bool:
@@ -86,6 +101,9 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
         self.wants = [False] * EVENT_TYPES  # as the kernels have it, but quicker to read
         self._orders = count()
         self._on_entities = False  # whether any listener ever was
+        self.whole_count = 0
+        self.crossings: Crossings | None = None
+        """Those of the events that are being delivered, if any listener is `whole`."""
 
     @out_of_turn
     def check(self, filters: tuple[Any, ...]) -> None:
@@ -111,10 +129,11 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
         handler: Handler,
         once: bool,
         min_speed: float,
+        whole: bool,
     ) -> Subscription:
         check_handler(handler, "first", "second", "contact")
         listener = Listener(handler, self._remove)
-        listener.handler = handler
+        listener.handler, listener.whole = handler, whole
         listener.event_type, listener.once, listener.min_speed = event_type, once, min_speed
         listener.filters, listener.order = (*filters, None, None)[:2], next(self._orders)
         if sides := _sides(listener):
@@ -167,6 +186,10 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
                 turned = contact.flipped()
             else:
                 continue
+            if listener.whole and not (
+                self.crossings and self.crossings.is_news(contact, listener, listener.fits)
+            ):
+                continue
             if listener.once:
                 listener.cancel()
             try:
@@ -205,7 +228,9 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
         changed = False
         for first, second in product(*map(kinds_of, listener.filters)):  # type: ignore[arg-type]
             bits = self._bit(first), self._bit(second)
-            changed |= tally(self._pairs[listener.event_type], bits, change)
+            for event_type in (BEGIN, END) if listener.whole else (listener.event_type,):
+                changed |= tally(self._pairs[event_type], bits, change)
+        self.whole_count += change * listener.whole
         if listener.event_type == HIT:
             changed |= tally(self._hit_speeds, _rounded_down(listener.min_speed), change)
         if changed:

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from ecsphys import checks
 from ecsphys.ecs.database import Callback, Observer
-from ecsphys.ecs.entity import check_key
+from ecsphys.ecs.entity import Entity, check_key
+from ecsphys.hooks.copies import contacts_of
 from ecsphys.hooks.entity_listeners import EntityHandler
-from ecsphys.hooks.listeners import Handler, Pattern, Subscription, check_handler
+from ecsphys.hooks.listeners import Handler, Pattern, Subscription, check_handler, matches
+from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import BEGIN, END, HIT, PERSIST, PRE_SOLVE
 from ecsphys.world.core import WorldCore
 
@@ -31,6 +33,24 @@ class Listening(WorldCore):
     def on_end(self, *filters: Pattern | None, once: bool = False) -> Decorator:
         """Like `on_begin`, for the one end that each begin gets. Either entity may be despawned."""
         return self._listen(END, filters, once)
+
+    def on_enter(self, *filters: Pattern | None, once: bool = False) -> Decorator:
+        """Like `on_begin`, but once for two entities, however many of their fixtures touch."""
+        return self._listen(BEGIN, filters, once, whole=True)
+
+    def on_exit(self, *filters: Pattern | None, once: bool = False) -> Decorator:
+        """Like `on_end`, for the last fixtures of two entities to part."""
+        return self._listen(END, filters, once, whole=True)
+
+    def touching(self, entity: Entity, filter: Pattern | None = None) -> list[Entity]:
+        """Those that have entered an entity and not left, and match a filter. Oldest first."""
+        engine = self._engine
+        row = engine.database.body_row(entity)
+        engine.hooks.listeners.check((filter,))
+        contacts = (
+            [] if row == NONE else contacts_of(engine.store, engine.database.own(entity), row)
+        )
+        return sorted({each.b for each in contacts if matches(filter, each.b, each.fixture_b)})
 
     def on_hit(
         self, *filters: Pattern | None, min_speed: float = 1.0, once: bool = False
@@ -82,12 +102,15 @@ class Listening(WorldCore):
         filters: tuple[Pattern | None, ...],
         once: bool,
         min_speed: float = 0.0,
+        whole: bool = False,
     ) -> Decorator:
         self._engine.database.check_open()
         listeners, once = self._engine.hooks.listeners, checks.flag(once, "once")
         listeners.check(filters)
         adopt = self._engine.roster.adopt
-        return lambda handler: adopt(listeners.add(event_type, filters, handler, once, min_speed))
+        return lambda handler: adopt(
+            listeners.add(event_type, filters, handler, once, min_speed, whole)
+        )
 
     def _listen_to_hook(self, hook: str, filter: Pattern | None, once: bool) -> EntityDecorator:
         self._engine.database.check_open()
