@@ -97,12 +97,39 @@ def test_a_game_saved_from_the_pause_menu_resumes_as_it_was(play):
     assert (play.world.state_hash(), play.scene.state.hero, play.world.count("coin")) == state
 
 
-def test_leaving_in_the_middle_of_a_script_keeps_the_last_save(play):
+def gate_and_camera(scene):
+    (gate,) = (place.position for _, place in scene.world.query(ep.Transform, "gate"))
+    return gate, scene.camera.position, scene.state.busy, scene.world.state_hash()
+
+
+@pytest.mark.parametrize("seconds", [0.4, 1.5, 2.3])
+def test_a_game_saved_while_the_gate_opens_goes_on_exactly(play, seconds, tmp_path):
+    rules = put(play, 79.5, 8.8)
+    play.until(lambda: rules.busy)
+    play.run(seconds)
+    rules.save()
+    (tmp_path / "checkpoint.save").write_bytes(save_file(play.game).read_bytes())
+    with ep.Playtest(create(), save_folder=tmp_path) as later:
+        later.game.switch(screens.resume)
+        later.until(lambda: later.scene.name == "resume")
+        assert later.scene.state.busy
+        for _ in range(15):
+            assert gate_and_camera(later.scene) == gate_and_camera(play.scene)
+            play.run(0.2)
+            later.run(0.2)
+        assert not later.scene.state.busy
+        assert ("rumble" in later.sounds) == (seconds < 0.9)
+
+
+def test_leaving_in_the_middle_of_a_script_saves_it(play):
     rules = put(play, 79.5, 8.8)
     play.until(lambda: rules.busy)
     for key in ("pause", "down", "enter", "enter"):
         play.tap(key)
-    assert play.scene.state.position.x == 4
+    assert play.scene.name == "resume" and play.scene.state.busy
+    play.until(lambda: not play.scene.state.busy)
+    play.hold("right", seconds=1.3)
+    assert play.scene.state.position.x > 85
 
 
 def test_a_damaged_save_leads_back_to_the_title(play):

@@ -36,9 +36,6 @@ class Rules:
         self.scene, self.world, self.audio = scene, scene.world, scene.game.audio
         self.fox: ep.Entity = self.world.query(Hero)[0][0]
         self.hero, self.character = self.fox[Hero], self.fox[ep.Character]
-        self.busy = False
-        """A script has the stage, so the player has no control and the game cannot be saved."""
-        self._save_due = False
         scene.camera.height = 11.25
         self._watch_the_fox()
         for system in (self._steer, self._swim, self._animate, self._patrol, self._keep_safe):
@@ -55,8 +52,13 @@ class Rules:
     def position(self) -> ep.Vec2:
         return self.fox[ep.Transform].position
 
+    @property
+    def busy(self) -> bool:
+        """Whether a script has the stage, so that the player has no control."""
+        return bool(self.scene.scripts)
+
     def save(self) -> None:
-        self.world.save(save_file(self.scene.game))
+        self.scene.save(save_file(self.scene.game))
 
     def _watch_the_fox(self) -> None:
         self.scene.camera.follow(self.fox, lag=0.18, offset=(1.5, 1.2))
@@ -125,9 +127,6 @@ class Rules:
             self.character.velocity = (0, 0)
             self.hero.shielded = False
             self._hurt()
-        if self._save_due and not self.busy:
-            self._save_due = False
-            self.save()
 
     def _collect(self, fox: ep.Entity, coin: ep.Entity, contact: ep.Contact) -> None:
         self.hero.coins += 1
@@ -171,7 +170,7 @@ class Rules:
         self.hero.hearts = things.HEARTS
         self.scene.burst(SPARKS, self.hero.checkpoint + ep.Vec2(0.3, 0.6), 24)
         self.audio.play("saved")
-        self._save_due = True
+        self.save()
 
     def _pull(self, fox: ep.Entity, lever: ep.Entity, contact: ep.Contact) -> None:
         gate = next(e for e, placed in self.world.query(Placed) if placed.id == lever[Lever].gate)
@@ -179,9 +178,9 @@ class Rules:
         lever[ep.Sprite].image = things.LEVER[1]
         self.scene.start(self._open(gate))
 
+    @ep.script
     async def _open(self, gate: ep.Entity) -> None:
         scene, transform = self.scene, gate[ep.Transform]
-        self.busy = True
         self.audio.play("clunk")
         scene.camera.follow(gate, lag=0.25)
         await ep.wait.seconds(0.9)
@@ -191,10 +190,9 @@ class Rules:
         await scene.tween(transform, 1.2, position=transform.position + ep.Vec2(0, 2.7))
         self._watch_the_fox()
         await ep.wait.seconds(0.4)
-        self.busy = False
 
+    @ep.script
     async def _go_home(self) -> None:
-        self.busy = True
         self.audio.play("home")
         for color in ("#ffe66b", "#ff8fb3", "#8ff7ff", "#b9ef6b"):
             confetti = ep.Particles(

@@ -57,7 +57,7 @@ def level(scene: ep.Scene, number: int, coins: int = 0) -> Rules:
 
 def resume(scene: ep.Scene, healed: bool = False) -> Rules | None:
     try:
-        world = scene.load_world(save_file(scene.game), things.SAVED, PLUGINS)
+        world = scene.load(save_file(scene.game), things.SAVED, PLUGINS)
     except ep.EcsphysError:
         scene.game.switch(title, "The saved game could not be read.")
         return None
@@ -81,9 +81,7 @@ def pause(scene: ep.Scene, rules: Rules) -> None:
     game = scene.game
 
     def save_and_leave() -> None:
-        # In the middle of a script, the last checkpoint has to do.
-        if not rules.busy:
-            rules.save()
+        rules.save()
         game.switch(title)
 
     scene.on_press("pause")(game.pop)
