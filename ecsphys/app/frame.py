@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ecsphys.app.camera_passes import Shot
@@ -13,7 +14,7 @@ from ecsphys.render.drawables import Resources
 from ecsphys.render.effects import Effect, Shader, ShaderFiles
 from ecsphys.render.entities import EntityRenderer
 from ecsphys.render.quads import DrawCall, View
-from ecsphys.render.steps import Pass, Retouch, Step
+from ecsphys.render.steps import WHOLE, Area, Pass, Retouch, Step
 from ecsphys.render.text.typesetter import Typesetter
 
 if TYPE_CHECKING:
@@ -29,13 +30,14 @@ class FrameBuilder:
         self.texts: list[str] = []
         """What the canvases wrote in the last frame."""
         self.shader_files = ShaderFiles(game.assets.path, game.assets._images)
-        self._game = game
+        self._game, self._canvases = game, True
         self._resources = Resources(self.atlas, Typesetter(self.atlas, game.assets._fonts))
         self._renderers: dict[Scene, EntityRenderer] = {}
         self._screen = View(*(game.size / 2), *game.size)
 
-    def build(self, alpha: float = 1.0) -> list[Step]:
-        """The picture `alpha` of the way through the last tick."""
+    def build(self, alpha: float = 1.0, canvases: bool = True) -> list[Step]:
+        """The picture `alpha` of the way through the last tick. `canvases` are the game's own."""
+        self._canvases = canvases
         game, early = self._game, (1 - alpha) * self._game.dt
         steps = self.scenes(alpha)
         if game._transition is not None:
@@ -48,7 +50,7 @@ class FrameBuilder:
     def scenes(self, alpha: float = 1.0) -> list[Step]:
         """The picture before any transition, and before the game's own shader."""
         scenes = self._game.scenes
-        self._begin_frame()
+        self.begin_frame()
         self.texts = []
         opaque = [i for i, scene in enumerate(scenes) if _hides_those_below(scene)]
         steps = []
@@ -57,7 +59,7 @@ class FrameBuilder:
             steps += self._scene(scene, alpha if moving else 1.0)
         return steps
 
-    def _begin_frame(self) -> None:
+    def begin_frame(self) -> None:
         """Let go of closed worlds, and catch up with changes to images and fonts."""
         for scene, renderer in tuple(self._renderers.items()):
             if scene not in self._game.scenes or renderer.world is not scene._world:
@@ -69,6 +71,14 @@ class FrameBuilder:
         if self._resources.typesetter.begin_frame():
             for renderer in self._renderers.values():
                 renderer.redraw()
+
+    def over(
+        self, draw: Callable[[Canvas], None], view: View | None = None, area: Area = WHOLE
+    ) -> Pass:
+        """A tool's drawing, to go over a picture: on the HUD, unless a view is given."""
+        canvas = self._canvas(view or self._screen)
+        draw(canvas)
+        return Pass(view or self._screen, self._finish(canvas), area)
 
     def _scene(self, scene: Scene, alpha: float) -> list[Step]:
         views, world, entities = scene._views, scene._world, None
@@ -94,11 +104,11 @@ class FrameBuilder:
             steps.append(Retouch(effect_of(views.shader, view)))
 
         hud = self._canvas(self._screen)
-        notify(scene._huds, hud)
+        notify(scene._huds if self._canvases else [], hud)
         if world is not None and self._game.debug:
             for shot in shots:
                 canvas, pixel = self._canvas(shot.view), shot.view.height / shot.height
-                overlay.draw_insides(world, self._game.debug, canvas, pixel)
+                overlay.draw_insides(world, self._game.debug, canvas, shot.upright, pixel)
                 steps.append(Pass(shot.view, self._finish(canvas), shot.area))
             overlay.draw_times(world, self._game.debug, hud)
         return [*steps, Pass(self._screen, self._finish(hud))]
@@ -113,7 +123,7 @@ class FrameBuilder:
             for call in source.draw_calls(shot.upright, self.atlas, time)
         ]
         for layer, drawings in tuple(scene._drawings.items()):
-            if shot.shows(layer):
+            if self._canvases and shot.shows(layer):
                 canvas = self._canvas(shot.view)
                 notify(drawings, canvas)
                 new, texts = finish(canvas, layer)

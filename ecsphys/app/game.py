@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import sys
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from functools import partial
 from inspect import iscoroutinefunction
@@ -105,6 +106,8 @@ class Game(SpellChecked):
         """Whether the window fills the screen. F11 toggles it."""
         self.debug: set[Overlay] = set()
         """The debug overlays to show. F3 toggles them."""
+        self.inspector_key: str | None = None if getattr(sys, "frozen", False) else "f12"
+        """The key that opens the inspector, or None for no inspector, as in a shipped game."""
         self.world_options: dict[str, Any] = {}
         """Settings such as "broadphase" for every scene's world, and "plugins" to add to it."""
         self._time_scale = 1.0
@@ -118,7 +121,13 @@ class Game(SpellChecked):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # What release 1 did not pickle.
-        added = {"preferences": {}, "cursor": "default", "icon": None, "theme": Theme()}
+        added: dict[str, Any] = {
+            "inspector_key": None,
+            "preferences": {},
+            "cursor": "default",
+            "icon": None,
+            "theme": Theme(),
+        }
         vars(self).update(added, _menus_overflow=False)
         vars(self).update(state)
 

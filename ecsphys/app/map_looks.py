@@ -81,10 +81,14 @@ class MapLooks:
     """Names a map's images among the assets, and makes what draws them."""
 
     def __init__(self, level: Map, assets: Assets) -> None:
-        self._level, self._assets = level, assets
+        self.level, self._assets = level, assets
         self._pictures = _AssetPictures(level, _prefix(level.path, assets.folder), assets)
         self._pictures.add_all(whole_tilesets=False)
-        self._editable: list[TileLayer] = []
+        self.editable: list[TileLayer] = []
+        # What `--watch` needs, to change the map in place.
+        self.spawned: list[Entity] | None = None
+        self.placed: set[int] = set()
+        self.solid: list[str] | None = None
         for message in omissions(level, lambda family: self._font(family) is not None):
             warnings.warn(message, EcsphysWarning, stacklevel=3)
 
@@ -97,10 +101,12 @@ class MapLooks:
         editable: Iterable[str] = (),
     ) -> None:
         """Spawn the map, with its scenery, and with the looks that its objects have in Tiled."""
-        self._editable = editable_layers(self._level, editable)
-        spawned = spawn(self._pictures, world, prefabs, solid, self._editable)
-        placed = {entity[Placed].id: entity for entity in spawned if Placed in entity}
-        for layer in self._level.layers:
+        self.editable = editable_layers(self.level, editable)
+        self.solid = None if solid is None else [solid] if isinstance(solid, str) else list(solid)
+        self.spawned = spawn(self._pictures, world, prefabs, self.solid, self.editable)
+        placed = {entity[Placed].id: entity for entity in self.spawned if Placed in entity}
+        self.placed = set(placed)
+        for layer in self.level.layers:
             if layer.visible and isinstance(layer, ImageLayer):
                 self._spawn_image(world, layer)
             elif layer.visible and isinstance(layer, ObjectLayer):
@@ -108,36 +114,43 @@ class MapLooks:
 
     def resume(self, world: World | None, editable: Iterable[str] = (), **_: Any) -> None:
         """Supply the images for a world in which the map was spawned before it was saved."""
-        self._editable = editable_layers(self._level, editable)
+        self.editable = editable_layers(self.level, editable)
         if world is None:
             return
-        self._editable += [
+        self.editable += [
             layer
-            for layer in self._level.layers
+            for layer in self.level.layers
             if isinstance(layer, TileLayer) and world.query(TileMap, layer.name)
         ]
-        self._pictures.add_all(whole_tilesets=bool(self._editable))
+        self._pictures.add_all(whole_tilesets=bool(self.editable))
         # The map may have moved since, and release 1 named images by the map's file alone.
         used = {name.rpartition(":")[0] for name in _images_in(world)}
         for prefix in () if self._pictures.prefix in used else sorted(used):
-            namesake = PurePosixPath(prefix).name == self._level.path.name
+            namesake = PurePosixPath(prefix).name == self.level.path.name
             if namesake and not (self._assets.folder / prefix).exists():
-                _AssetPictures(self._level, prefix, self._assets).add_all(bool(self._editable))
+                _AssetPictures(self.level, prefix, self._assets).add_all(bool(self.editable))
+
+    def show_instead(self, level: Map) -> None:
+        """Take the images and the fixed layers from a new reading of the same map."""
+        self.editable = [level.layers[self.level.layers.index(each)] for each in self.editable]  # type: ignore[misc]
+        self.level = level
+        self._pictures = _AssetPictures(level, self._pictures.prefix, self._assets)
+        self._pictures.add_all(whole_tilesets=bool(self.editable))
 
     def fixed_layers(self) -> list[FixedLayerView]:
         return [
             self._fixed_layer(layer)
-            for layer in self._level.layers
-            if isinstance(layer, TileLayer) and layer.visible and layer not in self._editable
+            for layer in self.level.layers
+            if isinstance(layer, TileLayer) and layer.visible and layer not in self.editable
         ]
 
     def _fixed_layer(self, layer: TileLayer) -> FixedLayerView:
         gids, kinds = np.unique(layer.gids, return_inverse=True)
-        frames = (self._pictures.frames(self._level.tile(gid)) for gid in gids.tolist())
+        frames = (self._pictures.frames(self.level.tile(gid)) for gid in gids.tolist())
         boxes = np.hstack([layer.centers - layer.sizes / 2, layer.centers + layer.sizes / 2])
         cells = Cells(boxes, layer.flips, kinds, [MapTile(names, fps=fps) for names, fps in frames])
         look = checked_look(**self._pictures.look(layer))
-        return FixedLayerView(cells, look, self._level.parallax_origin, self._level.path)
+        return FixedLayerView(cells, look, self.level.parallax_origin, self.level.path)
 
     def _apply_to_objects(
         self, world: World, layer: ObjectLayer, placed: dict[int, Entity]
@@ -177,7 +190,7 @@ class MapLooks:
     def _spawn_image(self, world: World, layer: ImageLayer) -> None:
         if layer.image is None:
             return
-        pictures, size = self._pictures, Vec2(*layer.image.size) / self._level.pixels_per_metre
+        pictures, size = self._pictures, Vec2(*layer.image.size) / self.level.pixels_per_metre
         centre = pictures.anchored(layer.offset + Vec2(size.x, -size.y) / 2, layer)
         look = pictures.look(layer)
         look.update(repeat_x=layer.repeat_x, repeat_y=layer.repeat_y)
@@ -222,7 +235,7 @@ def _text(item: MapObject, font: str | None, look: dict[str, Any]) -> Text:
     assert text is not None
     across = {"center": 0, "right": 1}.get(text.halign, -1)
     up = {"center": 0, "bottom": -1}.get(text.valign, 1)
-    anchor = f"{('', 'top', 'bottom')[up]} {('', 'right', 'left')[across]}".strip() or "center"
+    anchor: Any = f"{('', 'top', 'bottom')[up]} {('', 'right', 'left')[across]}".strip() or "center"
     align: Any = text.halign if text.halign in ("center", "right", "justify") else "left"
     return Text(
         text.text,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable
 from os import PathLike
@@ -15,7 +16,7 @@ from ecsphys.app.session import Session
 from ecsphys.app.widgets.robot import Job
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
-from ecsphys.errors import EcsphysError, InvalidTypeError
+from ecsphys.errors import EcsphysError, InvalidTypeError, InvalidValueError
 from ecsphys.gameplay.recording import Recording
 from ecsphys.geometry.vector import VecLike
 
@@ -38,7 +39,8 @@ class PlaytestError(EcsphysError, AssertionError):
 class Playtest:
     """Starts a game, and plays it through the same input as a player's. Times are game seconds.
 
-    With `replay`, a `Recording` or its file, the game is first played up to the recording's end.
+    With `replay`, a `Recording` or its file, the game is first played up to the recording's end,
+    or only until the game time `to`. `step`, `run` and `until` then go on with the recorded input.
     With `save_folder`, its saves and options are kept there, for a later playtest to find.
     """
 
@@ -47,6 +49,7 @@ class Playtest:
         game: Game,
         replay: Recording | str | PathLike[str] | None = None,
         *,
+        to: float | None = None,
         save_folder: str | PathLike[str] | None = None,
     ) -> None:
         if not isinstance(game, Game):
@@ -55,14 +58,17 @@ class Playtest:
             )
         if replay is not None and not isinstance(replay, Recording):
             replay = Recording.load(replay)
-        self.game = game
+        if to is not None and replay is None:
+            raise InvalidValueError("`to` says how far to play a replay, so give `replay` too.")
+        ticks = math.inf if to is None else round(checks.non_negative(to, "to") / game.dt)
+        self.game, self._replay = game, replay
         if save_folder is not None:
             game._save_folder = Path(save_folder)
         self._session = Session(game, isolated=save_folder is None, replay=replay, record=True)
         self._contacts: deque[tuple[float, Entity, Entity]] = deque(maxlen=_REPORTED)
         self._watched: WeakSet[World] = WeakSet()
         try:
-            while replay is not None and not self._session.over:
+            while self.replaying and self._session.ticks < ticks:
                 self._tick()
         except BaseException:
             self.close()
@@ -105,12 +111,22 @@ class Playtest:
         """All the input so far."""
         return self._session.recording
 
-    def run(self, seconds: float) -> None:
-        """Let time pass: at least one tick, and no further than the game's end."""
-        for _ in range(max(round(checks.non_negative(seconds, "seconds") / self.game.dt), 1)):
+    @property
+    def replaying(self) -> bool:
+        """Whether the replay has ticks left to play."""
+        left = self._replay is not None and self._session.ticks < self._replay.ticks
+        return left and not self.game._quitting
+
+    def step(self, ticks: int = 1) -> None:
+        """Run this many ticks, and no further than the game's end."""
+        for _ in range(checks.integer(ticks, "ticks")):
             self._tick()
             if self.game._quitting:
                 break
+
+    def run(self, seconds: float) -> None:
+        """Let time pass: at least one tick, and no further than the game's end."""
+        self.step(max(round(checks.non_negative(seconds, "seconds") / self.game.dt), 1))
 
     def hold(self, *names: str, seconds: float, pad: int = 1) -> None:
         """Keep actions or keys down for a while. `pad` picks a gamepad."""

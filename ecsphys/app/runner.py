@@ -1,13 +1,16 @@
 """`ecsphys play`: runs a game in a window or headless, and says how it ended."""
 
 import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ecsphys.app.game import Game
+from ecsphys.app.gif import Gif
 from ecsphys.app.session import Session
 from ecsphys.app.window import play_in_window
 from ecsphys.gameplay.recording import Recording
-from ecsphys.render.context import has_display
+from ecsphys.render.context import DisplayError, has_display
 
 # An autoplay that is stuck must not hang a build. In seconds of game time.
 AUTOPLAY_LIMIT = 900.0
@@ -22,6 +25,7 @@ def play(
     replay: Recording | None,
     record: Path | None,
     screenshot: Path | None,
+    gif: Path | None = None,
 ) -> bool:
     """Returns False if the autoplay did not win, or the replay differs from its recording."""
     no_display = not headless and not has_display()
@@ -40,10 +44,15 @@ def play(
         record=bool(record),
         own_options=not plays_itself,
     ) as session:
+        film = Gif()
+        if gif:
+            film.follow(session)
 
         def finish() -> None:
             if screenshot:
                 session.screenshot(screenshot)
+            if gif:
+                film.add(session)  # so that it ends on the last picture, and has one
 
         if plays_itself:
             session.start_autoplay()
@@ -54,9 +63,7 @@ def play(
             else:
                 play_in_window(session, frames, finish)
         finally:
-            # A recording is most wanted when the game has crashed.
-            if record:
-                session.recording.save(record)
+            _keep(session, record, film, gif)
 
         if replay is not None and session.ticks >= replay.ticks:
             if session.state_hash() != replay.state_hash:
@@ -69,6 +76,53 @@ def play(
             print(f"The autoplay did not win {game.title} in {game.time:.1f} s.", file=sys.stderr)
             return False
     return True
+
+
+def watch(
+    source: Path,
+    create: Callable[[], Game],
+    *,
+    autoplay: bool,
+    frames: int | None,
+    replay: Recording | None,
+    record: Path | None,
+    screenshot: Path | None,
+    gif: Path | None,
+) -> None:
+    """Play in a window, and follow each change to the game's files."""
+    from ecsphys.app.editing.watching import Watcher
+
+    if not has_display():
+        raise DisplayError("--watch shows the game in a window, and there is no display.")
+    film = Gif()
+
+    def start() -> Session:
+        isolated = autoplay or bool(record)
+        options = {"isolated": isolated, "own_options": not autoplay, "trial": True}
+        with ExitStack() as undo:
+            session = undo.enter_context(Session(create(), replay=replay, record=True, **options))
+            if autoplay:
+                session.start_autoplay()
+            if gif:
+                film.follow(session)
+            undo.pop_all()
+        return session
+
+    with closing(Watcher(source, start)) as watcher:
+        try:
+            play_in_window(
+                watcher, frames, lambda: screenshot and watcher.session.screenshot(screenshot)
+            )
+        finally:
+            _keep(watcher.session, record, film, gif)
+
+
+def _keep(session: Session, record: Path | None, film: Gif, gif: Path | None) -> None:
+    """These are most wanted when the game has crashed."""
+    if record:
+        session.recording.save(record)
+    if gif:
+        film.save(gif)
 
 
 def _play_headless(session: Session, frames: int | None, plays_itself: bool) -> None:

@@ -204,7 +204,7 @@ class Scene(Viewing, SpellChecked):
             looks.resume(self._world, **options)
         if spawn or all(each.source != level.path for each in self._tiles):
             self._tiles += looks.fixed_layers()
-        self._keeper.note_map(level.path, options.get("editable", ()))
+        self._keeper.note_map(looks, options.get("editable", ()))
         self.camera.bounds = level.bounds
         if level.background is not None:
             self.background = tuple(channel / 255 for channel in level.background)
@@ -350,7 +350,9 @@ class Scene(Viewing, SpellChecked):
         self._views.end_tick(dt)
 
     def _close(self) -> None:
-        run_all([self._director.close, lambda: self._world is not None and self._world.close()])
+        run_all(
+            [self._director.close, lambda: None if self._world is None else self._world.close()]
+        )
 
 
 def every_tick(scene: Scene, function: Callable[[], Any]) -> Listener:

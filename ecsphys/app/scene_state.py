@@ -19,6 +19,7 @@ from ecsphys.geometry.vector import Vec2, vector
 from ecsphys.world.saving.file import check_path
 
 if TYPE_CHECKING:
+    from ecsphys.app.map_looks import MapLooks
     from ecsphys.app.scene import Scene
     from ecsphys.world.world import World
 
@@ -54,6 +55,7 @@ class Keeper:
     def __init__(self, scene: Scene) -> None:
         self.maps: dict[str, Any] = {}
         """The name of each map that is shown, and which of its layers are editable."""
+        self.shown: list[MapLooks] = []
         self.origin = Vec2(0.0, 0.0)
         """How far the scene has been shifted."""
         self._scene = scene
@@ -113,10 +115,7 @@ class Keeper:
             raise InvalidTypeError(f"restore takes what scene.snapshot() gave, not {snapshot!r}.")
         if snapshot._scene is not scene:
             raise InvalidValueError(f"{snapshot!r} is of another scene; scene.save() outlasts one.")
-        scene.world.restore(snapshot._world)
-        scene._views.cameras = list(snapshot._cameras)
-        scene._views.shaders = shader_state.take_back(snapshot._shaders)
-        _put_back(scene, snapshot._data)
+        look_at(scene, snapshot)
         restore_held(scene.input, snapshot._input)
         scene._animator.particles.rewind(scene.time)
         self._ticks_before = -1
@@ -141,6 +140,7 @@ class Keeper:
         data = director.loaded["scene"] if whole and director.loaded else None
         director.make_way(scene._world)
         scene._adopt(world)
+        self.shown.clear()
         self._loaded = path, data
         if data is not None:
             with reading(path):
@@ -151,9 +151,10 @@ class Keeper:
             self._resume()
         return world
 
-    def note_map(self, path: Path, editable: Any) -> None:
+    def note_map(self, looks: MapLooks, editable: Any) -> None:
         """A map is saved by its name among the assets, so that the game's folder may move."""
-        home, whole = self._scene.game.assets.folder, path.resolve()
+        self.shown.append(looks)
+        home, whole = self._scene.game.assets.folder, looks.level.path.resolve()
         name = (whole.relative_to(home) if whole.is_relative_to(home) else whole).as_posix()
         self.maps[name] = editable if isinstance(editable, str | bool) else tuple(editable)
 
@@ -178,6 +179,14 @@ class Keeper:
         shaders = shader_state.note(scene._views.shaders)
         with _whole(scene, {**_data_of(scene), "maps": self.maps, "shaders": shaders}):
             scene.world.save(path)
+
+
+def look_at(scene: Scene, snapshot: SceneSnapshot) -> None:
+    """Restore all but the input and the particles."""
+    scene.world.restore(snapshot._world)
+    scene._views.cameras = list(snapshot._cameras)
+    scene._views.shaders = shader_state.take_back(snapshot._shaders)
+    _put_back(scene, snapshot._data)
 
 
 @contextmanager

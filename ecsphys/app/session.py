@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import os
+import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from os import PathLike
@@ -48,15 +50,19 @@ class Session:
         replay: Recording | None = None,
         record: bool = False,
         own_options: bool = False,
+        trial: bool = False,
     ) -> None:
         """`isolated` gives the game an empty save folder, so that the run can be repeated.
 
         `own_options` keeps the player's bindings and volumes even then. A replay has those of its
         recording. The input is kept only with `record`, since it grows for as long as play lasts.
+        A `trial` changes nothing of the player's, so each begins alike: it has copies of the saves.
         """
         self.game = game
         self.painter: Painter | None = None
         """The window's, while there is one."""
+        self.after_tick: list[Callable[[], None]] = []
+        self._offscreen_painter: Painter | None = None
         self._replay = replay
         self._autoplay: Script | None = None
         self._director = Director(_TopScene(game))
@@ -80,8 +86,13 @@ class Session:
                 folder = game._save_folder or game._players_folder()
                 self._options = options.OptionsFile(game, folder)
         self._recorder = Recorder(game.title, game.seed, options.gather(game), replay, record)
-        if isolated or replay is not None:
+        if trial:
+            self._options = None
+        if isolated or trial or replay is not None:
             self._folder = TemporaryDirectory(prefix="ecsphys-saves-")
+            if not isolated and replay is None:
+                with suppress(FileNotFoundError):
+                    shutil.copytree(game._players_folder(), self._folder.name, dirs_exist_ok=True)
             game._save_folder = Path(self._folder.name)
         try:
             game.audio._scenes = lambda: game.scenes
@@ -101,7 +112,7 @@ class Session:
         steps = [self._director.close, game.quit, game.audio._close, game._close]
         if self._folder is not None:
             steps.append(self._folder.cleanup)
-        run_all([*steps, self._keep_options])
+        run_all([*steps, self._keep_options, self._close_painter])
 
     def _keep_options(self) -> None:
         if self._options is not None:
@@ -125,6 +136,10 @@ class Session:
         self._director.close()
         self._autoplay = self._director.start(self.game.autoplay(self.game), None)
         return self._autoplay
+
+    @property
+    def autoplaying(self) -> bool:
+        return self._autoplay is not None
 
     @property
     def scripted(self) -> bool:
@@ -152,6 +167,12 @@ class Session:
             self._director.advance(game.dt)
         if self._recorder.ticks % TICKS_BETWEEN_SAVES == 0:
             self._keep_options()
+        for observer in self.after_tick:
+            observer()
+
+    def rewind(self, ticks: int) -> None:
+        """The game has been put back to where it was after this many ticks."""
+        self._recorder.rewind(self.game.input, ticks)
 
     def _tick_scene(self) -> None:
         game = self.game
@@ -181,6 +202,11 @@ class Session:
         return self._recorder.recording(self.state_hash())
 
     @property
+    def input_so_far(self) -> Recording:
+        """With no hash, so that it can be had from a game that has failed."""
+        return self._recorder.recording("")
+
+    @property
     def ticks(self) -> int:
         """How many ticks it has run, without any that the game ran again after a rollback."""
         return self._recorder.ticks
@@ -198,22 +224,31 @@ class Session:
 
         return FrameBuilder(self.game)
 
-    def screenshot(self, path: str | PathLike[str] | None = None) -> Image:
-        """The picture now, one pixel to a HUD unit."""
-        passes, size = self.frame_builder.build(), (int(self.game.size.x), int(self.game.size.y))
-        if self.painter is not None:
-            image = self.painter.capture(passes, size)
-        else:
+    def picture(self, size: tuple[int, int]) -> Image:
+        """The picture now, in this many pixels."""
+        steps, painter = self.frame_builder.build(), self.painter
+        if painter is None:
             from ecsphys.render.context import offscreen
 
             offscreen().switch_to()
             from ecsphys.render.painter import Painter
 
-            painter = Painter(self.frame_builder.atlas, self.game.pixel_art)
-            try:
-                image = painter.capture(passes, size)
-            finally:
-                painter.close()
+            painter = self._offscreen_painter
+            painter = painter or Painter(self.frame_builder.atlas, self.game.pixel_art)
+            self._offscreen_painter = painter
+        return painter.capture(steps, size)
+
+    def _close_painter(self) -> None:
+        painter, self._offscreen_painter = self._offscreen_painter, None
+        if painter is not None:
+            from ecsphys.render.context import offscreen
+
+            offscreen().switch_to()
+            painter.close()
+
+    def screenshot(self, path: str | PathLike[str] | None = None) -> Image:
+        """The picture now, one pixel to a HUD unit."""
+        image = self.picture((int(self.game.size.x), int(self.game.size.y)))
         if path is not None:
             try:
                 encoded = io.BytesIO()

@@ -7,16 +7,17 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ecsphys.app.devices import Devices, key_name
+from ecsphys.app.editing.host import Host
 from ecsphys.app.game import CURSORS
 from ecsphys.app.keyboards import keyboard_of
-from ecsphys.gameplay.input import Change, catch_up, feed, legends
+from ecsphys.gameplay.input import legends
 from ecsphys.gameplay.keys import PLACES, caption
 from ecsphys.geometry.vector import Vec2
 from ecsphys.render.context import DisplayError, has_display, open_window
-from ecsphys.render.overlay import OVERLAYS
 
 if TYPE_CHECKING:
     from ecsphys.app.session import Session
+    from ecsphys.render.steps import Step
 
 # The cap where the driver does not wait for the screen's refresh.
 MOST_FRAMES_A_SECOND = 240
@@ -30,7 +31,7 @@ def letterbox(picture: Vec2, width: float, height: float) -> tuple[int, int, int
 
 
 def play_in_window(
-    session: Session, frames: int | None = None, at_end: Callable[[], Any] | None = None
+    played: Session | Host, frames: int | None = None, at_end: Callable[[], Any] | None = None
 ) -> None:
     """Run until the session is over, the window is closed, or `frames` frames have been shown.
 
@@ -41,36 +42,55 @@ def play_in_window(
             "There is no display to open a window on. Use ecsphys.Playtest or "
             "`ecsphys play --headless` to run without one."
         )
-    window = _Window(session, frames)
+    host = played if isinstance(played, Host) else Host(played)
+    window = _Window(host, frames)
     try:
         window.run()
         if at_end is not None:
             at_end()
     finally:
         window.close()
+        host.close_inspector()
 
 
 class _Window:
-    def __init__(self, session: Session, frames: int | None) -> None:
-        self._session, self._game, self._frames_left = session, session.game, frames
+    def __init__(self, host: Host, frames: int | None) -> None:
+        self._host, self._game, self._frames_left = host, host.game, frames
         width, height = map(int, self._game.size)
         self._window = open_window(
             width, height, caption=self._game.title, resizable=True, vsync=True
         )
-        from ecsphys.render.painter import Painter
-
-        self._painter = session.painter = Painter(session.frame_builder.atlas, self._game.pixel_art)
-        self._devices = Devices(self._feed, self._to_hud)
+        self._devices = Devices(host.feed, self._to_hud)
         self._window.push_handlers(self, self._devices)
         self._keyboard = keyboard_of(self._window)
         self._cursor = "default"
-        self._icon: str | None = None
-        self.on_activate()
+        self._attach()
+        host.on_adopt = self._change_session
         if (gamepads := _gamepads()) is not None:
             gamepads.push_handlers(self._devices)
             for pad in gamepads.get_controllers():
                 self._devices.on_connect(pad)
+
+    def _attach(self) -> None:
+        from ecsphys.render.painter import Painter
+
+        self._session, self._game = self._host.session, self._host.game
+        self._painter = Painter(self._session.frame_builder.atlas, self._game.pixel_art)
+        self._session.painter = self._painter
+        self._icon: str | None = None
+        self.on_activate()
         self._game.audio._open()
+
+    def _detach(self) -> None:
+        self._game.audio._close()
+        self._session.painter = None
+        self._window.switch_to()
+        self._painter.close()
+
+    def _change_session(self) -> None:
+        self._detach()
+        self._attach()
+        self._window.set_caption(self._game.title)
 
     def run(self) -> None:
         import pyglet.app
@@ -87,58 +107,53 @@ class _Window:
         if (gamepads := _gamepads()) is not None:
             gamepads.remove_handlers(self._devices)
         self._devices.close()
-        self._game.audio._close()
-        self._session.painter = None
-        self._window.switch_to()
-        self._painter.close()
+        self._detach()
         self._window.close()
 
     def _frame(self, elapsed: float) -> None:
         import pyglet.app
 
-        if self._session.over or self._frames_left == 0:
+        if self._host.over or self._frames_left == 0:
             pyglet.app.exit()
             return
         if self._frames_left is not None:
             self._frames_left -= 1
         if self._window.fullscreen != self._game.fullscreen:
             self._window.set_fullscreen(self._game.fullscreen)
+        self._host.frame(elapsed, self._devices.pushed, self._devices.mouse, self._paint)
+
+    def _paint(self, steps: list[Step]) -> None:
         self._dress()
-        if not self._session.scripted:
-            catch_up(self._game.input, self._devices.pushed, self._devices.mouse)
-        alpha = self._session.advance(elapsed)
-        passes = self._session.frame_builder.build(alpha)
         self._window.switch_to()
         viewport = letterbox(self._game.size, *self._window.get_framebuffer_size())
-        self._painter.paint(passes, viewport)
+        self._painter.paint(steps, viewport)
         self._window.flip()
 
     def _to_hud(self, x: float, y: float) -> Vec2:
         left, bottom, width, _ = letterbox(self._game.size, *self._window.get_size())
         return Vec2(x - left, y - bottom) * (self._game.size.x / width)
 
-    def _feed(self, change: Change) -> None:
-        if not self._session.scripted:
-            feed(self._game.input, [change])
-
     def _dress(self) -> None:
         """Show the game's cursor and icon, if they have changed."""
         import pyglet.window
 
         game, window = self._game, self._window
-        if game.icon is not None and game.icon != self._icon:
+        # The inspector needs a pointer. What fails is not tried again, so that its error can show.
+        cursor = game.cursor if self._host.inspector is None else "default"
+        new_icon, new_cursor = game.icon != self._icon, cursor != self._cursor
+        self._cursor, self._icon = cursor, game.icon
+        if new_icon and game.icon is not None:
             window.set_icon(self._image(game.icon))
-        if game.cursor != self._cursor:
-            window.set_mouse_visible(game.cursor != "hidden")
-            if game.cursor in ("default", "hidden"):
+        if new_cursor:
+            window.set_mouse_visible(cursor != "hidden")
+            if cursor in ("default", "hidden"):
                 window.set_mouse_cursor(None)
-            elif game.cursor in CURSORS:
-                window.set_mouse_cursor(window.get_system_mouse_cursor(game.cursor))
+            elif cursor in CURSORS:
+                window.set_mouse_cursor(window.get_system_mouse_cursor(cursor))
             else:
-                image = self._image(game.cursor)
+                image = self._image(cursor)
                 middle = image.width // 2, image.height // 2
                 window.set_mouse_cursor(pyglet.window.ImageMouseCursor(image, *middle, True))
-        self._cursor, self._icon = game.cursor, game.icon
 
     def _image(self, name: str) -> Any:
         import pyglet.image
@@ -161,11 +176,9 @@ class _Window:
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         code, name, place = self._key(symbol)
         control = self._devices.key_down(code, name, place)
-        if control == "f11":
-            self._game.fullscreen = not self._game.fullscreen
-        elif control == "f3":
-            self._game.debug = set() if self._game.debug else set(OVERLAYS) - {"tree"}
-        elif name in PLACES and place in PLACES and name.isalpha() and len(name) == 1:
+        if control is not None:
+            self._host.key(control)
+        if name and name in PLACES and place in PLACES and name.isalpha() and len(name) == 1:
             # macOS is not asked for its layout, and any system's may change, so learn as we go.
             legends(self._game.input)[PLACES[place]] = caption(name)
         return True
@@ -181,7 +194,7 @@ class _Window:
         self._devices.release_all()
 
     def on_close(self) -> bool:
-        self._game.quit()
+        self._host.quit()
         return True
 
 

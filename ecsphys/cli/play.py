@@ -1,9 +1,15 @@
 """Play a game."""
 
+from __future__ import annotations
+
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ecsphys.cli.options import add_algorithm_arguments, check_folders, frame_limit, world_options
+
+if TYPE_CHECKING:
+    from ecsphys.app.game import Game
 
 DEFAULT_GAME = "slingshot"
 
@@ -25,29 +31,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--replay", metavar="FILE", type=Path, help="play a recording; exit with 1 if it differs"
     )
     add("--record", metavar="FILE", type=Path, help="write the input to a file")
-    add("--headless", action="store_true", help="run with no window, as fast as possible")
+    add("--gif", metavar="FILE", type=Path, help="write what is played as an animated GIF")
+    window = parser.add_mutually_exclusive_group()
+    window.add_argument(
+        "--headless", action="store_true", help="run with no window, as fast as possible"
+    )
+    window.add_argument(
+        "--watch", action="store_true", help="follow changes to the game's code and assets"
+    )
     add("--frames", metavar="N", type=int, help="stop after N frames")
     add("--screenshot", metavar="FILE", type=Path, help="save the last frame")
     add_algorithm_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ecsphys.app.catalog import create_game
-    from ecsphys.app.runner import play
+    from ecsphys.app.catalog import create_game, source_of
+    from ecsphys.app.runner import play, watch
     from ecsphys.gameplay.recording import Recording
 
     frames = frame_limit(arguments)
-    check_folders(arguments.record, arguments.screenshot)
+    check_folders(arguments.record, arguments.screenshot, arguments.gif)
     replay = Recording.load(arguments.replay) if arguments.replay else None
-    game = create_game(arguments.game)
-    game.world_options = world_options(arguments)
-    succeeded = play(
-        game,
-        headless=arguments.headless,
-        autoplay=arguments.autoplay,
-        frames=frames,
-        replay=replay,
-        record=arguments.record,
-        screenshot=arguments.screenshot,
-    )
+    options = {
+        name: getattr(arguments, name) for name in ("autoplay", "record", "screenshot", "gif")
+    }
+
+    def create() -> Game:
+        game = create_game(arguments.game)
+        game.world_options = world_options(arguments)
+        return game
+
+    if arguments.watch:
+        world_options(arguments)  # A slip on the command line is none that a save could mend.
+        watch(source_of(arguments.game), create, frames=frames, replay=replay, **options)
+        return 0
+    succeeded = play(create(), headless=arguments.headless, frames=frames, replay=replay, **options)
     return 0 if succeeded else 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ecsphys import checks
 from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError
@@ -44,6 +44,8 @@ class Director:
         """Set while the whole scene is being saved, to what the rest of it holds."""
         self.loaded: resuming.Loaded | None = None
         """What a file held, until it is resumed."""
+        self.aside = False
+        """While it is set, snapshots and restores leave timers, tweens and scripts as they are."""
         self.rewinds = 0
         self._movers: dict[tuple[int, str], Tween] = {}  # by the target's id and an attribute
 
@@ -93,7 +95,7 @@ class Director:
 
     def start(self, coroutine: Coroutine[Any, Any, Any], owner: Entity | None) -> Script:
         check_coroutine(coroutine)
-        script = Script(coroutine.__name__, coroutine, self, owner)
+        script = Script(cast(Any, coroutine).__name__, coroutine, self, owner)
         try:
             _owner(owner)
         except InvalidTypeError:
@@ -161,12 +163,16 @@ class Director:
 
     @hookimpl
     def save_state(self, world: World) -> Any:
+        if self.aside:
+            return None
         with resuming.reading("the saved scripts"):
             self.resume()
         return Moment(self, world)
 
     @hookimpl
     def load_state(self, world: World, state: Any) -> None:
+        if self.aside:
+            return
         if isinstance(state, Moment):
             state.restore()
         else:

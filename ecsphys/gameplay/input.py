@@ -277,6 +277,11 @@ def _restore(keys: Input, state: tuple[Any, ...]) -> None:
     keys._seats.restore(seats)
 
 
+def lose_track(keys: Input) -> None:
+    """Some changes of the devices were not fed, so the next `catch_up` is to look."""
+    keys._restored = True
+
+
 def catch_up(keys: Input, pushed: dict[str, float], mouse: Vec2) -> None:
     """After a restore, bring the input back to what is really `pushed`, so that no key sticks."""
     if keys._restored:

@@ -48,7 +48,7 @@ class Moment(LiveState):
         ]
 
     def check_restore(self) -> None:
-        for script in self.scripts:
+        for script in () if self.director.aside else self.scripts:
             if script._is_running():
                 raise StateError(
                     f"The script {script.name} cannot restore a snapshot that holds it, since it "
@@ -58,6 +58,8 @@ class Moment(LiveState):
     def before_restore(self) -> None:
         """End what began later. A `finally` block then acts on the world that is going away."""
         director, kept = self.director, self.notes.seen
+        if director.aside:
+            return
         director.rewinds += 1
         tweens = (
             director.tweens

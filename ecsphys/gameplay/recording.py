@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -64,6 +65,11 @@ def options_of(recording: Recording) -> Any:
     return recording._options and json.loads(recording._options)
 
 
+def changes_of(recording: Recording, tick: int) -> Sequence[Change]:
+    """Those that a tick took. The first is 1."""
+    return recording._changes.get(tick, ())
+
+
 class Recorder:
     """Begins each tick of a game's input, and can keep the changes that the tick took."""
 
@@ -81,9 +87,15 @@ class Recorder:
     def begin_tick(self, keys: Input) -> None:
         self.ticks += 1
         if self._replay is not None:
-            feed(keys, self._replay._changes.get(self.ticks, ()))
+            feed(keys, changes_of(self._replay, self.ticks))
         if (taken := keys._advance()) and self.keep:
             self._changes[self.ticks] = taken
+
+    def rewind(self, keys: Input, ticks: int) -> None:
+        """Forget the ticks after this many, and what waits for the next."""
+        self.ticks = ticks
+        self._changes = {tick: taken for tick, taken in self._changes.items() if tick <= ticks}
+        keys._board.queue.clear()
 
     def recording(self, state_hash: str) -> Recording:
         """The input so far."""

@@ -101,18 +101,18 @@ class FixedLayerView:
     def __init__(self, cells: Cells, look: Look, parallax_origin: Vec2, source: Path) -> None:
         self.source = source
         """The file of its map."""
-        self._offset = Vec2(0.0, 0.0)
+        self.offset = Vec2(0.0, 0.0)
         self._cells, self._look, self._origin = cells, look, parallax_origin
         self._windows = _Windows()
 
     def shift(self, offset: Vec2) -> None:
-        self._offset += offset
+        self.offset += offset
 
     def draw_calls(self, view: View, atlas: Atlas, time: float) -> list[DrawCall]:
         # The view, in the layer's own coordinates.
         origin, parallax = self._origin, self._look.parallax
-        x = origin.x + (view.x - self._offset.x - origin.x) * parallax.x
-        y = origin.y + (view.y - self._offset.y - origin.y) * parallax.y
+        x = origin.x + (view.x - self.offset.x - origin.x) * parallax.x
+        y = origin.y + (view.y - self.offset.y - origin.y) * parallax.y
         window = self._windows.around(view._replace(x=x, y=y), self._cells_in, self._look)
         pose = window.area.x - x, window.area.y - y, 0.0
         return window.draw_calls(self._look.layer, pose, atlas, time)

@@ -38,7 +38,7 @@ def layer_recipe(pictures: Pictures, layer: TileLayer, solid: Collection[str] | 
     """The components of a layer's entity. Its keys are gids, of every tile that the map has."""
     level = pictures.level
     with inside(f"{level.path.name}: layer {layer.name!r}"):
-        (left, top), (right, bottom) = _extent(level)
+        (left, top), (right, bottom) = extent_of(level)
         tiles = _palette(pictures, layer, Rules(layer, solid))
     codes = np.zeros((bottom - top, right - left), np.uint32)
     places = np.searchsorted(list(tiles), layer.gids) + 1
@@ -51,7 +51,7 @@ def layer_recipe(pictures: Pictures, layer: TileLayer, solid: Collection[str] | 
     ]
 
 
-def _extent(level: Map) -> tuple[list[int], list[int]]:
+def extent_of(level: Map) -> tuple[list[int], list[int]]:
     """The map's grid, and all tiles beyond it. So every layer counts its cells alike."""
     filled = [layer.cells for layer in level.layers if isinstance(layer, TileLayer)]
     cells = np.concatenate([[(0, 0), (max(level.columns, 1) - 1, max(level.rows, 1) - 1)], *filled])
