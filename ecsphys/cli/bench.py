@@ -16,13 +16,20 @@ SUITES = {
     "state": "snapshots, and memory over a long run",
     "games": "each game's frame, and sprites",
     "media": "text on the HUD, changing an image, and mixing sound",
+    "growth": "each operation at its usual size and ten times that, and refusals past a limit",
+    "soak": "memory over 500 restarts of each game",
     "tiles": "editing, searching and spawning tile maps",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("scenes", nargs="*", metavar="SCENE", help="the scenes to run; by default all")
+    add(
+        "scenes",
+        nargs="*",
+        metavar="SCENE",
+        help="the scenes or games to run; by default all",
+    )
     add("--repeats", type=int, default=3, metavar="N", help="keep the best of N runs; 3 by default")
     add("--threads", type=int, default=1, metavar="N", help="the threads that ecsphys may use")
     add("--chart", type=Path, metavar="FILE", help="also draw the ratios, as SVG")
@@ -42,6 +49,10 @@ def run(arguments: argparse.Namespace) -> int:
         suite.run(arguments.scenes, options, repeats, arguments.chart)
     elif arguments.suite == "quality":
         suite.run(arguments.scenes, options)
+    elif arguments.suite == "growth":
+        suite.run(arguments.scenes, checks.integer(arguments.repeats, "--repeats", 1))
+    elif arguments.suite == "soak":
+        suite.run(arguments.scenes)
     else:
         suite.run()
     return 0

@@ -65,7 +65,7 @@ def _tween(scene: Scene, entity: ep.Entity) -> object:
 
 
 def _timer(scene: Scene, entity: ep.Entity) -> object:
-    return scene.after(9 / entity, Ring(), owner=entity)
+    return scene.after(9 + 1 / entity, Ring(), owner=entity)
 
 
 def _script(scene: Scene, entity: ep.Entity) -> object:
@@ -115,6 +115,7 @@ JOBS = {
     "Particles": _job(lambda scene, entity: entity.add(ep.Particles())),
     "Animation": _job(lambda scene, entity: entity.add(ep.Animation(["dot", "dot"]))),
     "Style": _job(lambda scene, entity: entity.add(ep.Collider(ep.Box(1, 1)), ep.Style("red"))),
+    "Light": _job(lambda scene, entity: entity.add(ep.Light())),
     "Text": _job(lambda scene, entity: entity.add(ep.Text(str(entity)))),
     "Sprite.layer =": _job(lambda scene, entity: setattr(entity[ep.Sprite], "layer", -entity)),
     "Assets.add": _job(_new_image),

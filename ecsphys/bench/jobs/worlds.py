@@ -106,6 +106,14 @@ def _link(y: Yard, crate: ep.Entity) -> object:
     return crate is y.crates[0] or y.world.spawn(ep.DistanceJoint(y.world.entity(crate - 1), crate))
 
 
+def _lineage(y: Yard) -> ep.Entity:
+    eldest = youngest = y.world.spawn(ep.Transform())
+    for _ in y.crates:
+        youngest = y.world.spawn(ep.Parent(youngest, (1, 0)))
+    y.world.step()
+    return eldest
+
+
 def _listen(y: Yard, crate: ep.Entity) -> ep.Subscription:
     return y.world.on_persist(crate, y.ground)(_ignore)
 
@@ -158,6 +166,9 @@ JOBS = {
     "move_to": _each(lambda y, crate: crate[ep.RigidBody].move_to((_x(crate), 1)), _kinematic),
     "Path": _each(lambda y, crate: crate.add(ep.Path([(_x(crate), 1), (0, 9)])), _kinematic),
     "Character": _each(lambda y, crate: crate.add(ep.Character()), _kinematic),
+    "Parent, of n children": _each(lambda y, crate: y.world.spawn(ep.Parent(y.crates[0]))),
+    "Parent, n deep": _once(_lineage),
+    "despawn, with n descendants": _once(lambda y: y.kept.despawn(), _lineage),
     "Collider(*shapes)": _once(_fixtures),
     "Collider.add, to n fixtures": _once(lambda y: y.kept.add(BALL), _fixtures),
     "Collider.remove": _once(lambda y: y.kept.remove(y.kept.fixtures[0]), _fixtures),

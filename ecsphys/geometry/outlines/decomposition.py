@@ -24,9 +24,11 @@ from ecsphys.geometry.vector import VecLike
 
 if TYPE_CHECKING:
     import shapely
+    from shapely.geometry.base import BaseGeometry
 
 Edge: TypeAlias = tuple[Point, Point]
 Ring: TypeAlias = list[Point]
+Corner: TypeAlias = tuple[Point, Point, Point]
 
 
 def decompose(points: Iterable[VecLike], holes: Iterable[Iterable[VecLike]] = ()) -> list[Polygon]:
@@ -37,21 +39,35 @@ def decompose(points: Iterable[VecLike], holes: Iterable[Iterable[VecLike]] = ()
     >>> [piece.area for piece in decompose([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])]
     [1.5, 1.5]
     """
+    import shapely
+
     outline = as_points(points, "The outline")
     area = whole = enclosed(outline, "The outline")
     if not isinstance(holes, Iterable):
         raise InvalidTypeError(f"holes must be a list of outlines, not {brief(holes)}.")
-    for number, hole in enumerate(holes):
-        gap = enclosed(as_points(hole, f"Hole {number}"), f"Hole {number}")
-        outside = gap.difference(whole)
-        if outside.area > rounding(outline) * outside.length:
-            place = where(outside.representative_point().coords[0])
-            raise InvalidValueError(f"Hole {number} reaches outside the outline, at {place}.")
-        area = area.difference(gap)
+    if gaps := _gaps(holes, whole, rounding(outline)):
+        area = whole.difference(shapely.union_all(gaps))
     pieces = [piece for part in polygons(area) for piece in convex_pieces(part)]
     if not pieces:
         raise InvalidValueError("The outline encloses no area that its holes do not take.")
     return pieces
+
+
+def _gaps(
+    holes: Iterable[Iterable[VecLike]], whole: BaseGeometry, noise: float
+) -> list[BaseGeometry]:
+    import shapely
+
+    shapely.prepare(whole)
+    gaps = []
+    for number, hole in enumerate(holes):
+        gaps.append(gap := enclosed(as_points(hole, f"Hole {number}"), f"Hole {number}"))
+        if not whole.covers(gap):
+            outside = gap.difference(whole)
+            if outside.area > noise * outside.length:
+                place = where(outside.representative_point().coords[0])
+                raise InvalidValueError(f"Hole {number} reaches outside the outline, at {place}.")
+    return gaps
 
 
 def convex_pieces(area: shapely.Polygon) -> list[Polygon]:
@@ -128,11 +144,20 @@ def _recut(pieces: list[Ring], noise: float) -> list[Ring]:
         if (middle := pending.pop()) not in rings:
             continue
         shared = [(a, b) for a, b in _edges(rings[middle]) if (b, a) in owner]
+        dents = {
+            (a, b): _seam_dents(rings[middle], rings[owner[b, a]], a, b, noise) for a, b in shared
+        }
         for pair in combinations(shared, 2):
+            # The hub of a cog has hundreds of neighbours, and joining the rings takes long.
+            apart = len({*pair[0], *pair[1]}) == 4
+            if apart and not _one_cut_may_cure(dents[pair[0]] + dents[pair[1]], noise):
+                continue
             ring, sides = rings[middle], [owner[b, a] for a, b in pair]
+            if len(ring) + sum(len(rings[side]) - 2 for side in sides) > MOST_VERTICES:
+                continue
             for (a, b), side in zip(pair, sides, strict=True):
                 ring = _starting_at(ring, b) + _starting_at(rings[side], a)[1:-1]
-            if len(set(ring)) == len(ring) <= MOST_VERTICES and (halves := _halves(ring, noise)):
+            if len(set(ring)) == len(ring) and (halves := _halves(ring, noise)):
                 for index in (middle, *sides):
                     for edge in _edges(rings.pop(index)):
                         del owner[edge]
@@ -144,6 +169,25 @@ def _recut(pieces: list[Ring], noise: float) -> list[Ring]:
     return list(rings.values())
 
 
+def _seam_dents(one: Ring, other: Ring, a: Point, b: Point, noise: float) -> list[Corner]:
+    """Those that two pieces would have, if the edge from a to b were not between them."""
+    left, right = _starting_at(one, b), _starting_at(other, a)
+    corners = (left[-2], a, right[1]), (right[-2], b, left[1])
+    return [corner for corner in corners if not _convex(*corner, noise)]
+
+
+def _one_cut_may_cure(dents: list[Corner], noise: float) -> bool:
+    return len(dents) < 2 or (len(dents) == 2 and _cut_cures(dents[0], dents[1], noise))
+
+
+def _cut_cures(one: Corner, other: Corner, noise: float) -> bool:
+    """Whether a cut between two corners leaves all four of their halves convex."""
+    return all(
+        _convex(before, corner, far, noise) and _convex(far, corner, after, noise)
+        for (before, corner, after), (_, far, _) in ((one, other), (other, one))
+    )
+
+
 def _halves(ring: Ring, noise: float) -> tuple[Ring, Ring] | None:
     """The roundest two convex pieces that a single cut makes of a ring."""
     dents = _dents(ring, noise)
@@ -151,8 +195,12 @@ def _halves(ring: Ring, noise: float) -> tuple[Ring, Ring] | None:
         return None
     ring = _starting_at(ring, dents[0])
     ends = [ring.index(dents[1])] if len(dents) == 2 else range(len(ring))
-    cuts = [(ring[: i + 1], ring[i:] + ring[:1]) for i in ends if 2 <= i <= len(ring) - 2]
-    cuts = [cut for cut in cuts if not any(_dents(half, noise) for half in cut)]
+    dent = ring[-1], ring[0], ring[1]
+    cuts = [
+        (ring[: i + 1], ring[i:] + ring[:1])
+        for i in ends
+        if 2 <= i <= len(ring) - 2 and _cut_cures(dent, (ring[i - 1], ring[i], ring[i + 1]), noise)
+    ]
     return max(cuts, key=lambda cut: min(map(_roundness, cut)), default=None)
 
 
