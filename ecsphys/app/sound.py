@@ -79,12 +79,14 @@ class Sound:
         """Notes such as "C5 F#4 Bb4", a beat each. "-" is a rest and "." holds the note before."""
         beat = checks.positive(beat, "beat")
         parts = [np.zeros(0)]
+        made: dict[tuple[str, float], Samples] = {}  # A tune repeats a few notes.
         for note, holds in re.findall(r"(\S+)((?:\s+\.(?=\s|$))*)", notes):
-            seconds = beat * (1 + holds.count("."))
+            key = note, (seconds := beat * (1 + holds.count(".")))
             if note == "-":
-                parts.append(np.zeros(_count(seconds)))
-            else:
-                parts.append(cls.tone(_pitch(note), seconds, wave, volume=volume, decay=1).samples)
+                made[key] = np.zeros(_count(seconds))
+            elif key not in made:
+                made[key] = cls.tone(_pitch(note), seconds, wave, volume=volume, decay=1).samples
+            parts.append(made[key])
         return cls(np.concatenate(parts))
 
     @property
