@@ -109,7 +109,7 @@ _LAZY = {
 }
 
 if TYPE_CHECKING:
-    from ecsphys import testing, ui
+    from ecsphys import compiled, testing, ui
     from ecsphys.app.assets import Assets
     from ecsphys.app.audio import Audio
     from ecsphys.app.game import Game
@@ -128,7 +128,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name in ("testing", "ui"):
+        if name in ("compiled", "testing", "ui"):
             return import_module(f"ecsphys.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'ecsphys' has no attribute {name!r}")
@@ -245,6 +245,7 @@ __all__ = [
     "World",
     "algorithms",
     "checks",
+    "compiled",
     "convex_hull",
     "decompose",
     "distance",

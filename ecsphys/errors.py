@@ -53,7 +53,7 @@ class MissingSaveError(SaveError, FileNotFoundError):
 
 
 class CompileError(EcsphysError):
-    """The kernels could not be compiled."""
+    """The kernels, or a plugin's function, could not be compiled."""
 
 
 class EcsphysWarning(UserWarning):

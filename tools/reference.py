@@ -90,6 +90,7 @@ MODULES = {
     "tiled": "maps",
     "units": "shapes",
     "algorithms": "plugins",
+    "compiled": "compiled",
     "testing": "plugins",
     "checks": "plugins",
     "errors": "",
