@@ -1,5 +1,6 @@
 """Compile modules of kernels in worker processes, behind a progress bar."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,12 +9,14 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from ecsphys.errors import CompileError
+from ecsphys.jit.cache import no_compiler
 from ecsphys.jit.targets import Target
 
 Job = tuple[str, Target]
@@ -23,6 +26,9 @@ _MOST_WORKERS = 4
 
 def build(jobs: list[Job], deliver: Callable[[Job, bytes], None]) -> None:
     """Compile each module for its target, and hand over the object code as it arrives."""
+    # A frozen game's `sys.executable` is the game, which as a worker would start another.
+    if getattr(sys, "frozen", False) or not find_spec("numba"):
+        raise no_compiler(jobs[0][0])
     waiting = deque(jobs)
     workers = min(len(jobs), os.cpu_count() or 1, _MOST_WORKERS)
     columns = ("Compiling the ecsphys kernels, once", BarColumn(), MofNCompleteColumn())
@@ -59,11 +65,11 @@ def _work(take: Callable[[], Job], finish: Callable[[Job, bytes], None]) -> None
         assert worker.stdin and worker.stdout
         while True:
             try:
-                unit, target = job = take()
+                unit, _ = job = take()
             except IndexError:
                 return
             with suppress(BrokenPipeError):
-                worker.stdin.write(f"{unit} {target.cpu} {target.features}\n".encode())
+                worker.stdin.write(f"{json.dumps(job)}\n".encode())
                 worker.stdin.flush()
             answer = worker.stdout.readline()
             if not answer.endswith(b"\n"):

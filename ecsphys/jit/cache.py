@@ -3,22 +3,26 @@
 import hashlib
 import os
 import re
+import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
-import llvmlite.binding as llvm
 import platformdirs
 
+from ecsphys.errors import CompileError
 from ecsphys.jit.functions import CHECKED
-from ecsphys.jit.targets import Target, portable
+from ecsphys.jit.targets import Target, portable, this_system
 
 _ROOT = Path(__file__).parents[1]
 _KERNEL_PACKAGES = ("jit", "geometry", "storage", "collision", "dynamics", "bridge")
 _IMPORT = re.compile(r"^from (ecsphys[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _DIGEST_SIZE = 32
+# These fetch and store code, and have no say in what it is.
+_HOUSEKEEPING = {f"ecsphys.jit.{name}" for name in ("build", "cache", "libraries", "loader")}
 
 
 def folder() -> Path:
@@ -42,6 +46,16 @@ def units() -> list[str]:
     return sorted(names, key=lambda name: (_KERNEL_PACKAGES.index(name.split(".")[1]), name))
 
 
+def no_compiler(unit: str) -> CompileError:
+    """The error for code that is missing where it cannot be compiled."""
+    if getattr(sys, "frozen", False):
+        return CompileError(
+            f"This game was packaged without compiled code for {unit} that fits its sources and"
+            f" {this_system()}. Package it again, with `ecsphys ship` or PyInstaller."
+        )
+    return CompileError(f"Compiling {unit} needs its .py files, and numba with llvmlite.")
+
+
 @cache
 def _imports(module: str) -> set[str]:
     found = set()
@@ -51,9 +65,10 @@ def _imports(module: str) -> set[str]:
 
 
 @cache
-def _source_hash(unit: str) -> str:
+def source_hash(unit: str) -> str:
     """Hash a module, all that it imports, and the compiler."""
-    waiting = [unit, *(name for name in _sources() if name.startswith("ecsphys.jit"))]
+    compiler = {name for name in _sources() if name.startswith("ecsphys.jit")} - _HOUSEKEEPING
+    waiting = [unit, *compiler]
     seen = set()
     while waiting:
         if (module := waiting.pop()) not in seen:
@@ -64,13 +79,13 @@ def _source_hash(unit: str) -> str:
 
 @cache
 def _numba_version() -> str:
-    return version("numba")
+    return version("numba") if find_spec("numba") and not getattr(sys, "frozen", False) else ""
 
 
 def file_name(unit: str, target: Target) -> str:
     # Shipped code must outlive the player's numba version; finished code does not depend on it.
-    compiler = "" if target in portable() else _numba_version()
-    key = (_source_hash(unit), target, llvm.get_process_triple(), CHECKED, compiler)
+    compiler = "" if target in portable(target.system) else _numba_version()
+    key = (source_hash(unit), target, target.system or this_system(), CHECKED, compiler)
     digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
     return f"{unit.removeprefix('ecsphys.')}-{digest}.kernels"
 

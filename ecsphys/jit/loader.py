@@ -1,19 +1,22 @@
-"""Bring all the kernels into this process at once, so that nothing compiles during a game."""
+"""Bring all the kernels into this process at once, so that nothing compiles during a game.
+
+They come from a shared library if one fits, and LLVM is then never imported. Otherwise LLVM loads
+their object code from the cache, where whatever is missing is first compiled.
+"""
 
 import os
 import sys
 import threading
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-
-import llvmlite.binding as llvm
 
 from ecsphys.errors import CompileError, InvalidValueError
-from ecsphys.jit import cache, targets
+from ecsphys.jit import cache, libraries, targets
 
 _lock = threading.Lock()
-_engine: Any = None
-_shipped: list[Path] = []
+_address: Callable[[str], int] | None = None
 
 
 def use_kernels(folder: str | os.PathLike[str]) -> None:
@@ -22,27 +25,21 @@ def use_kernels(folder: str | os.PathLike[str]) -> None:
         raise InvalidValueError(
             f"{os.fspath(folder)!r} is not a folder; write it with `ecsphys compile --portable`."
         )
-    _shipped.append(Path(folder).absolute())
+    libraries.FOLDERS.append(Path(folder).absolute())
 
 
 def load() -> None:
     """Load the kernels, compiling those that no cache holds."""
-    global _engine
+    global _address
     with _lock:
-        if _engine is None:
-            engine = llvm.create_mcjit_compiler(
-                llvm.parse_assembly(""), targets.machine(targets.host())
-            )
-            for code in _object_code():
-                engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            engine.finalize_object()
-            _engine = engine
+        if _address is None:
+            library = libraries.open_engine()
+            _address = partial(libraries.address_in, library) if library else _load_objects()
 
 
 def address_of(symbol: str) -> int:
     load()
-    address: int = _engine.get_function_address(symbol)
-    if not address:
+    if not (address := _address and _address(symbol)):
         raise CompileError(f"The kernel {symbol} was not compiled; did its source just change?")
     return address
 
@@ -66,9 +63,22 @@ def compile_into(folder: Path, wanted: list[targets.Target]) -> int:
     return len(jobs)
 
 
+def _load_objects() -> Callable[[str], int]:
+    if not find_spec("llvmlite") or not cache.units():
+        raise cache.no_compiler("the physics")
+    import llvmlite.binding as llvm
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), targets.machine(targets.host()))
+    for code in _object_code():
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    find: Callable[[str], int] = engine.get_function_address
+    return find
+
+
 def _find(unit: str) -> bytes | None:
-    for target in targets.runnable():
-        for folder in (cache.folder(), *_shipped):
+    for target in (targets.host(), *targets.runnable()):
+        for folder in (cache.folder(), *libraries.FOLDERS):
             if code := cache.read(folder / cache.file_name(unit, target)):
                 return code
     return None

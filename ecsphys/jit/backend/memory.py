@@ -192,12 +192,14 @@ def _atomic_swap_if(*args: Any) -> Any:
     return types.boolean, emit
 
 
+PAUSE = "ecsphys_pause"
+"""The function behind `pause`. It is defined when linking, where the processor is known."""
+
+
 @define(primitives.pause)
 def _spin() -> Any:
     def emit(context: Any, builder: Any, called: Any, values: Any) -> None:
-        if builder.module.triple.startswith("x86"):
-            shape = ir.FunctionType(ir.VoidType(), [])
-            pause = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.sse2.pause")
-            builder.call(pause, [])
+        shape = ir.FunctionType(ir.VoidType(), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, shape, PAUSE), [])
 
     return types.none, emit
