@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ecsphys import algorithms, checks, errors, tiled, units, wait
+from ecsphys import algorithms, checks, errors, maths, tiled, units, wait
 from ecsphys import moved as moved
 from ecsphys.collision.pairwise import (
     Distance,
@@ -253,6 +253,7 @@ __all__ = [
     "hookimpl",
     "load_map",
     "manifold",
+    "maths",
     "penetration",
     "script",
     "simplify",

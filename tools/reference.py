@@ -89,6 +89,7 @@ MODULES = {
     "wait": "scripting",
     "tiled": "maps",
     "units": "shapes",
+    "maths": "limits",
     "algorithms": "plugins",
     "compiled": "compiled",
     "testing": "plugins",

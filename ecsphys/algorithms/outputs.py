@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.algorithms.protocols import Floats, Integers, Solution
 from ecsphys.collision.pairwise import Impact, Manifold, ManifoldPoint, Penetration
 from ecsphys.errors import EcsphysError, InvalidTypeError, InvalidValueError
@@ -46,7 +46,7 @@ def _direction(value: Any) -> Vec2:
 
 def _directions(normals: Floats, needed: Any) -> Floats:
     """Unit normals in the rows that need one, and zero in the rest."""
-    lengths = np.hypot(normals[:, 0], normals[:, 1])
+    lengths = maths.hypot(normals[:, 0], normals[:, 1])
     if (short := needed & (lengths < 1e-12)).any():
         row = int(short.argmax())
         raise InvalidValueError(f"normals must be unit vectors, but row {row} is {normals[row]}.")

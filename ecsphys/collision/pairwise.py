@@ -10,7 +10,7 @@ from itertools import product
 from reprlib import repr as brief
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.collision.convex import entries
 from ecsphys.collision.convex.types import GJK, SAT, TINY
 from ecsphys.errors import InvalidTypeError, InvalidValueError
@@ -179,7 +179,7 @@ class _Frame:
         self.query: Any = entries.PairQuery()
         pose: Any = self.query.pose
         pose.position = position
-        pose.rotation = math.cos(turn), math.sin(turn)
+        pose.rotation = maths.cos_sin(turn)
 
     def nearest(self, pairs: Iterable[tuple[Any, Any]]) -> tuple[Any, Any]:
         return min(pairs, key=lambda pair: entries.find_separation(pair[0], pair[1], self.query))

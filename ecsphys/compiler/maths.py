@@ -9,6 +9,7 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
+from ecsphys import maths
 from ecsphys.jit.maths import PI, QUARTER_HIGH, QUARTER_LOW
 
 # The logarithm of 2 in two parts, so that whole multiples of the first are exact.
@@ -191,6 +192,11 @@ _SAME_NAME = (
 )
 STAND_INS: dict[Any, Callable[..., Any]] = {
     **{getattr(math, each.__name__): each for each in _SAME_NAME},
+    **{
+        getattr(maths, each.__name__): each for each in _SAME_NAME if each.__name__ in maths.__all__
+    },
+    maths.cos_sin: _cos_and_sin,
+    maths.pow: power,
     math.pow: power,
     round: nearest,
 }

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from math import dist
 from typing import Any, Literal, TypeAlias, get_args
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.ecs.entity import Entity
 from ecsphys.errors import InvalidValueError
@@ -82,7 +81,7 @@ class Path:
 def _route(points: tuple[Vec2, ...], mode: str) -> tuple[tuple[Vec2, ...], list[float]]:
     """The corners of a round, and the distance to each."""
     corners = points + {"once": (), "loop": points[:1], "ping-pong": points[-2::-1]}[mode]
-    return corners, [0.0, *accumulate(dist(a, b) for a, b in pairwise(corners))]
+    return corners, [0.0, *accumulate(maths.dist(a, b) for a, b in pairwise(corners))]
 
 
 def follow_path(entity: Entity, path: Path, dt: float) -> None:

@@ -9,7 +9,7 @@ from itertools import islice
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.core import ORIGIN, Core, Point
 from ecsphys.geometry.mass import MassProperties, combine, is_thin, measure
@@ -167,7 +167,7 @@ class ConvexShape(Shape):
         tolerance = checks.positive(tolerance, "tolerance")
         points = self._core.outline(tolerance)
         while len(points) > MOST_VERTICES and tolerance < self._core.radius + self._arc_reach:
-            tolerance *= max(1.02, (len(points) / MOST_VERTICES) ** 1.5)
+            tolerance *= max(1.02, maths.pow(len(points) / MOST_VERTICES, 1.5))
             points = self._core.outline(tolerance)
         # Only a rounded polygon with very many corners has too many points at any tolerance.
         return Polygon(points[:: math.ceil(len(points) / MOST_VERTICES)])

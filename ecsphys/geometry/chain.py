@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.base import vectors
 from ecsphys.geometry.core import ORIGIN, Core, edges, place
@@ -40,7 +39,7 @@ class Chain(Value):
         given = read_points(points, "Chain")
         kept = [given[i] for i in distinct(given)]
         self._loop = checks.flag(loop, "Chain loop")
-        while len(kept) > 2 and math.dist(kept[0], kept[-1]) < SMALLEST:
+        while len(kept) > 2 and maths.dist(kept[0], kept[-1]) < SMALLEST:
             kept.pop()
             self._loop = self._loop or len(kept) > 2
         if len(kept) < (least := 3 if self._loop else 2):

@@ -10,6 +10,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from ecsphys import maths
+
 Point: TypeAlias = tuple[float, float]
 
 ORIGIN: Point = (0.0, 0.0)
@@ -25,13 +27,13 @@ class Arc(NamedTuple):
 
     def at(self, t: float) -> Point:
         (x, y), (ux, uy), (vx, vy), _ = self
-        cos, sin = math.cos(t), math.sin(t)
+        cos, sin = maths.cos_sin(t)
         return x + ux * cos + vx * sin, y + uy * cos + vy * sin
 
     @property
     def reach(self) -> float:
         """The longer semi-axis."""
-        return max(math.hypot(*self.axis), math.hypot(*self.side))
+        return max(maths.hypot(*self.axis), maths.hypot(*self.side))
 
 
 class Core(NamedTuple):
@@ -56,7 +58,7 @@ class Core(NamedTuple):
         """The point of the surface that is farthest along a unit direction."""
         if self.arc:
             _, (ux, uy), (vx, vy), spread = self.arc
-            t = math.atan2(vx * dx + vy * dy, ux * dx + uy * dy)
+            t = maths.atan2(vx * dx + vy * dy, ux * dx + uy * dy)
             if abs(t) <= spread:
                 return self.arc.at(t)
         x, y = max(self.vertices, key=lambda p: p[0] * dx + p[1] * dy)
@@ -67,7 +69,7 @@ class Core(NamedTuple):
         if len(self.vertices) == 1:
             yield self.vertices[0], 0.0, math.tau
             return
-        facing = [math.atan2(ax - bx, by - ay) for (ax, ay), (bx, by) in edges(self.vertices)]
+        facing = [maths.atan2(ax - bx, by - ay) for (ax, ay), (bx, by) in edges(self.vertices)]
         for i, vertex in enumerate(self.vertices):
             # Rounding must not make a full turn of a nearly straight corner.
             turn = (facing[i] - facing[i - 1] + 1.0) % math.tau - 1.0
@@ -88,14 +90,14 @@ class Core(NamedTuple):
             count = _chords(radius, turn, tolerance)
             for i in range(count + (len(self.vertices) > 1)):
                 angle = start + turn * i / count
-                points.append((x + radius * math.cos(angle), y + radius * math.sin(angle)))
+                points.append((x + radius * maths.cos(angle), y + radius * maths.sin(angle)))
         return points
 
 
 def place(points: Iterable[Point], offset: Point, angle: float) -> tuple[Point, ...]:
     """Turn points about the origin, then shift them."""
     ox, oy = offset
-    cos, sin = math.cos(angle), math.sin(angle)
+    cos, sin = maths.cos_sin(angle)
     return tuple([(ox + (cos * x - sin * y), oy + (sin * x + cos * y)) for x, y in points])
 
 

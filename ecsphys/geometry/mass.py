@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
+from ecsphys import maths
 from ecsphys.geometry.core import Arc, Core, Point, edges
 from ecsphys.geometry.vector import Vec2
 
@@ -42,8 +43,8 @@ def measure(core: Core) -> Piece:
     """A core at unit density. A bare segment is a thin rod, with mass by the metre."""
     if is_thin(core):
         (ax, ay), (bx, by) = core.vertices
-        length = math.hypot(bx - ax, by - ay)
-        return length, (ax + bx) / 2, (ay + by) / 2, length**3 / 12
+        length = maths.hypot(bx - ax, by - ay)
+        return length, (ax + bx) / 2, (ay + by) / 2, length * length * length / 12
     return combine(_pieces(core))
 
 
@@ -63,13 +64,13 @@ def _pieces(core: Core) -> Iterator[Piece]:
     if radius == 0.0:
         return
     for (ax, ay), (bx, by) in edges(vertices):
-        if length := math.hypot(bx - ax, by - ay):
+        if length := maths.hypot(bx - ax, by - ay):
             area, out = length * radius, radius / length
             x, y = (ax + bx + out * (by - ay)) / 2, (ay + by + out * (ax - bx)) / 2
-            yield area, x, y, area * (length**2 + radius**2) / 12
+            yield area, x, y, area * (length * length + radius * radius) / 12
     for vertex, start, turn in core.corners():
         if turn > 0.0:
-            x, y = radius * math.cos(start + turn / 2), radius * math.sin(start + turn / 2)
+            x, y = radius * maths.cos(start + turn / 2), radius * maths.sin(start + turn / 2)
             yield _sector(Arc(vertex, (x, y), (-y, x), turn / 2))
 
 
@@ -84,8 +85,8 @@ def _sector(arc: Arc) -> Piece:
     """A sector of the unit disc, stretched along the arc's two axes."""
     (x, y), (ux, uy), (vx, vy), spread = arc
     area = spread * (ux * vy - uy * vx)
-    sinc = math.sin(spread) / spread if spread < math.pi else 0.0
-    out, skew = 2 * sinc / 3, sinc * math.cos(spread)
+    sinc = maths.sin(spread) / spread if spread < math.pi else 0.0
+    out, skew = 2 * sinc / 3, sinc * maths.cos(spread)
     along, across = (1 + skew) / 4 - out * out, (1 - skew) / 4
     inertia = area * (along * (ux * ux + uy * uy) + across * (vx * vx + vy * vy))
     return area, x + out * ux, y + out * uy, inertia

@@ -4,6 +4,7 @@ import math
 from functools import cache, lru_cache
 from struct import Struct
 
+from ecsphys import maths
 from ecsphys.geometry.core import ORIGIN, Core, Point, edges
 from ecsphys.geometry.mass import measure
 from ecsphys.geometry.packed import ARC, CIRCLE, LINK, POLYGON
@@ -24,7 +25,7 @@ def pack(core: Core, neighbours: tuple[Point, Point] | None = None) -> bytes:
         numbers += (*a, along_y, -along_x)
     if arc:
         kind, sag = ARC, arc.reach / 200
-        numbers += (*arc.centre, *arc.axis, *arc.side, math.cos(arc.spread), 0.0)
+        numbers += (*arc.centre, *arc.axis, *arc.side, maths.cos(arc.spread), 0.0)
         ring = tuple(core.outline(sag))
     else:
         kind, sag, ring = (CIRCLE if len(vertices) == 1 else POLYGON), 0.0, vertices
@@ -34,7 +35,7 @@ def pack(core: Core, neighbours: tuple[Point, Point] | None = None) -> bytes:
             *_direction(vertices[0], neighbours[0]),
             *_direction(vertices[1], neighbours[1]),
         )
-    reach = sag + max([math.hypot(px - x, py - y) for px, py in ring])
+    reach = sag + max([maths.hypot(px - x, py - y) for px, py in ring])
     thickness = radius + (_clearance(ring, x, y) if len(ring) > 2 else 0.0)
     header = (kind, len(vertices), radius, x, y, mass, inertia, thickness, reach)
     return _layout(len(numbers) // 4).pack(*header, *numbers)
@@ -54,20 +55,20 @@ def pack_box(width: float, height: float, centre: Point) -> tuple[bytes, ...]:
     """The parts of a sharp, upright box, by the short way."""
     x, y = centre
     left, right, low, high = x - width / 2, x + width / 2, y - height / 2, y + height / 2
-    area, reach = width * height, math.hypot(width, height) / 2
+    area, reach = width * height, maths.hypot(width, height) / 2
     header = (POLYGON, 4, 0.0, x, y, area, area * reach * reach / 3, min(width, height) / 2, reach)
     ring = (left, low, 0, -1, right, low, 1, 0, right, high, 0, 1, left, high, -1, 0)
     return (_layout(4).pack(*header, *ring),)
 
 
 def _direction(a: Point, b: Point) -> Point:
-    length = math.dist(a, b) or 1.0
+    length = maths.dist(a, b) or 1.0
     return (b[0] - a[0]) / length, (b[1] - a[1]) / length
 
 
 def _clearance(ring: tuple[Point, ...], x: float, y: float) -> float:
     """The distance from a point inside a ring to its nearest edge."""
     return min(
-        abs((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / (math.hypot(bx - ax, by - ay) or 1.0)
+        abs((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / (maths.hypot(bx - ax, by - ay) or 1.0)
         for (ax, ay), (bx, by) in edges(ring)
     )

@@ -6,7 +6,7 @@ from itertools import islice
 from reprlib import repr as brief
 from typing import Any
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidTypeError, InvalidValueError, LimitError
 from ecsphys.geometry.core import Point, edges
 from ecsphys.geometry.packed import MOST_VERTICES
@@ -43,7 +43,7 @@ def distinct(points: Sequence[Point]) -> list[int]:
     """The indices of the points that do not repeat the one before."""
     kept: list[int] = []
     for i, point in enumerate(points):
-        if not kept or math.dist(point, points[kept[-1]]) >= SMALLEST:
+        if not kept or maths.dist(point, points[kept[-1]]) >= SMALLEST:
             kept.append(i)
     return kept
 
@@ -54,7 +54,7 @@ def convex_ring(points: Sequence[Point], dent: float = 1e-7) -> tuple[Point, ...
     A dent shallower than `dent` times the outline's size is taken for rounding and filled.
     """
     ring = distinct(points)
-    while len(ring) > 1 and math.dist(points[ring[0]], points[ring[-1]]) < SMALLEST:
+    while len(ring) > 1 and maths.dist(points[ring[0]], points[ring[-1]]) < SMALLEST:
         ring.pop()
     if len(ring) < 3:
         raise InvalidValueError(
@@ -62,14 +62,14 @@ def convex_ring(points: Sequence[Point], dent: float = 1e-7) -> tuple[Point, ...
             "use a Segment for a line."
         )
     first = points[0]
-    farthest = max(points, key=lambda point: math.dist(point, first))
-    size = math.dist(first, farthest)
+    farthest = max(points, key=lambda point: maths.dist(point, first))
+    size = maths.dist(first, farthest)
     noise = 1e-12 * size + 2 * math.ulp(max(map(abs, first)))
     if all(abs(_bulge(first, point, farthest)) <= SMALLEST / 2 + noise for point in points):
         raise InvalidValueError(
             f"Polygon has no area: its points {brief(points)} lie on one line; use a Segment."
         )
-    if sum(_cross(first, a, b) for a, b in edges(points)) < 0.0:
+    if math.fsum(_cross(first, a, b) for a, b in edges(points)) < 0.0:
         ring[1:] = ring[:0:-1]
     ring = _without_straight_corners(points, ring, -dent * size - noise, noise)
     corners = tuple([points[i] for i in ring])
@@ -92,7 +92,7 @@ def _onward(a: Point, b: Point, c: Point) -> float:
 
 def _bulge(a: Point, b: Point, c: Point) -> float:
     """How far `b` lies to the right of the line from `a` to `c`."""
-    return _cross(a, b, c) / (math.dist(a, c) or 1.0)
+    return _cross(a, b, c) / (maths.dist(a, c) or 1.0)
 
 
 def _without_straight_corners(
@@ -122,7 +122,7 @@ def _check_convex(corners: Sequence[Point], numbers: Sequence[int]) -> None:
                 f"Polygon is concave at vertex {numbers[k]}, {b}; "
                 "use ecsphys.decompose(points) to split it."
             )
-        turned += math.atan2(cross, _onward(a, b, c))
+        turned += maths.atan2(cross, _onward(a, b, c))
     if turned > 3 * math.pi:
         raise InvalidValueError(
             "Polygon crosses itself; give its points in order around the outline, "

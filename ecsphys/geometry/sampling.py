@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.core import Point, edges
 from ecsphys.geometry.packed import MOST_VERTICES
@@ -38,12 +38,12 @@ def sample(support: Callable[[Vec2], VecLike], name: str) -> tuple[Point, ...]:
     # The polygon of a wrong function can look complete, so some directions only cross-examine it.
     for i in range(64):
         ask(*Vec2(1, 0).rotated((i + 0.5) * math.tau / 64))
-    size = max(math.dist(start[0], point) for point in start)
+    size = max(maths.dist(start[0], point) for point in start)
     tolerance = min(TOLERANCE, size / 1000)
     chords: list[tuple[float, Point, Point, Point]] = []
 
     def add_chord(a: Point, b: Point) -> None:
-        if (length := math.dist(a, b)) >= SMALLEST:
+        if (length := maths.dist(a, b)) >= SMALLEST:
             nx, ny = (b[1] - a[1]) / length, (a[0] - b[0]) / length
             peak = ask(nx, ny)
             heapq.heappush(chords, ((a[0] - peak[0]) * nx + (a[1] - peak[1]) * ny, a, b, peak))
@@ -60,7 +60,7 @@ def sample(support: Callable[[Vec2], VecLike], name: str) -> tuple[Point, ...]:
     _check_extreme(asked, _NOISE * size + SMALLEST, name)
     corners = np.array([chord[1] for chord in chords] or start)
     x, y = (corners - corners.mean(axis=0)).T
-    ring = [(px, py) for px, py in corners[np.argsort(np.arctan2(y, x))].tolist()]
+    ring = [(px, py) for px, py in corners[np.argsort(maths.atan2(y, x))].tolist()]
     fine, allowed = ring, 0.9 * tolerance
     while len(ring) > MOST_VERTICES:
         ring = _thinned(fine, allowed)
@@ -75,13 +75,15 @@ def sample(support: Callable[[Vec2], VecLike], name: str) -> tuple[Point, ...]:
 
 def _thinned(ring: list[Point], allowed: float) -> list[Point]:
     """Make each chord of a convex ring as long as it can be, skipping nothing beyond `allowed`."""
-    closed = [complex(*point) for point in (*ring, ring[0])]
+    closed = [Vec2(*point) for point in (*ring, ring[0])]
     kept = [0]
     for end in range(2, len(closed)):
         start = closed[kept[-1]]
         chord = closed[end] - start
         skipped = closed[kept[-1] + 1 : end]
-        if not chord or any(-((p - start) / chord).imag * abs(chord) > allowed for p in skipped):
+        if not (span := chord.length) or any(
+            chord.cross(start - p) > allowed * span for p in skipped
+        ):
             kept.append(end - 1)
     return [ring[i] for i in kept]
 

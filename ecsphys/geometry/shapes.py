@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.base import vectors
 from ecsphys.geometry.core import ORIGIN, Core, place
@@ -99,7 +99,7 @@ class RegularPolygon(Placed):
     ) -> None:
         self._sides = checks.integer(sides, "RegularPolygon sides", 3, MOST_VERTICES)
         self._radius = size(radius, "RegularPolygon radius")
-        self._place(offset, angle, self._radius / self._sides**2)
+        self._place(offset, angle, self._radius / (self._sides * self._sides))
 
     @property
     def sides(self) -> int:
@@ -119,7 +119,7 @@ class RegularPolygon(Placed):
 
     def _unplaced(self) -> Core:
         radius, angles = self._radius, (math.tau * i / self._sides for i in range(self._sides))
-        return Core(tuple([(radius * math.cos(t), radius * math.sin(t)) for t in angles]))
+        return Core(tuple([(radius * maths.cos(t), radius * maths.sin(t)) for t in angles]))
 
 
 class Polygon(ConvexValue):
@@ -171,7 +171,7 @@ class _Between(ConvexValue):
 
     @cached_property
     def _core(self) -> Core:
-        apart = math.dist(*self._ends) >= SMALLEST
+        apart = maths.dist(*self._ends) >= SMALLEST
         return Core(self._ends if apart else self._ends[:1], self._radius)
 
     def moved(self, offset: VecLike = ORIGIN, angle: float = 0.0) -> Self:
@@ -200,7 +200,7 @@ class Segment(_Between):
 
     def __init__(self, a: VecLike, b: VecLike) -> None:
         super().__init__(a, b)
-        if math.dist(*self._ends) < SMALLEST:
+        if maths.dist(*self._ends) < SMALLEST:
             raise InvalidValueError(
                 f"Segment needs two different ends, but both are at {self._ends[0]}."
             )

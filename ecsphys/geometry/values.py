@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.base import ConvexShape, Shape
 from ecsphys.geometry.core import ORIGIN, Core, Point, place
@@ -66,7 +65,7 @@ class ConvexValue(Value, ConvexShape):
     def support(self, direction: VecLike) -> Vec2:
         """The point of the shape that is farthest along `direction`."""
         x, y = checks.pair(direction, "direction")
-        if not (length := math.hypot(x, y)):
+        if not (length := maths.hypot(x, y)):
             raise InvalidValueError("direction must not be (0, 0).")
         return Vec2(*self._core.support(x / length, y / length))
 
@@ -81,7 +80,7 @@ class Placed(ConvexValue):
         (x, y), self._angle = read_placement(offset, angle)
         # Equal shapes share their packed form, so -0.0 must not make it depend on which came first.
         self._offset = x + 0.0, y + 0.0
-        if thickness < 1e-13 * math.hypot(*self._offset):
+        if thickness < 1e-13 * maths.hypot(*self._offset):
             raise InvalidValueError(
                 f"{type(self).__name__} is too small to keep its form at offset {self._offset}; "
                 "move the entity instead."

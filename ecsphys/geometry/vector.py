@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
-from ecsphys import checks
+from ecsphys import checks, maths
 
 VecLike: TypeAlias = Iterable[float]
 """Any two numbers: a tuple, a list, a numpy array, a pyglet vector or a `Vec2`."""
@@ -56,12 +55,12 @@ class Vec2(NamedTuple):
 
     @property
     def length(self) -> float:
-        return math.hypot(self.x, self.y)
+        return maths.hypot(self.x, self.y)
 
     @property
     def angle(self) -> float:
         """The direction in radians, anticlockwise from the x axis."""
-        return math.atan2(self.y, self.x)
+        return maths.atan2(self.y, self.x)
 
     def dot(self, other: VecLike) -> float:
         x, y = other
@@ -83,7 +82,7 @@ class Vec2(NamedTuple):
 
     def rotated(self, angle: float) -> Vec2:
         """This vector turned anticlockwise by an angle."""
-        cos, sin = math.cos(angle), math.sin(angle)
+        cos, sin = maths.cos_sin(angle)
         return Vec2(cos * self.x - sin * self.y, sin * self.x + cos * self.y)
 
     def lerp(self, other: VecLike, fraction: float) -> Vec2:

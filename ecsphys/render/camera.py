@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.components.color import Color, Rgba, rgba
 from ecsphys.components.transform import Transform
 from ecsphys.errors import InvalidTypeError, InvalidValueError
@@ -295,7 +295,7 @@ def shift_origin(camera: Camera, offset: Vec2) -> None:
 def view_at(camera: Camera, alpha: float) -> View:
     """The view to draw, `alpha` of the way through the last tick."""
     # Unrelated frequencies look random and leave the game's generator alone.
-    jolt = Vec2(math.sin(camera._time * 71), math.sin(camera._time * 93 + 1)) * camera._shake
+    jolt = Vec2(maths.sin(camera._time * 71), maths.sin(camera._time * 93 + 1)) * camera._shake
     now = View(*(camera.position + jolt), *camera._extent, camera._angle)
     if camera._previous is None or alpha >= 1:
         return now

@@ -1,9 +1,8 @@
 """What becomes of a body that blows up numerically."""
 
-from math import hypot, log10
-
 import numpy as np
 
+from ecsphys import maths
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
@@ -40,8 +39,8 @@ def _extremeness(entity: Entity) -> float:
     """How many orders of magnitude its most extreme number is from 1."""
     body = entity[RigidBody]
     sizes = [body.mass, body.inertia, body.rotation_radius, body.gravity_scale, body.last_torque]
-    sizes += [hypot(*body.last_force), hypot(*body.center_of_mass)]
+    sizes += [body.last_force.length, body.center_of_mass.length]
     sizes += [1.0 / value for value in (body.mass, body.inertia) if value]
     for fixture in entity[Collider].fixtures if Collider in entity else ():
         sizes += [fixture.friction, fixture.restitution, fixture.tangent_speed]
-    return log10(max(1.0, *map(abs, sizes)))
+    return maths.log(max(1.0, *map(abs, sizes))) / maths.log(10.0)

@@ -139,7 +139,10 @@ def _placed(geometry: BaseGeometry, item: MapObject) -> BaseGeometry:
     import shapely
 
     x, y = Vec2(1, 0).rotated(item.angle)
-    return shapely.transform(geometry, lambda points: points @ ((x, y), (-y, x)) + item.position)
+    # Not `@`, whose rounding depends on the processor.
+    return shapely.transform(
+        geometry, lambda at: at[:, :1] * (x, y) + at[:, 1:] * (-y, x) + item.position
+    )
 
 
 def _stretch(item: MapObject, tile: Tile) -> Vec2:

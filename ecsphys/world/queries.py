@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.collision.queries.probes import BOX, CAST, NEAREST, POINT, RAY, SHAPE
 from ecsphys.components.fixture import Fixture, check_shape
 from ecsphys.ecs.entity import Entity
@@ -93,7 +93,7 @@ def _hit(result: Result, ask: tuple[Any, ...]) -> Hit:
     entity, fixture, (fraction, _, _, x, y, normal_x, normal_y) = result
     point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
     hit = _new(Hit, (entity, fixture, point, normal, fraction))
-    hit.distance = fraction * math.hypot(ask[3] - ask[1], ask[4] - ask[2])
+    hit.distance = fraction * maths.hypot(ask[3] - ask[1], ask[4] - ask[2])
     return hit
 
 

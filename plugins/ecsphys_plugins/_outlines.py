@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from math import cos, sin, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import ecsphys as ep
@@ -30,7 +30,7 @@ def outline_of(shape: ep.ConvexShape) -> tuple[ep.Vec2, ...]:
 
 
 def placed(points: Sequence[Point], pose: Pose) -> list[Point]:
-    x, y, c, s = pose[0], pose[1], cos(pose[2]), sin(pose[2])
+    x, y, (c, s) = pose[0], pose[1], ep.Vec2(1.0, 0.0).rotated(pose[2])
     return [(x + c * u - s * v, y + s * u + c * v) for u, v in points]
 
 

@@ -6,6 +6,7 @@ centroid of the wet part (Archimedes), so boats right themselves and planks lie 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import fsum
 from typing import ClassVar
 
 import ecsphys as ep
@@ -81,9 +82,10 @@ def _wet_part(points: Sequence[Point], pool: Sequence[Point]) -> Moments:
 
 
 def _combined(parts: list[Moments]) -> Moments:
-    area = sum(part.area for part in parts)
+    area = fsum(part.area for part in parts)
     centroid = sum((part.centroid * (part.area / area) for part in parts), ep.Vec2(0.0, 0.0))
-    inertia = sum(part.inertia + part.area * abs(part.centroid - centroid) ** 2 for part in parts)
+    arms = [(part, part.centroid - centroid) for part in parts]
+    inertia = fsum(part.inertia + part.area * arm.dot(arm) for part, arm in arms)
     return Moments(area, centroid, inertia)
 
 

@@ -79,5 +79,5 @@ def force_fields(world: ep.World, dt: float) -> None:
 def _attract(body: ep.RigidBody, attractor: Attractor, center: ep.Vec2) -> None:
     offset = center - body.world_center
     distance = max(offset.length, attractor.core)
-    pull = attractor.strength * distance**-attractor.falloff
+    pull = attractor.strength * ep.maths.pow(distance, -attractor.falloff)
     body.apply_force(offset * (body.mass * pull / distance), wake=False)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from math import pi
+from math import fsum, pi
 from random import Random
 from typing import ClassVar
 
@@ -172,7 +172,7 @@ def _cut(
 def _weighed(shards: list[Shard], mass: float) -> list[ep.Fixture]:
     """Fixtures for the shards, which weigh `mass` together even if it was set by hand."""
     fixtures = [copy(fixture) for fixture, _ in shards]
-    total = sum(shape.mass_properties(fixture.density).mass for fixture, shape in shards)
+    total = fsum(shape.mass_properties(fixture.density).mass for fixture, shape in shards)
     for fixture, (_, shape) in zip(fixtures, shards, strict=True):
         fixture.shape = shape
         fixture.density *= mass / total if total else 1.0

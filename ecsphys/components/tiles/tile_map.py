@@ -336,7 +336,7 @@ class TileMap(PhysicsComponent):
         for row, column in self._grid.touching(self._grid.area):
             for piece in usable(pieces[row][column]):
                 transform, pose = piece[Transform], _pose_of((row, column), lattice)
-                if math.dist(transform.pose, pose) > _IN_PLACE:
+                if max(abs(a - b) for a, b in zip(transform.pose, pose, strict=True)) > _IN_PLACE:
                     transform.position, transform.angle = pose.position, pose.angle
         self._placed = lattice.pose
 

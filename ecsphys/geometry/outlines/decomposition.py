@@ -14,6 +14,7 @@ from itertools import combinations
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, TypeAlias
 
+from ecsphys import maths
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.core import Point
 from ecsphys.geometry.outlines.regions import as_points, cross, enclosed, polygons, rounding, where
@@ -96,15 +97,15 @@ def _turn(a: Point, b: Point, c: Point) -> float:
 
 
 def _area(ring: Ring) -> float:
-    return sum(_turn(ring[0], a, b) for a, b in _edges(ring)) / 2
+    return math.fsum(_turn(ring[0], a, b) for a, b in _edges(ring)) / 2
 
 
 def _length(ring: Ring) -> float:
-    return sum(math.dist(a, b) for a, b in _edges(ring))
+    return math.fsum(maths.dist(a, b) for a, b in _edges(ring))
 
 
 def _roundness(ring: Ring) -> float:
-    return _area(ring) / _length(ring) ** 2
+    return _area(ring) / maths.pow(_length(ring), 2)
 
 
 def _orders(triangles: list[Ring]) -> Iterator[list[Edge]]:
@@ -114,11 +115,11 @@ def _orders(triangles: list[Ring]) -> Iterator[list[Edge]]:
     walls = [edge for edge in roundness if edge[::-1] not in roundness]
     after = dict(walls)
     dents = {b for a, b in walls if _turn(a, b, after[b]) < 0}
-    yield sorted(diagonals, key=lambda edge: -math.dist(*edge))
+    yield sorted(diagonals, key=lambda edge: -maths.dist(*edge))
     yield sorted(diagonals, key=lambda edge: min(roundness[edge], roundness[edge[::-1]]))
     # A diagonal between two dents can cure both, so it is the last to go.
-    yield sorted(diagonals, key=lambda edge: (len(dents.intersection(edge)), -math.dist(*edge)))
-    yield sorted(diagonals, key=lambda edge: (len(dents.intersection(edge)), math.dist(*edge)))
+    yield sorted(diagonals, key=lambda edge: (len(dents.intersection(edge)), -maths.dist(*edge)))
+    yield sorted(diagonals, key=lambda edge: (len(dents.intersection(edge)), maths.dist(*edge)))
 
 
 def _merge(triangles: list[Ring], diagonals: list[Edge], noise: float) -> list[Ring]:
@@ -217,6 +218,6 @@ def _starting_at(ring: Ring, point: Point) -> Ring:
 
 def _convex(a: Point, b: Point, c: Point, noise: float) -> bool:
     """Whether the corner at `b` turns left, or goes straight on to within rounding."""
-    turn, span = _turn(a, b, c), math.dist(a, c)
-    straight = span > max(math.dist(a, b), math.dist(b, c))
+    turn, span = _turn(a, b, c), maths.dist(a, c)
+    straight = span > max(maths.dist(a, b), maths.dist(b, c))
     return turn > 0 or (straight and -turn <= span * min(noise, 1e-9 * span))

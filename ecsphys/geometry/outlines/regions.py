@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys import maths
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.rings import read_points
 
@@ -90,7 +91,7 @@ def _untangled(ring: Points, noise: float, name: str) -> BaseGeometry:
 def _winding(ring: Points, point: Any) -> int:
     start = ring - point
     end = np.roll(start, -1, axis=0)
-    angles = np.arctan2(cross(start, end), (start * end).sum(axis=1))
+    angles = maths.atan2(cross(start, end), (start * end).sum(axis=1))
     return round(float(angles.sum()) / (2 * np.pi))
 
 

@@ -1,13 +1,12 @@
 """Removes points from an outline while keeping its form."""
 
 import heapq
-import math
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ecsphys import checks
+from ecsphys import checks, maths
 from ecsphys.errors import InvalidValueError
 from ecsphys.geometry.outlines.regions import Points, as_points, cross, enclosed, without_repeats
 from ecsphys.geometry.vector import Vec2, VecLike
@@ -91,7 +90,7 @@ def _douglas_peucker(path: _Path, tolerance: float) -> Points:
     if not path.closed:
         return shapely.get_coordinates(shapely.LineString(points).simplify(tolerance))
     # GEOS keeps the ends of a line, so start at a corner that has to stay in any case.
-    start = int(np.argmax(((points - points.mean(axis=0)) ** 2).sum(axis=1)))
+    start = int(np.argmax(np.square(points - points.mean(axis=0)).sum(axis=1)))
     line = shapely.LineString(np.concatenate((points[start:], points[: start + 1])))
     kept = shapely.get_coordinates(line.simplify(tolerance))[:-1]
     try:
@@ -104,7 +103,7 @@ def _douglas_peucker(path: _Path, tolerance: float) -> Points:
 
 def _visvalingam(path: _Path, tolerance: float) -> Points:
     queue = sorted((path.area(i), i) for i in path.movable)
-    while queue and queue[0][0] <= tolerance**2:
+    while queue and queue[0][0] <= tolerance * tolerance:
         area, i = heapq.heappop(queue)
         if path.kept[i] and area == path.area(i) and path.cut(i):
             for neighbour in (path.before[i], path.after[i]):
@@ -116,11 +115,11 @@ def _visvalingam(path: _Path, tolerance: float) -> Points:
 def _cluster(path: _Path, tolerance: float) -> Points:
     corners = path.corners
     for i in range(1, len(corners) - (not path.closed)):
-        if math.dist(corners[i], corners[path.before[i]]) < tolerance:
+        if maths.dist(corners[i], corners[path.before[i]]) < tolerance:
             path.cut(i)
     # The last cluster may run into the point where the path ends.
     end = 0 if path.closed else len(corners) - 1
-    while (i := path.before[end]) and math.dist(corners[i], corners[end]) < tolerance:
+    while (i := path.before[end]) and maths.dist(corners[i], corners[end]) < tolerance:
         if not path.cut(i):
             break
     return path.points[path.kept]

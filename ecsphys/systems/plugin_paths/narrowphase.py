@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys import maths
 from ecsphys.algorithms import outputs
 from ecsphys.algorithms.protocols import Floats, ShapePairs
 from ecsphys.bridge.contact_arrays import FRESH, NEEDS_MIX, WorldManifold, replace_manifolds
@@ -127,7 +128,7 @@ def _build(delegate: Delegate, rows: Rows) -> NDArray[Any]:
     manifolds = world_manifolds(delegate.state, Table.wrap(i32, rows))
     normals, points, gaps = manifolds["normal"], manifolds["points"], manifolds["separations"]
     # The tables hold float32, which is not quite a unit long.
-    normals /= np.hypot(normals[:, :1], normals[:, 1:])
+    normals /= maths.hypot(normals[:, :1], normals[:, 1:])
     gaps[:] = NO_POINT
     if len(batched := pairs.batched):
         found = algorithm.manifold_batch(pairs.batch, normals[batched])

@@ -1,7 +1,8 @@
 """The shape of the land. Distances here count from the start line, whatever the world's origin."""
 
-import math
 from typing import NamedTuple
+
+from ecsphys import maths
 
 LENGTH = 1000
 FIRST, LAST = -24, LENGTH + 72
@@ -49,16 +50,17 @@ def _ease(share: float) -> float:
 
 def height(x: float) -> float:
     """Of the ground, or over a gorge of the line between its edges."""
-    hills = 2.6 * math.sin(x / 13) + 1.55 * math.sin(x / 4.9 + 1) + 0.36 * math.sin(x / 2.1)
+    hills = 2.6 * maths.sin(x / 13) + 1.55 * maths.sin(x / 4.9 + 1) + 0.36 * maths.sin(x / 2.1)
     hills *= 0.75 + 0.5 * x / LENGTH
     for start, end in _LEVEL_PLACES:
         hills *= _ease(max(start - x, x - end) / 22)
     for start, end, bridged in GORGES:
         if not bridged and start - 10 < x < end:
             ramp = (x - start + 10) / 10
-            hills += 1.7 * (ramp**2 if x <= start else (end - x) / (end - start))
+            hills += 1.7 * (ramp * ramp if x <= start else (end - x) / (end - start))
     # A bank at each end keeps the buggy in.
-    return hills + 0.12 * max(FIRST + 12 - x, x - LAST + 12, 0) ** 2
+    beyond = max(FIRST + 12 - x, x - LAST + 12, 0)
+    return hills + 0.12 * beyond * beyond
 
 
 def on_land(x: float) -> bool:

@@ -77,7 +77,7 @@ class Race:
             pedal = keys.axis("left", "right") if self.fuel else min(keys.axis("left", "right"), 0)
             buggy.drive(pedal, keys.axis("down", "up"), brake=pedal < 0 and not self.fuel)
             self.reward_flips()
-            helpless = math.cos(buggy.place.angle) < 0.3 and buggy.body.velocity.length < 1
+            helpless = ep.maths.cos(buggy.place.angle) < 0.3 and buggy.body.velocity.length < 1
             self.stranded = self.stranded + dt if helpless else 0.0
             if self.fuel and self.world.step_count % 6 == 0:
                 revs = abs(buggy.axles[0].speed) / 40 + 0.25 * abs(pedal)
@@ -92,7 +92,7 @@ class Race:
         target = None if self.fallen else buggy.chassis
         scene.camera.follow(target, lag=0.3, offset=(4 + 7 * pace, 1.2))
         for _, sprite in self.world.query(ep.Sprite, "coin"):
-            sprite.size = 0.12 + 0.68 * abs(math.cos(3 * scene.time)), 0.8
+            sprite.size = 0.12 + 0.68 * abs(ep.maths.cos(3 * scene.time)), 0.8
 
     def reward_flips(self) -> None:
         if self.buggy.grounded:

@@ -63,10 +63,10 @@ def _dodge(rules: Rules, wanted: ep.Vec2, enemies: list[ep.Entity]) -> tuple[ep.
     # For each way and each threat, the closest that they come.
     offset = threats.positions - here
     closing = threats.velocities - (ways * room[:, None] * rules.character.speed)[:, None]
-    when = (-(offset * closing).sum(2) / ((closing**2).sum(2) + 1e-9)).clip(0.03, FORESIGHT)
-    gap = np.sqrt(((offset + closing * when[..., None]) ** 2).sum(2)) - sizes
-    danger = ((0.35 - gap).clip(0) ** 2 / (when + 0.1)).sum(1)
-    best = np.argmax((ways * wanted).sum(1) - 6 * danger - 2.5 * (1 - room) ** 2)
+    when = (-(offset * closing).sum(2) / (np.square(closing).sum(2) + 1e-9)).clip(0.03, FORESIGHT)
+    gap = np.sqrt(np.square(offset + closing * when[..., None]).sum(2)) - sizes
+    danger = (np.square((0.35 - gap).clip(0)) / (when + 0.1)).sum(1)
+    best = np.argmax((ways * wanted).sum(1) - 6 * danger - 2.5 * np.square(1 - room))
     return ep.Vec2(*ways[best].tolist()), bool(((gap[best] < 0) & (when[best] < 0.2)).any())
 
 

@@ -1,5 +1,7 @@
 """Plays with the keys, watching the balls as a person would."""
 
+import math
+
 import ecsphys as ep
 from ecsphys_games.pinball import layout
 from ecsphys_games.pinball.machine import GRAVITY, Ball
@@ -65,5 +67,5 @@ def _doomed(position: ep.Vec2, velocity: ep.Vec2) -> bool:
     drop = position.y - layout.PIVOTS[1].y + 0.3
     if not 0.6 < drop < 3.5 or velocity.y > -1:
         return False
-    time = (velocity.y + (velocity.y**2 + 2 * GRAVITY * drop) ** 0.5) / GRAVITY
+    time = (velocity.y + math.sqrt(velocity.y * velocity.y + 2 * GRAVITY * drop)) / GRAVITY
     return bool(abs(position.x + velocity.x * time) < 0.35 and abs(velocity.x) < 4)

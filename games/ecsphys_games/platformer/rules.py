@@ -113,7 +113,7 @@ class Rules:
             route.time += dt
             # A cosine eases into each turn, which gives the player time to step on and off.
             phase = math.pi * route.time * route.speed / (route.end - route.start).length
-            offset = route.start.lerp(route.end, (1 - math.cos(phase)) / 2) - transform.position
+            offset = route.start.lerp(route.end, (1 - ep.maths.cos(phase)) / 2) - transform.position
             if walker := entity.get(ep.Character):
                 walker.control(offset.x * 4)
             else:

@@ -1,5 +1,6 @@
 """Plays with the mouse, aiming each shot at what is still standing."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -77,4 +78,4 @@ def _obstruction(world: ep.World, pull: ep.Vec2, time: float) -> float:
     }
     # What has no health is either rubble, which is about to vanish, or the ground.
     solid = sorted(thing for thing in met if "debris" not in thing)
-    return sum(thing[Health].left if Health in thing else 150 for thing in solid)
+    return math.fsum(thing[Health].left if Health in thing else 150 for thing in solid)

@@ -66,8 +66,10 @@ class Damage:
         if not (a.alive and b.alive):
             return
         # What a collision without bounce would take out of the pair.
-        lightness = sum(1 / side[ep.RigidBody].mass for side in (a, b) if ep.RigidBody in side)
-        energy = (contact.approach_speed - HARMLESS_SPEED) ** 2 / (2 * lightness)
+        lightness = math.fsum(
+            1 / side[ep.RigidBody].mass for side in (a, b) if ep.RigidBody in side
+        )
+        energy = ep.maths.pow(contact.approach_speed - HARMLESS_SPEED, 2) / (2 * lightness)
         point = contact.points[0]
         self.thud(a if Health in a else b, point, energy)
         for victim, other, shot in ((a, b, b.get(Shot)), (b, a, a.get(Shot))):
@@ -134,12 +136,12 @@ class Damage:
                 # A push on the corner of a splinter would spin it faster than the engine allows.
                 body.angular_velocity = min(max(body.angular_velocity, -TOP_SPIN), TOP_SPIN)
             if Health in hit.entity and Explosive not in hit.entity:
-                self.hurt(hit.entity, BLAST_ENERGY * hit.share**2, hit.point)
+                self.hurt(hit.entity, BLAST_ENERGY * hit.share * hit.share, hit.point)
 
 
 def punch_through(body: ep.RigidBody, shot: Shot, resistance: float) -> None:
     """The solver stopped the shot against a thing that then broke: give back what was left."""
-    left = shot.velocity.length**2 - 2 * resistance / body.mass
+    left = shot.velocity.dot(shot.velocity) - 2 * resistance / body.mass
     speed = 0.85 * math.sqrt(max(left, 0))
     if speed > body.velocity.length:
         body.velocity = shot.velocity = shot.velocity.normalized() * speed

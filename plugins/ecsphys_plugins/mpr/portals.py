@@ -13,13 +13,14 @@ A vector is a complex number, which numba keeps in registers.
 import numpy as np
 from numpy.typing import NDArray
 
+from ecsphys import Vec2
 from ecsphys.algorithms import ShapePairs
 from ecsphys_plugins._compiling import helper, kernel
 
 TOLERANCE = 1e-8
 MOST_ROUNDS = 40
 DIRECTIONS = 6
-TURN = complex(np.exp(2j * np.pi / DIRECTIONS))
+TURN = complex(*Vec2(1.0, 0.0).rotated(2 * np.pi / DIRECTIONS))
 
 
 @helper
