@@ -81,9 +81,11 @@ from ecsphys.tiled.reader import load_map
 from ecsphys.world.assemblies import Ragdoll, Rope, spawn_ragdoll, spawn_rope
 from ecsphys.world.group import Group
 from ecsphys.world.inspection import DebugView, Stats
+from ecsphys.world.own_hooks import hookspec
 from ecsphys.world.plugins import Plugins
 from ecsphys.world.queries import Hit, Nearest, Overlap, RayHits
 from ecsphys.world.saving.snapshot import Snapshot
+from ecsphys.world.shape_arrays import ShapeArrays
 from ecsphys.world.world import World
 
 __version__ = "0.1.0"
@@ -218,6 +220,7 @@ __all__ = [
     "Settings",
     "Shader",
     "Shape",
+    "ShapeArrays",
     "SleepSystem",
     "Slice",
     "Snapshot",
@@ -251,6 +254,7 @@ __all__ = [
     "distance",
     "errors",
     "hookimpl",
+    "hookspec",
     "load_map",
     "manifold",
     "maths",

@@ -42,7 +42,10 @@ whole of each docstring.
 
 # Each topic's guide, and its names in reading order.
 TOPICS = {
-    "Worlds": ("worlds", "World Settings Entity Group Snapshot Stats DebugView use_kernels"),
+    "Worlds": (
+        "worlds",
+        "World Settings Entity Group ShapeArrays Snapshot Stats DebugView use_kernels",
+    ),
     "Bodies": (
         "bodies",
         "Transform RigidBody Collider Fixture Filter TypeFilter OneWay Path Parent",
@@ -67,7 +70,7 @@ TOPICS = {
     "Events": ("events", "Contact ContactBatch TimeOfImpact Subscription"),
     "Systems and plugins": (
         "plugins",
-        "hookimpl Plugins Step SolverSystem SleepSystem CcdSystem BroadphaseSystem "
+        "hookimpl hookspec Plugins Step SolverSystem SleepSystem CcdSystem BroadphaseSystem "
         "NarrowphaseSystem",
     ),
     "Games": (
@@ -103,7 +106,7 @@ HANDED_OUT = {
     *("Entity", "Group", "Snapshot", "Stats", "DebugView", "Shape", "ConvexShape", "Joint", "Rope"),
     *("Ragdoll", "Scene", "Menu", "Audio", "Canvas", "Recording", "Input", "Registry"),
     *("Player", "Widget"),
-    *("ShapePairs", "SolverBodies", "SolverContacts", "FlowField"),
+    *("ShapePairs", "SolverBodies", "SolverContacts", "FlowField", "ShapeArrays"),
 }
 # An object has no docstring of its own.
 NOTES = {"hookimpl": "Marks a plugin's method or function as one of the [hooks](#hooks)."}

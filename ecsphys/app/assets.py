@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from ecsphys import checks
 from ecsphys.app.finding import find_file
 from ecsphys.app.images import Images, is_image
+from ecsphys.app.loaders import Loaders
 from ecsphys.app.samples import SampleCache, Samples
 from ecsphys.app.sheets import IMAGE_SUFFIXES, Sheet
 from ecsphys.app.sound import Sound
 from ecsphys.components.appearance import ALIGNMENTS, Alignment
 from ecsphys.components.clip import Clip
 from ecsphys.errors import InvalidTypeError, InvalidValueError, unknown_name
-from ecsphys.image_files import to_rgba
+from ecsphys.image_files import read_image, to_rgba
 from ecsphys.render.text.fonts import Fonts
 from ecsphys.render.text.layout import TextLayout
 
@@ -42,20 +43,26 @@ class Assets:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).resolve()
-        self._images = Images(lambda name: self._find(name, "image", IMAGE_SUFFIXES))
+        self._loaders = Loaders()
+        self._loaded_images: set[Path] = set()
+        self._images = Images(
+            lambda name: self._find(name, "image", IMAGE_SUFFIXES), self._read_image
+        )
         self._made = self._images.made
         self._sounds = SampleCache()
         self._reloaded_sounds: set[Path] = set()
         self._fonts = Fonts(lambda name: find_file(self.folder, name, "font", FONT_SUFFIXES))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"folder": self.folder, "_made": self._made, "fonts": self.fonts}
+        state = {"folder": self.folder, "_made": self._made, "fonts": self.fonts}
+        return {**state, "loaders": self._loaders.by_suffix}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Assets.__init__(self, state["folder"])
         self.folder = state["folder"]
         self._made.update(state["_made"])
         self._fonts.names = state.get("fonts", ())
+        self._loaders.by_suffix.update(state.get("loaders", {}))
 
     def add(self, name: str, asset: Image | Sound | Callable[[], Image | Sound]) -> None:
         """Name a Pillow image or a `Sound`, or a function that makes one when it is needed.
@@ -90,6 +97,17 @@ class Assets:
     def path(self, name: str | PathLike[str]) -> Path:
         """The file with this name in the folder; an absolute path stays as it is."""
         return find_file(self.folder, str(name), "file")
+
+    def add_loader(self, suffix: str, loader: Callable[[Path], Any]) -> None:
+        """Have `loader(path)` read the files that end in `suffix`, such as ".svg".
+
+        If it gives a Pillow image or a `Sound`, such files serve wherever those are named.
+        """
+        self._loaders.add(suffix, loader)
+
+    def load(self, name: str | PathLike[str]) -> Any:
+        """What a file's loader makes of it. The suffix may be left out, and it is read once."""
+        return self._loaders.load(find_file(self.folder, str(name), "file", self._loaders.suffixes))
 
     def image(self, name: str) -> Image:
         """An image, in RGBA."""
@@ -131,8 +149,12 @@ class Assets:
         if isinstance(name, Sound):
             raise InvalidTypeError('Sounds play by name: call game.assets.add("name", sound).')
         if name not in self._made:
-            return self._find(name, "sound", SOUND_SUFFIXES)
-        made = self._images.resolve(name)
+            path = self._find(name, "sound", SOUND_SUFFIXES)
+            if self._loaders.suffix_of(path) is None:
+                return path
+            made = self._loaders.load(path)
+        else:
+            made = self._images.resolve(name)
         if not isinstance(made, Sound):
             raise InvalidTypeError(f"Asset {name!r} is not a sound, but {made!r}.")
         return made
@@ -171,7 +193,12 @@ class Assets:
         If the file is bad, as one half written is, this raises and the old one stays in use.
         """
         path = (self.folder / file).resolve()
-        if path.suffix.lower() in IMAGE_SUFFIXES:
+        if self._loaders.suffix_of(path) is not None:
+            # Only an image can change under a running game.
+            if self._loaders.reload(path) or path not in self._loaded_images:
+                return False
+            self._images.reload(path)
+        elif path.suffix.lower() in IMAGE_SUFFIXES:
             self._images.reload(path)
         elif path.suffix.lower() in SOUND_SUFFIXES:
             self._reloaded_sounds.update(self._sounds.reload(path))
@@ -188,7 +215,22 @@ class Assets:
         return [prefix + name for name in sheet.frames]
 
     def _find(self, name: str, kind: str, suffixes: tuple[str, ...]) -> Path:
+        suffixes = (*suffixes, *self._loaders.suffixes)
         return find_file(self.folder, str(name), kind, suffixes, self._made)
+
+    def _read_image(self, path: Path) -> Image:
+        if self._loaders.suffix_of(path) is None:
+            return read_image(path)
+        image = self._loaders.read(path)
+        if not is_image(image) or 0 in image.size:
+            raise InvalidTypeError(
+                f"{path} is not an image with pixels: its loader gave {image!r}."
+            )
+        self._loaded_images.add(path)
+        return to_rgba(image)
+
+    def _has_loader(self, path: Path) -> bool:
+        return self._loaders.suffix_of(path) is not None
 
 
 def _as_image(pixels: Any) -> Image:

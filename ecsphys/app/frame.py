@@ -105,13 +105,21 @@ class FrameBuilder:
 
         hud = self._canvas(self._screen)
         notify(scene._huds if self._canvases else [], hud)
-        if world is not None and self._game.debug:
-            for shot in shots:
-                canvas, pixel = self._canvas(shot.view), shot.view.height / shot.height
-                overlay.draw_insides(world, self._game.debug, canvas, shot.upright, pixel)
-                steps.append(Pass(shot.view, self._finish(canvas), shot.area))
-            overlay.draw_times(world, self._game.debug, hud)
+        if self._game.debug:
+            steps += [self._overlay(scene, shot) for shot in shots]
+            if world is not None:
+                overlay.draw_times(world, self._game.debug, hud)
         return [*steps, Pass(self._screen, self._finish(hud))]
+
+    def _overlay(self, scene: Scene, shot: Shot) -> Pass:
+        canvas, shown = self._canvas(shot.view), self._game.debug
+        if scene._world is not None:
+            added = self._game._overlay_names.difference(overlay.OVERLAYS)
+            pixel = shot.view.height / shot.height
+            overlay.draw_insides(scene._world, shown - added, canvas, shot.upright, pixel)
+        for name, drawings in tuple(scene._overlays.items()):
+            notify(drawings if name in shown and self._canvases else [], canvas)
+        return Pass(shot.view, self._finish(canvas), shot.area)
 
     def _scenery(
         self, scene: Scene, shot: Shot, time: float, written: set[float]
@@ -122,9 +130,14 @@ class FrameBuilder:
             for source in (*scene._tiles, scene._animator.particles)
             for call in source.draw_calls(shot.upright, self.atlas, time)
         ]
-        for layer, drawings in tuple(scene._drawings.items()):
+        layers, hooks = dict(scene._drawings), scene._hooks
+        if hooks is not None and hooks.heard("scene_draw"):
+            layers.setdefault(0.0, [])
+        for layer, drawings in layers.items():
             if self._canvases and shot.shows(layer):
                 canvas = self._canvas(shot.view)
+                if layer == 0.0 and hooks is not None:
+                    hooks.call("scene_draw", canvas=canvas)
                 notify(drawings, canvas)
                 new, texts = finish(canvas, layer)
                 calls += new

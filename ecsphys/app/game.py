@@ -111,6 +111,7 @@ class Game(SpellChecked):
         self.world_options: dict[str, Any] = {}
         """Settings such as "broadphase" for every scene's world, and "plugins" to add to it."""
         self._time_scale = 1.0
+        self._overlay_names: set[str] = set()  # that any scene has added
         self._scenes: list[Scene] = []
         self._changes: list[Callable[[], None]] = []
         self._quitting = False
@@ -128,7 +129,7 @@ class Game(SpellChecked):
             "icon": None,
             "theme": Theme(),
         }
-        vars(self).update(added, _menus_overflow=False)
+        vars(self).update(added, _menus_overflow=False, _overlay_names=set())
         vars(self).update(state)
 
     def run(self) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ecsphys.app.sheets import Frame
 from ecsphys.app.sound import Sound
 from ecsphys.errors import InvalidTypeError, InvalidValueError
-from ecsphys.image_files import read_image, to_rgba
+from ecsphys.image_files import to_rgba
 from ecsphys.render.atlas import Picture
 from ecsphys.render.slots import LOGGED_CHANGES, Box
 
@@ -29,9 +29,9 @@ _WHOLE: Box = (0, 0, sys.maxsize, sys.maxsize)
 class Images:
     """`made` holds what a game has added: images, sounds, functions, and frames of sheets."""
 
-    def __init__(self, find: Callable[[str], Path]) -> None:
+    def __init__(self, find: Callable[[str], Path], read: Callable[[Path], Image]) -> None:
         self.made: dict[str, Any] = {}
-        self._find = find
+        self._find, self._read = find, read
         self._cache: dict[str | Path, Image] = {}
         self._cached_pixels = 0
         # The copies that have been pasted into, by name.
@@ -61,7 +61,7 @@ class Images:
 
     def reload(self, path: Path) -> None:
         """Read a file again. If it is now bad, this raises and the old pixels stay."""
-        image = read_image(path)
+        image = self._read(path)
         self._drop(path)
         self._cached(path, lambda: image)
         self._note(str(path), _WHOLE)
@@ -101,9 +101,9 @@ class Images:
             return self._cut(name, match[1], *map(int, match.groups()[1:]))
         path = self._find(name).resolve()
         if keep or path in self._cache:
-            image = self._cached(path, lambda: read_image(path))
+            image = self._cached(path, lambda: self._read(path))
         else:
-            image = read_image(path)
+            image = self._read(path)
         return Picture(image, {name: (0, 0), str(path): (0, 0)})
 
     def _cut(self, name: str, sheet_name: str, x: int, y: int, width: int, height: int) -> Picture:

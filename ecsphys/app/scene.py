@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from ecsphys import checks
 from ecsphys.app.animation import Animator
@@ -16,7 +16,7 @@ from ecsphys.components.appearance import Particles
 from ecsphys.components.color import Color, Rgba, rgba
 from ecsphys.components.parent import Parent
 from ecsphys.components.transform import Transform
-from ecsphys.errors import InvalidTypeError
+from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.gameplay.director import Director
 from ecsphys.gameplay.events import Events, Listener, event_type, notify
 from ecsphys.gameplay.input import Input
@@ -24,7 +24,9 @@ from ecsphys.gameplay.waitable import run_all
 from ecsphys.geometry.vector import Vec2, VecLike, vector
 from ecsphys.hooks import discovery
 from ecsphys.misspelling import SpellChecked
+from ecsphys.render.overlay import OVERLAYS, Overlay
 from ecsphys.render.tiles import FixedLayerView, TileMapsView
+from ecsphys.world.scene_hooks import SceneHooks
 from ecsphys.world.world import World
 
 if TYPE_CHECKING:
@@ -50,6 +52,8 @@ class Scene(Viewing, SpellChecked):
     animations and the camera, in that order. Each decorator here returns a `Subscription`.
     """
 
+    _hooks: SceneHooks | None = None
+
     def __init__(self, game: Game, name: str, over: bool) -> None:
         self.game = game
         self.name = name
@@ -71,6 +75,7 @@ class Scene(Viewing, SpellChecked):
         self._systems: list[Listener] = []
         self._drawings: dict[float, list[Listener]] = {}
         self._huds: list[Listener] = []
+        self._overlays: dict[str, list[Listener]] = {}
         self._panels = Panels()
         self._tiles: list[FixedLayerView | TileMapsView] = [TileMapsView(lambda: self._world)]
 
@@ -299,6 +304,21 @@ class Scene(Viewing, SpellChecked):
         """Decorate `function(canvas)` to draw over the world each frame, in HUD units."""
         return Listener(function, self._huds, "canvas")
 
+    def overlay(self, name: str) -> Callable[[Drawing], Subscription]:
+        """Decorate `function(canvas)` to draw over the world while `name` is in `game.debug`."""
+        if not isinstance(name, str):
+            raise InvalidTypeError('overlay needs a name: @scene.overlay("paths").')
+        if not name:
+            raise InvalidValueError("An overlay's name cannot be empty.")
+        self.game._overlay_names.add(name)
+        return lambda function: Listener(function, self._overlays.setdefault(name, []), "canvas")
+
+    @property
+    def overlays(self) -> tuple[Overlay, ...]:
+        """The names that `game.debug` can show in this scene, the built-in ones first."""
+        added = (name for name, drawings in self._overlays.items() if drawings)
+        return cast("tuple[Overlay, ...]", tuple(dict.fromkeys((*OVERLAYS, *added))))
+
     def menu(
         self,
         title: str,
@@ -314,8 +334,8 @@ class Scene(Viewing, SpellChecked):
     def _adopt(self, world: World) -> World:
         if self._world is not None:
             self._views.let_go()
-            self._world.close()
-        self._world = world
+            run_all([*self._closings(), self._world.close])
+        self._world, self._hooks = world, SceneHooks(world, self)
         imposed = dict(self.game.world_options)
         for plugin in imposed.pop("plugins", ()):
             if plugin not in world.plugins:
@@ -324,7 +344,16 @@ class Scene(Viewing, SpellChecked):
             setattr(world, name, value)
         world.settings.dt = self.game.dt
         self._animator.watch(world)
+        self._hooks.start(self._listeners)
         return world
+
+    def _listeners(self) -> list[Subscription]:
+        lists = self._always, self._systems, self._huds, self._events.listeners()
+        drawings = *self._drawings.values(), *self._overlays.values()
+        return [each for among in (*lists, *drawings) for each in among]
+
+    def _closings(self) -> list[Callable[[], None]]:
+        return [] if self._hooks is None else self._hooks.closings()
 
     @property
     def _scene(self) -> Scene:
@@ -343,6 +372,8 @@ class Scene(Viewing, SpellChecked):
             return
         self._ticks += 1
         notify(self._systems, self, dt)
+        if self._hooks is not None:
+            self._hooks.call("scene_tick", dt=dt)
         if self._world is not None:
             self._world.step()
         self._director.advance(dt)
@@ -350,9 +381,11 @@ class Scene(Viewing, SpellChecked):
         self._views.end_tick(dt)
 
     def _close(self) -> None:
-        run_all(
-            [self._director.close, lambda: None if self._world is None else self._world.close()]
-        )
+        def close_world() -> None:
+            if self._world is not None:
+                self._world.close()
+
+        run_all([*self._closings(), self._director.close, close_world])
 
 
 def every_tick(scene: Scene, function: Callable[[], Any]) -> Listener:

@@ -4,7 +4,9 @@ In reading order:
 
     spawning.py           making bodies in one call
     body_arrays.py        reading and writing many bodies
+    shape_arrays.py       reading many shapes
     contact_events.py     contacts as listeners see them
     contact_arrays.py     one property of many contacts
+    own_solver.py         a step whose solver stage was replaced
     plugin_algorithms.py  the inputs and results of a plugin's algorithm
 """

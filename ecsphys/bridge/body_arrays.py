@@ -1,8 +1,9 @@
 """Reading and writing many bodies in one call."""
 
 from ecsphys.dynamics.bodies import add_force, set_velocity, teleport
+from ecsphys.dynamics.islands.sleep import force_sleep, wake_body
 from ecsphys.jit import Row, Table, Vec, inner, kernel
-from ecsphys.storage.bodies import STATIC
+from ecsphys.storage.bodies import AT_REST, NONE, STATIC
 from ecsphys.storage.sorting import add_sort_item, sort_by_key
 from ecsphys.storage.state import State
 
@@ -84,3 +85,24 @@ def write_bodies(s: State, rows: Table[int], what: int, values: Table[Triple]) -
         else:
             s.bodies[row].force, s.bodies[row].torque = Vec(0.0, 0.0), 0.0
             add_force(s, row, value.linear.x, value.linear.y, value.angular)
+
+
+@kernel
+def add_forces(s: State, rows: Table[int], values: Table[Triple], wake: bool) -> None:
+    for index in range(rows.count):
+        body, value = s.bodies[rows[index]], values[index]
+        if wake:
+            add_force(s, rows[index], value.linear.x, value.linear.y, value.angular)
+        elif body.solver_index != AT_REST and body.island != NONE:
+            body.force += value.linear
+            body.torque += value.angular
+            body.has_force = True
+
+
+@kernel
+def set_asleep(s: State, rows: Table[int], asleep: bool) -> None:
+    for index in range(rows.count):
+        if asleep:
+            force_sleep(s, rows[index])
+        else:
+            wake_body(s, rows[index])

@@ -12,15 +12,15 @@ def add_algorithm_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--broadphase", metavar="NAME", help="the broadphase of every world")
     add("--narrowphase", metavar="NAME", help="the narrowphase of every world")
+    add("--solver", metavar="NAME", help="the solver of every world")
     add("--plugin", metavar="NAME", action="append", help="add a plugin to every world; repeatable")
 
 
 def world_options(arguments: argparse.Namespace) -> dict[str, Any]:
     from ecsphys.app.world_options import resolve
 
-    return resolve(
-        arguments.plugin or (), broadphase=arguments.broadphase, narrowphase=arguments.narrowphase
-    )
+    slots = {slot: getattr(arguments, slot) for slot in ("broadphase", "narrowphase", "solver")}
+    return resolve(arguments.plugin or (), **slots)
 
 
 def frame_limit(arguments: argparse.Namespace) -> int | None:

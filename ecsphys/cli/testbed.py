@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ecsphys.cli.options import check_folders, frame_limit
+from ecsphys.cli.options import add_algorithm_arguments, check_folders, frame_limit, world_options
 from ecsphys.testbed import DEFAULT_SCENE, HEADLESS_FRAMES
 
 
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--frames", metavar="N", type=int, help=f"stop after N frames (headless: {HEADLESS_FRAMES})"
     )
     add("--screenshot", metavar="FILE", type=Path, help="save the last frame")
+    add_algorithm_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -39,5 +40,6 @@ def run(arguments: argparse.Namespace) -> int:
             headless=arguments.headless,
             frames=frames,
             screenshot=arguments.screenshot,
+            world_options=world_options(arguments),
         )
     return 0

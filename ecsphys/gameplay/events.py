@@ -52,6 +52,9 @@ class Events:
     def listen(self, kind: type, function: Callable[[Any], Any]) -> Listener:
         return Listener(function, self._listeners.setdefault(event_type(kind), []), "event")
 
+    def listeners(self) -> list[Listener]:
+        return [each for among in self._listeners.values() for each in among]
+
     def emit(self, event: object) -> None:
         self.recent.append(event_object(event))
         for stream in self.streams or ():

@@ -12,6 +12,7 @@ In reading order:
     vetoes.py            the questions that can keep two fixtures apart
     delivery.py          the events at the end of a step
     batches.py           many contacts as arrays
+    fixture_places.py    which of its collider's fixtures a row is
     implementations.py   a plugin's hooks, found and checked
     discovery.py         installed plugins
 """

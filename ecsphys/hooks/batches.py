@@ -64,6 +64,10 @@ class ContactBatch:
 
     a = _Column[Integers]("(n,) entity ids.")
     b = _Column[Integers]("(n,) entity ids.")
+    fixtures_a = _Column[Integers]("(n,): the fixture's index in `a`'s `Collider.fixtures`.")
+    fixtures_b = _Column[Integers]("(n,)")
+    categories_a = _Column[Integers]("(n,): its filter's `category`, as the bits of an int64.")
+    categories_b = _Column[Integers]("(n,)")
     normals = _Column[Floats]("(n, 2), from `a` to `b`. Writable in `adjust_manifolds`.")
     points = _Column[Floats]("(n, 2, 2) in the world; a lone point is there twice. Like `normals`.")
     separations = _Column[Floats]("(n, 2); infinity means no point. Like `normals`.")

@@ -1,6 +1,7 @@
 """A plugin's `@hookimpl` members: found by pluggy, and checked against the specifications."""
 
 import inspect
+from collections import ChainMap
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -12,6 +13,11 @@ from ecsphys.hooks import specs
 
 ARGUMENTS = {name: hook.arguments for name, hook in specs.HOOKS.items()}
 """Each hook's arguments, in order."""
+
+DECLARED: dict[str, tuple[str, ...]] = {}
+"""The same for the hooks that plugins have declared, with `hookspec`."""
+
+_KNOWN = ChainMap(ARGUMENTS, DECLARED)
 
 _manager = pluggy.PluginManager("ecsphys")
 
@@ -26,7 +32,7 @@ class Implementation(NamedTuple):
     plugin_name: str
 
     def call(self, **arguments: Any) -> Any:
-        names = ARGUMENTS[self.hook]
+        names = _KNOWN[self.hook]
         return self.function(*(arguments[names[index]] for index in self.wanted))
 
 
@@ -44,23 +50,33 @@ def find_implementations(plugin: Any, name: str) -> list[Implementation]:
             f"{plugin.__name__} is a function, and a plugin is an object, a module or a name."
             " Pass the module or object that holds it."
         )
-    found = [
-        _implementation(getattr(plugin, member), member, options, name)
-        for member in dir(plugin)
-        if (options := _manager.parse_hookimpl_opts(plugin, member)) is not None
-        and not (options["optionalhook"] and (options["specname"] or member) not in ARGUMENTS)
-    ]
-    if not found:
-        unmarked = [member for member in dir(plugin) if member in ARGUMENTS]
+    marked = _marked(plugin)
+    if not marked:
+        unmarked = [member for member in dir(plugin) if member in _KNOWN]
         way_out = f"mark {', '.join(unmarked)}" if unmarked else "a plugin marks its hooks"
         raise PluginError(f"{name} implements no hook; {way_out} with @ecsphys.hookimpl.")
-    return found
+    return [
+        _implementation(getattr(plugin, member), member, options, name)
+        for member, options in marked.items()
+        if not options["optionalhook"] or (options["specname"] or member) in _KNOWN
+    ]
+
+
+def undeclared_hooks(plugin: Any) -> set[str]:
+    """The optional hooks that it implements, and that nobody has declared yet."""
+    hooks = {options["specname"] or member for member, options in _marked(plugin).items()}
+    return hooks - _KNOWN.keys()
+
+
+def _marked(plugin: Any) -> dict[str, Any]:
+    found = {member: _manager.parse_hookimpl_opts(plugin, member) for member in dir(plugin)}
+    return {member: options for member, options in found.items() if options is not None}
 
 
 def _implementation(function: Any, member: str, options: Any, plugin: str) -> Implementation:
     hook, where = options["specname"] or member, f"{plugin}.{member}"
-    if hook not in ARGUMENTS:
-        raise PluginError(f"{where}: {unknown_name('hook', hook, ARGUMENTS)}")
+    if hook not in _KNOWN:
+        raise PluginError(f"{where}: {unknown_name('hook', hook, _KNOWN)}")
     if options["wrapper"] or options["hookwrapper"]:
         raise PluginError(
             f"{where} is a wrapper, which could hide another plugin's veto or error. To run"
@@ -68,7 +84,7 @@ def _implementation(function: Any, member: str, options: Any, plugin: str) -> Im
         )
     if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
         raise PluginError(f"{where} would never run: a hook cannot yield or be async.")
-    known, names, positional = ARGUMENTS[hook], [], True
+    known, names, positional = _KNOWN[hook], [], True
     for parameter in inspect.signature(function).parameters.values():
         if parameter.name in known:
             names.append(parameter.name)

@@ -17,12 +17,14 @@ from ecsphys.storage.contacts import BEGIN, END, PERSIST, POST_SOLVE, PRE_SOLVE
 
 if TYPE_CHECKING:
     from ecsphys.algorithms.registry import Registry
+    from ecsphys.app.scene import Scene
     from ecsphys.collision.pairwise import Manifold, Penetration
     from ecsphys.components.fixture import Fixture
     from ecsphys.ecs.entity import Entity
     from ecsphys.geometry.vector import Vec2
     from ecsphys.hooks.batches import ContactBatch
     from ecsphys.hooks.events import Contact, TimeOfImpact
+    from ecsphys.render.canvas import Canvas
     from ecsphys.world.world import World
 
 hookimpl = pluggy.HookimplMarker("ecsphys")
@@ -215,6 +217,29 @@ def save_state(world: World) -> Any:
 @_hook()
 def load_state(world: World, state: Any) -> None:
     """Take back what `save_state` returned."""
+
+
+@_hook()
+def scene_start(world: World, scene: Scene) -> None:
+    """This plugin's world has become a scene's, or it has joined one that is.
+
+    What it adds here to the scene, such as drawings and handlers, leaves with it.
+    """
+
+
+@_hook()
+def scene_tick(world: World, scene: Scene, dt: float) -> None:
+    """Each tick of a scene that is not paused, after the scene's systems and before the step."""
+
+
+@_hook()
+def scene_draw(world: World, scene: Scene, canvas: Canvas) -> None:
+    """Each frame, for each camera: draw in the world, in layer 0. It must change nothing."""
+
+
+@_hook()
+def scene_close(world: World, scene: Scene) -> None:
+    """The scene is closing or replacing its world, or this plugin is leaving. Both are whole."""
 
 
 VETOES = frozenset(name for name, hook in HOOKS.items() if hook.veto)

@@ -3,6 +3,7 @@
 In the order of a step: `solver.py`, `sleep.py`, `ccd.py`, `broadphase.py` and `narrowphase.py`.
 
     base.py         what the five have in common
+    wrapping.py     game code around a stage, or in its place
     characters.py   what runs just before the solver, in a world that has characters
     solve_hooks.py  the listeners on either side of the solver
     divergence.py   what becomes of a body that blows up

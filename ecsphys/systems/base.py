@@ -9,6 +9,7 @@ import esper
 from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.settings import Settings
 from ecsphys.systems.slots import AlgorithmSlots
+from ecsphys.systems.wrapping import Wrappers
 
 if TYPE_CHECKING:
     from ecsphys.world.world import World
@@ -30,3 +31,8 @@ class PhysicsSystem(esper.Processor):
     def __init__(self, hooks: Dispatcher, slots: AlgorithmSlots) -> None:
         self._hooks, self._slots = hooks, slots
         self._binding, self._store, self._state = hooks.binding, hooks.store, hooks.state
+        self._wrappers = Wrappers(hooks, self.name)
+
+
+def wrappers_of(stage: PhysicsSystem) -> Wrappers:
+    return stage._wrappers  # noqa: SLF001

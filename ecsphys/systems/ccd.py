@@ -77,7 +77,7 @@ class CcdSystem(PhysicsSystem):
             return False
         allowed = solve_allowed(hooks, contact)
         if "pre_solve_batch" in hooks.calls:
-            allowed &= batches.may_stop(hooks, contact)
+            allowed &= batches.may_stop(hooks, contact, (toi.a, toi.b))
         if not allowed:
             return False
         sides = (contact.a, contact.b, contact.fixture_a, contact.fixture_b)

@@ -27,7 +27,10 @@ class SolverSystem(PhysicsSystem):
         if not self._state.detect_only:
             self._drive_kinematics(step)
             self._before_solve()
-            self._solve(step)
+            if self._wrappers.layers:
+                self._wrappers.run(self._solve, step)
+            else:
+                self._solve(step)
             self._after_solve()
 
     def _drive_kinematics(self, step: Step) -> None:

@@ -1,6 +1,7 @@
 """Runs the testbed in a window, or headless for a line of the world's counts."""
 
 from pathlib import Path
+from typing import Any
 
 from ecsphys.app.session import Session
 from ecsphys.app.window import play_in_window
@@ -9,8 +10,17 @@ from ecsphys.testbed import HEADLESS_FRAMES
 from ecsphys.testbed.viewer import create
 
 
-def play(name: str, *, headless: bool, frames: int | None, screenshot: Path | None) -> None:
-    with Session(create(name)) as session:
+def play(
+    name: str,
+    *,
+    headless: bool,
+    frames: int | None,
+    screenshot: Path | None,
+    world_options: dict[str, Any] | None = None,
+) -> None:
+    game = create(name)
+    game.world_options = world_options or {}
+    with Session(game) as session:
 
         def finish() -> None:
             if screenshot:

@@ -12,7 +12,7 @@ from ecsphys.components.joints import PinJoint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.errors import StateError
 from ecsphys.geometry.vector import Vec2
-from ecsphys.render.overlay import OVERLAYS, Overlay
+from ecsphys.render.overlay import Overlay
 from ecsphys.testbed import DEFAULT_SCENE
 from ecsphys.testbed.dials import KEYS, Dials
 from ecsphys.testbed.panel import PANEL_WIDTH, SCENE_TOP, Panel, choose_scene
@@ -118,7 +118,7 @@ class Testbed:
             return Button(
                 name,
                 lambda: game.debug.symmetric_difference_update({name}),
-                key=str(key),
+                key=str(key % 10) if key <= 10 else None,
                 detail=lambda: "on" if name in game.debug else "",
             )
 
@@ -145,7 +145,7 @@ class Testbed:
                 Button("speed", self._change_pace, key="t", detail=pace),
             ],
             [dial(name, key) for name, key in KEYS.items()],
-            [overlay(index + 1, name) for index, name in enumerate(OVERLAYS)],
+            [overlay(index + 1, name) for index, name in enumerate(self.scene.overlays)],
         ]
 
     def _status(self) -> str:

@@ -6,7 +6,7 @@ from operator import attrgetter, is_, itemgetter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ecsphys import checks
 from ecsphys.bridge.body_arrays import (
@@ -14,16 +14,19 @@ from ecsphys.bridge.body_arrays import (
     POSES,
     VELOCITIES,
     Triple,
+    add_forces,
     list_movers,
     read_bodies,
+    set_asleep,
     write_bodies,
 )
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity
 from ecsphys.ecs.turns import TakesTurns, brief, out_of_turn
-from ecsphys.errors import DespawnedError
+from ecsphys.errors import DespawnedError, InvalidTypeError, InvalidValueError
 from ecsphys.jit import Table
+from ecsphys.storage.bodies import AT_REST, DYNAMIC, KINEMATIC
 
 Floats = NDArray[np.float64]
 Rows = Table[int]
@@ -116,12 +119,95 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
     def __iter__(self) -> Iterator[Entity]:
         return iter(self.entities)
 
+    def __getitem__(self, chosen: ArrayLike | slice) -> "Group":
+        """The group of some rows, given as a mask, indices or a slice: `group[~group.asleep]`."""
+        self._follow()
+        try:
+            rows = self._rows.used[chosen]  # type: ignore[index]
+        except (IndexError, TypeError, ValueError) as error:
+            raise InvalidValueError(
+                f"Cannot choose from {self._rows.count} rows: {error}."
+            ) from None
+        if np.ndim(rows) != 1:
+            raise InvalidTypeError("A group takes a mask, indices or a slice; see `entities` too.")
+        owners = self._binding.store.bodies.owners
+        members = tuple(map(owners.__getitem__, rows.tolist()))
+        return Group(self._binding, members, Table.wrap(int, rows.copy()))
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """(n,): the entities' ids, as `ContactBatch` has them. Those of `world.bodies` ascend."""
+        return self._column("entity")
+
     @property
     def masses(self) -> Floats:
         """(n,)"""
+        return self._column("mass")
+
+    @property
+    def inertias(self) -> Floats:
+        """(n,): about the centres of mass."""
+        return self._column("inertia")
+
+    @property
+    def inverse_masses(self) -> Floats:
+        """(n,): zero for a body that nothing can push along."""
+        return self._column("inverse_mass").astype(np.float64)
+
+    @property
+    def inverse_inertias(self) -> Floats:
+        """(n,): zero for a body that nothing can turn."""
+        return self._column("inverse_inertia").astype(np.float64)
+
+    @property
+    def centers(self) -> Floats:
+        """(n, 2): the centres of mass, in the world."""
+        return self._column("center")
+
+    @property
+    def islands(self) -> NDArray[np.int64]:
+        """(n,): equal for bodies that sleep together, and -1 unless dynamic and enabled.
+
+        The numbers hold until the next step or edit. An island that has come apart may keep one
+        number until part of it could sleep.
+        """
+        return self._column("island").astype(np.int64)
+
+    @property
+    def asleep(self) -> NDArray[np.bool_]:
+        """(n,), as `RigidBody.asleep`. Assigning changes the islands of rows that differ."""
         self._follow()
-        masses: Floats = self._binding.table.array["mass"][self._rows.used]
-        return masses
+        table, rows = self._binding.table.array, self._rows.used
+        kinds, enabled = (table["options"][name][rows] for name in ("kind", "enabled"))
+        may = (kinds == DYNAMIC) | ((kinds == KINEMATIC) & self._binding.may_sleep)
+        asleep: NDArray[np.bool_] = (table["solver_index"][rows] == AT_REST) & enabled & may
+        return asleep
+
+    @asleep.setter
+    def asleep(self, value: ArrayLike) -> None:
+        wanted, now = np.asarray(value), self.asleep
+        if wanted.dtype != bool or wanted.shape not in ((), now.shape):
+            raise InvalidValueError(
+                f"asleep must be one bool or {len(now)} of them, not {value!r}."
+            )
+        state, rows = self._binding.state, self._rows.used
+        if self._binding.may_sleep:
+            set_asleep(state, Table.wrap(int, rows[wanted & ~now]), True)
+        set_asleep(state, Table.wrap(int, rows[now & ~wanted]), False)
+
+    def apply_forces(
+        self, forces: ArrayLike = (0.0, 0.0), torques: ArrayLike = 0.0, *, wake: bool = True
+    ) -> None:
+        """Add (n, 2) forces and (n,) torques for the next step. One row may stand for all.
+
+        With `wake=False` they are steady loads like gravity: a body may fall asleep under them,
+        and a sleeping body ignores them.
+        """
+        self._follow()
+        values, wake = np.empty((self._rows.count, 3)), checks.flag(wake, "wake")
+        fill(values[:, :2], forces, "forces")
+        fill(values[:, 2], torques, "torques")
+        add_forces(self._binding.state, self._rows, Table.wrap(Triple, values), wake)
 
     @out_of_turn
     def interpolated_poses(self) -> Floats:
@@ -145,6 +231,11 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
     def _follow(self) -> None:
         if self._revision != self._binding.body_revision:
             self._find_rows()
+
+    def _column(self, name: str) -> NDArray[Any]:
+        self._follow()
+        column: NDArray[Any] = self._binding.table.array[name][self._rows.used]
+        return column
 
     @brief
     def _read(self, what: int) -> Floats:

@@ -1,6 +1,7 @@
 """Plugins joining and leaving a world, with all that each brought."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,12 @@ from ecsphys.algorithms.registry import collecting, withdraw
 from ecsphys.errors import NotFoundError, PluginError, unknown_name
 from ecsphys.hooks import discovery
 from ecsphys.hooks.dispatch import Dispatcher
-from ecsphys.hooks.implementations import Implementation, find_implementations, name_of_plugin
+from ecsphys.hooks.implementations import (
+    Implementation,
+    find_implementations,
+    name_of_plugin,
+    undeclared_hooks,
+)
 from ecsphys.hooks.listeners import Subscription
 from ecsphys.systems.slots import AlgorithmSlots
 from ecsphys.world.schedule import Schedule
@@ -21,10 +27,12 @@ class Member:
     plugin: Any
     name: str
     implementations: list[Implementation]
+    undeclared: set[str]
     algorithms: list[tuple[str, str]] = field(default_factory=list)
     systems: list[Any] = field(default_factory=list)
     subscriptions: list[Subscription] = field(default_factory=list)
     leaving: bool = False
+    in_scene: bool = False
 
     def implements(self, hook: str) -> bool:
         return any(each.hook == hook for each in self.implementations)
@@ -43,6 +51,8 @@ class Roster:
         self._world, self._hooks, self._slots, self._schedule = hooks.world, hooks, slots, schedule
         self.members: list[Member] = []
         self._joining: list[Member] = []
+        self._scene: Any = None
+        self._scene_listeners: Callable[[], list[Subscription]] = list
 
     @property
     def plugins(self) -> list[Any]:
@@ -55,7 +65,7 @@ class Roster:
         loaded = discovery.load(plugin) if isinstance(plugin, str) else plugin
         if self.find(plugin):
             raise PluginError(f"The plugin {name} is in this world already.")
-        member = Member(loaded, name, find_implementations(loaded, name))
+        member = Member(loaded, name, find_implementations(loaded, name), undeclared_hooks(loaded))
         last_id, chosen = database.last_id, dict(self._slots.names)
         self.members.append(member)
         try:
@@ -76,7 +86,10 @@ class Roster:
             member.leaving = True
             try:
                 with self._world:
-                    member.call("plugin_removed", world=self._world)
+                    try:
+                        self.close_scene(member)
+                    finally:
+                        member.call("plugin_removed", world=self._world)
             finally:
                 self._forget(member)
 
@@ -105,6 +118,27 @@ class Roster:
             self._joining[-1].subscriptions.append(subscription)
         return subscription
 
+    def follow_declaration(self, hook: str) -> None:
+        """Take up the optional implementations of a hook that was declared after they joined."""
+        for member in self.members:
+            if hook in member.undeclared:
+                member.undeclared = undeclared_hooks(member.plugin)
+                found = find_implementations(member.plugin, member.name)
+                known = {each.hook for each in member.implementations}
+                member.implementations += [each for each in found if each.hook not in known]
+                self._publish()
+
+    def start_scene(self, scene: Any, listeners: Callable[[], list[Subscription]]) -> None:
+        """The world has become a scene's. `listeners` lists all that listens to that scene."""
+        self._scene, self._scene_listeners = scene, listeners
+        for member in tuple(self.members):
+            self._start_scene(member)
+
+    def close_scene(self, member: Member) -> None:
+        if member.in_scene:
+            member.in_scene = False
+            member.call("scene_close", world=self._world, scene=self._scene)
+
     def save_states(self) -> list[tuple[Any, Any]]:
         """Each plugin that implements `save_state`, with what it returns."""
         return [
@@ -117,20 +151,36 @@ class Roster:
         self.get(plugin).call("load_state", world=self._world, state=state)
 
     def _join(self, member: Member) -> None:
-        registry, before = self._slots.registry, self._schedule.systems
+        registry = self._slots.registry
         with collecting(registry, member.name, member.algorithms):
             member.call("register_algorithms", registry=registry)
         self._publish()
+        with self._crediting(member):
+            member.call("plugin_added", world=self._world)
+        self._start_scene(member)
+
+    def _start_scene(self, member: Member) -> None:
+        if self._scene is not None and not member.in_scene and member in self.members:
+            member.in_scene = True
+            with self._crediting(member):
+                member.call("scene_start", world=self._world, scene=self._scene)
+
+    @contextmanager
+    def _crediting(self, member: Member) -> Iterator[None]:
+        """The systems and listeners that are added meanwhile leave when this plugin does."""
+        before = (*self._schedule.systems, *self._scene_listeners())
         self._joining.append(member)
         try:
             with self._world:
-                member.call("plugin_added", world=self._world)
+                yield
         finally:
             self._joining.pop()
             # Those of a plugin that it added in turn are that plugin's.
-            taken = {*map(id, before), *(id(s) for each in self.members for s in each.systems)}
-            taken.update(map(id, self._schedule.owned))
-            member.systems = [each for each in self._schedule.systems if id(each) not in taken]
+            taken = {*map(id, before), *map(id, self._schedule.owned)}
+            for each in self.members:
+                taken.update(map(id, (*each.systems, *each.subscriptions)))
+            member.systems += [each for each in self._schedule.systems if id(each) not in taken]
+            member.subscriptions += [it for it in self._scene_listeners() if id(it) not in taken]
 
     def _forget(self, member: Member) -> None:
         self.members = [each for each in self.members if each is not member]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from time import perf_counter
 from typing import Any
 
@@ -13,7 +13,8 @@ from ecsphys.components.character import Character
 from ecsphys.errors import InvalidTypeError, InvalidValueError, NotFoundError, unknown_name
 from ecsphys.hooks.delivery import deliver
 from ecsphys.hooks.dispatch import Dispatcher
-from ecsphys.systems.base import PhysicsSystem, Step
+from ecsphys.hooks.listeners import Subscription, check_handler
+from ecsphys.systems.base import PhysicsSystem, Step, wrappers_of
 from ecsphys.systems.broadphase import BroadphaseSystem
 from ecsphys.systems.ccd import CcdSystem
 from ecsphys.systems.characters import CharacterSystem
@@ -21,6 +22,7 @@ from ecsphys.systems.narrowphase import NarrowphaseSystem, detect
 from ecsphys.systems.sleep import SleepSystem
 from ecsphys.systems.slots import AlgorithmSlots
 from ecsphys.systems.solver import SolverSystem
+from ecsphys.systems.wrapping import Wrapper
 
 System = esper.Processor | Callable[[Any, float], object]
 Call = tuple[str, Callable[[Step], object]]
@@ -44,6 +46,11 @@ def _rank(system: object) -> tuple[bool, str]:
     return isinstance(system, CharacterSystem), name_of_system(system)
 
 
+def _wrapped(stage: PhysicsSystem, work: Callable[[Step], None]) -> Callable[[Step], None]:
+    wrappers = wrappers_of(stage)
+    return partial(wrappers.run, work) if wrappers.layers else work
+
+
 class Schedule:
     """Detection comes last, so the contacts that game code sees agree with the poses it draws."""
 
@@ -55,7 +62,9 @@ class Schedule:
         self.times: dict[str, float] = {}
         self.owned: list[System] = []  # by component classes
         sleep, ccd = SleepSystem(hooks, slots), CcdSystem(hooks, slots)
-        self._set((self.solver, sleep, ccd, self.broadphase, NarrowphaseSystem(hooks, slots)))
+        self._narrowphase = NarrowphaseSystem(hooks, slots)
+        self._pairing = wrappers_of(self.broadphase)
+        self._set((self.solver, sleep, ccd, self.broadphase, self._narrowphase))
 
     def run(self, step: Step) -> None:
         """One step. Every part of it runs, whatever game code raises on the way."""
@@ -104,8 +113,18 @@ class Schedule:
     def remove(self, system: object) -> None:
         place = self._find(system)
         if isinstance(self.systems[place], PhysicsSystem):
-            raise InvalidValueError("The five stages stay; turn them off in the settings instead.")
+            raise InvalidValueError(
+                "The five stages stay; replace one with wrap_stage, or turn it off in the settings."
+            )
         self._set(self.systems[:place] + self.systems[place + 1 :])
+
+    def wrap(self, stage: object, wrapper: Wrapper) -> Subscription:
+        if not isinstance(system := self.systems[self._find(stage)], PhysicsSystem):
+            raise InvalidValueError(f"{name_of_system(system)} is not one of the five stages.")
+        if not callable(wrapper):
+            raise InvalidTypeError(f"A wrapper is a function(world, dt, run), not {wrapper!r}.")
+        check_handler(wrapper, "world", "dt", "run")
+        return wrappers_of(system).add(wrapper, lambda: self._set(self.systems))
 
     @cached_property
     def _characters(self) -> CharacterSystem:
@@ -134,9 +153,10 @@ class Schedule:
         """Detect for whatever game code has changed since the last step."""
         if self._database.deferred_deletes:
             self._hooks.guarded(self._database.flush_deletes)
-        if self._state.edited or self._state.moved.count:
-            broadphase = "broadphase", self.broadphase.process
-            self._run([broadphase, ("narrowphase", self._detect_edited)], step)
+        if self._state.edited or (self._state.moved.count and not self._pairing.replaced):
+            broadphase = _wrapped(self.broadphase, self.broadphase.process)
+            narrowphase = _wrapped(self._narrowphase, self._detect_edited)
+            self._run([("broadphase", broadphase), ("narrowphase", narrowphase)], step)
             self._hooks.call("collisions_updated")
 
     def _detect_edited(self, step: Step) -> None:
@@ -179,7 +199,8 @@ class Schedule:
 
     def _as_process(self, system: System) -> Callable[[Step], object]:
         if isinstance(system, PhysicsSystem):
-            return system.process
+            # Paths, breakage and listeners stay outside the solver's wrappers, so it calls those.
+            return system.process if system is self.solver else _wrapped(system, system.process)
         scheduled = self.systems
 
         def process(step: Step) -> None:

@@ -5,7 +5,10 @@ import numpy as np
 from ecsphys import checks
 from ecsphys.ecs.turns import in_turn, out_of_turn
 from ecsphys.errors import InvalidTypeError, InvalidValueError
+from ecsphys.hooks.listeners import Subscription
 from ecsphys.settings import Settings
+from ecsphys.systems.base import PhysicsSystem
+from ecsphys.systems.wrapping import Wrapper
 from ecsphys.world.core import WorldCore
 from ecsphys.world.schedule import System
 
@@ -58,6 +61,14 @@ class Stepping(WorldCore):
     def remove_system(self, processor: object) -> None:
         """Take out a system of your own, given as for `before` in `add_system`."""
         self._engine.schedule.remove(processor)
+
+    def wrap_stage(self, stage: str | type[PhysicsSystem], wrapper: Wrapper) -> Subscription:
+        """Call `wrapper(world, dt, run)` in place of one of the five stages, until `cancel()`.
+
+        `run()` does what the stage did before, so a wrapper that does not call it replaces it.
+        """
+        self._engine.database.check_open()
+        return self._engine.roster.adopt(self._engine.schedule.wrap(stage, wrapper))
 
     @out_of_turn
     def step(self, count: int = 1) -> None:

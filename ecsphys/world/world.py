@@ -28,10 +28,11 @@ from ecsphys.world.listening import Listening
 from ecsphys.world.lookups import Lookups
 from ecsphys.world.queries import Queries
 from ecsphys.world.saving.methods import Saving
+from ecsphys.world.shape_arrays import ShapeReading
 from ecsphys.world.stepping import Stepping
 
 
-class World(Lookups, Algorithms, Queries, Saving, Stepping, Listening, Inspection):
+class World(Lookups, Algorithms, Queries, Saving, Stepping, Listening, Inspection, ShapeReading):
     """Entities, and the physics that moves them. Several worlds can live side by side.
 
     Inside `with world:`, and in its listeners and systems, plain `esper` calls act on it.

@@ -66,6 +66,7 @@ def recorder(log, hooks=HOOKS):
 
 def test_these_tests_cover_every_hook_of_a_step():
     others = {"register_algorithms", "plugin_added", "plugin_removed", "world_shifted"}
+    others |= {"scene_start", "scene_tick", "scene_draw", "scene_close"}
     assert set(HOOKS) == set(ARGUMENTS) - others - {"save_state", "load_state"}
 
 

@@ -57,7 +57,8 @@ class Host:
         if name == "f11":
             game.fullscreen = not game.fullscreen
         elif name == "f3":
-            game.debug = set() if game.debug else set(OVERLAYS) - {"tree"}
+            offered = game.scene.overlays if game.scenes else OVERLAYS
+            game.debug = set() if game.debug else set(offered) - {"tree"}
         elif game.inspector_key in name.split("+"):
             self.toggle_inspector()
 

@@ -181,7 +181,8 @@ class Watcher(Host):
                     if not maps.repaint(scene, looks):
                         return False
                     done = True
-        return done or (False if path.suffix.lower() in DATA_SUFFIXES else None)
+        is_data = path.suffix.lower() in DATA_SUFFIXES or self.game.assets._has_loader(path)
+        return done or (False if is_data else None)
 
     def _reload(self, changed: set[Path], replay: bool) -> None:
         old, inspector = self.session, self.inspector

@@ -32,6 +32,7 @@ from ecsphys.checks import LARGEST
 from ecsphys.hooks.batches import call_batch_hook
 from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.hooks.events import Contact
+from ecsphys.hooks.fixture_places import fixture_places
 from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
@@ -54,6 +55,7 @@ _NUMBERS = {
     "touching": GAP,
 }
 _MANIFOLD_COLUMNS = {"normals": "normal", "points": "points", "separations": "separations"}
+_FIXTURE_COLUMNS = ("fixtures_a", "fixtures_b", "categories_a", "categories_b")
 _BEFORE_SOLVING = (*_OVERRIDES, "enabled")
 
 
@@ -117,7 +119,7 @@ def adjust_manifolds(hooks: Dispatcher) -> None:
     call_batch_hook(hooks, "adjust_manifolds", rows.count, read, tuple(_MANIFOLD_COLUMNS), apply)
 
 
-def may_stop(hooks: Dispatcher, contact: Contact) -> bool:
+def may_stop(hooks: Dispatcher, contact: Contact, fixtures: tuple[int, int]) -> bool:
     """Put a contact that CCD has foreseen to `pre_solve_batch`, as a batch of one."""
     values: dict[str, Any] = {
         "a": int(contact.a),
@@ -135,6 +137,8 @@ def may_stop(hooks: Dispatcher, contact: Contact) -> bool:
     answers = [True]
 
     def read(name: str) -> NDArray[Any]:
+        if name in _FIXTURE_COLUMNS:
+            return _of_fixtures(hooks, name, np.array([fixtures]))
         return np.array([values.get(name, 0.0)])
 
     def apply(fetched: Columns) -> None:
@@ -142,6 +146,14 @@ def may_stop(hooks: Dispatcher, contact: Contact) -> bool:
 
     call_batch_hook(hooks, "pre_solve_batch", 1, read, _BEFORE_SOLVING, apply)
     return all(answers)
+
+
+def _of_fixtures(hooks: Dispatcher, name: str, pairs: NDArray[Any]) -> NDArray[Any]:
+    rows = pairs[:, int(name.endswith("_b"))]
+    if name.startswith("fixtures"):
+        return fixture_places(hooks.store, rows)
+    categories: NDArray[Any] = hooks.state.fixtures.array["material"]["category"][rows]
+    return categories
 
 
 def _flags(values: NDArray[Any], count: int) -> NDArray[np.bool_]:
@@ -161,6 +173,8 @@ class _Source:
         state, rows = self.hooks.state, self.rows
         if name == "enabled":
             return np.ones(rows.count, bool)
+        if name in _FIXTURE_COLUMNS:
+            return _of_fixtures(self.hooks, name, state.contacts.array["fixtures"][rows.used])
         if name == "normals":
             values: NDArray[Any] = np.empty((rows.count, 2))
             read_normals(state, rows, Table.wrap(Vec, values))

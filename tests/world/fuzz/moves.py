@@ -263,6 +263,7 @@ MOVES = EDITS + [step] * 8
 # These read the world and then rely on what they read, so no other thread may come between.
 NEED_QUIET = (edit_collider, edit_joint, use_esper, query)
 APART = ("register_algorithms", "plugin_added", "plugin_removed", "save_state", "load_state")
+APART += ("scene_start", "scene_tick", "scene_draw", "scene_close")
 HOOKS = [n for n, v in vars(specs).items() if hasattr(v, "ecsphys_spec") and n not in APART]
 HOOKS += ["on_begin", "on_end", "on_hit", "on_pre_solve", "observe"]
 HOOKS += ["solver", "sleep", "ccd", "broadphase", "narrowphase"]
