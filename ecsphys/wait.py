@@ -65,7 +65,7 @@ def events(kind: type[T]) -> AsyncIterator[T]:
 
     None is lost: those that come together, or while the loop's body waits, are kept in order.
     """
-    stream = Stream(event_type(kind))
+    stream: Stream[T] = Stream(event_type(kind))
     if (director := directing.get()) is not None:
         stream.open(director)
     return stream

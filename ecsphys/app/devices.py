@@ -50,7 +50,7 @@ def key_control(name: str | None, place: str | None) -> str | None:
     """
     if name is None or name == place:
         return place
-    if place not in PLACES or name not in PLACES:
+    if place is None or place not in PLACES or name not in PLACES:
         return name
     return "+".join([name, *[place] * place.isdigit(), PLACES[place]])
 

@@ -102,7 +102,7 @@ class EntityRenderer:
         if self._roots_revision != hierarchy.revision:
             self._roots_revision, roots = hierarchy.revision, self._batcher.entities
             if hierarchy.roots:
-                roots = list(map(hierarchy.roots.get, roots, roots))  # type: ignore[arg-type]
+                roots = list(map(hierarchy.roots.get, roots, roots))
             self._roots = self.world.group(roots) if hierarchy.roots else None
             self._batcher.set_roots(np.fromiter(roots, np.int64, len(roots)))
         poses = self._poses if self._roots is None else self._roots.interpolated_poses()

@@ -209,7 +209,6 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
         fill(values[:, 2], torques, "torques")
         add_forces(self._binding.state, self._rows, Table.wrap(Triple, values), wake)
 
-    @out_of_turn
     def interpolated_poses(self) -> Floats:
         """(n, 3): the poses to draw, `world.alpha` of the way through the last step."""
         self._follow()

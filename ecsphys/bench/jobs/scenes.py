@@ -3,6 +3,7 @@
 # A lambda makes several calls by listing them in a tuple.
 # mypy: disable-error-code="func-returns-value"
 
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -55,6 +56,7 @@ def _job(work: Deed, first: Deed | None = None, *, each: bool = True) -> Job:
             session.tick()
             session.frame_builder.build()
 
+        weakref.finalize(run, session.close)
         return run
 
     return Job(200, prepare)

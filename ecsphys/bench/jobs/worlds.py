@@ -5,11 +5,13 @@
 
 import copy
 import pickle
+import shutil
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 import esper
@@ -77,10 +79,11 @@ def _fixtures(y: Yard) -> ep.Collider:
     return collider
 
 
-def _saved(y: Yard) -> tuple[Path, object]:
-    folder = TemporaryDirectory()
-    y.world.save(path := Path(folder.name, "slot"))
-    return path, folder
+def _saved(y: Yard) -> Path:
+    folder = mkdtemp()
+    weakref.finalize(y.world, shutil.rmtree, folder)
+    y.world.save(path := Path(folder, "slot"))
+    return path
 
 
 def _in_esper(y: Yard, crate: ep.Entity) -> None:
@@ -212,8 +215,8 @@ JOBS = {
     "restore": _once(
         lambda y: y.world.restore(y.kept[0]), lambda y: (y.world.snapshot(), y.world.clear())
     ),
-    "save": _once(lambda y: y.world.save(y.kept[0]), _saved),
-    "load": _once(lambda y: ep.World.load(y.kept[0], [Health]), _saved),
+    "save": _once(lambda y: y.world.save(y.kept), _saved),
+    "load": _once(lambda y: ep.World.load(y.kept, [Health]), _saved),
     "deepcopy": _once(lambda y: copy.deepcopy(y.world)),
     "pickle": _once(lambda y: pickle.loads(pickle.dumps(y.world))),
 }

@@ -128,7 +128,7 @@ def _microseconds(*loops: Callable[[], object]) -> str:
 
 def _calls() -> Rows:
     calls, empty, worlds = range(CALLS), World(), [World() for _ in range(15)]
-    yield "An empty step", _microseconds(lambda: [empty.step() for _ in calls])  # type: ignore[func-returns-value]
+    yield "An empty step", _microseconds(lambda: [empty.step() for _ in calls])
     transform = empty.spawn(RigidBody())[Transform]
 
     def spawn() -> None:

@@ -57,7 +57,7 @@ class Palette:
         return np.array(codes, np.uint32)
 
     def decode(self, codes: Codes) -> NDArray[Any]:
-        return self._key_array[codes >> FLIP_BITS]
+        return self._key_array.take(codes >> FLIP_BITS)
 
     @cached_property
     def _key_array(self) -> NDArray[Any]:

@@ -173,12 +173,13 @@ def _owners(value: Any, script: MarkedFunction) -> Iterator[tuple[Any, str]]:
 def _of_value(value: Any) -> Any:
     kind: Any = type(value)
     if isinstance(value, BaseException):
-        named = kind.__name__ if ERRORS.get(kind.__name__) is kind else kind
+        name = kind.__name__
+        named = name if ERRORS.get(name) is kind else kind
         # An `OSError` keeps its file's name outside `args`.
         arguments = value.__reduce__()[1] if isinstance(value, OSError) else value.args
         return saved.SavedError(named, tuple(arguments), vars(value).copy(), value.__cause__)
-    if kind is type and ERRORS.get(value.__name__) is value:
-        return saved.SavedValue("error class", (value.__name__,))
+    if kind is type and ERRORS.get(name := value.__name__) is value:
+        return saved.SavedValue("error class", (name,))
     if kind is TracebackType:
         # An `__aexit__` is given one. Its frames are those of a process that will have ended.
         return saved.SavedValue("traceback", ())
