@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from ecsphys import checks
 from ecsphys.errors import InvalidValueError, unknown_name
 from ecsphys.saved_classes import saved_by_name
 
-CCD_MODES = ("off", "speculative", "bullets", "static", "all")
+CcdMode: TypeAlias = Literal["off", "speculative", "bullets", "static", "all"]
+RigidMode: TypeAlias = Literal["off", "auto", "always"]
+CCD_MODES: tuple[CcdMode, ...] = get_args(CcdMode)
+RIGID_MODES: tuple[RigidMode, ...] = get_args(RigidMode)
 
 
 def _within(value: Any, name: str, low: float, high: float) -> float:
@@ -30,7 +33,7 @@ class Settings:
     """The one quality knob: contacts stiffen with it, and the solver's time grows with it."""
     sleep: bool = True
     """Whether still islands stop being simulated."""
-    ccd: str = "static"
+    ccd: CcdMode = "static"
     """"off", "speculative", "bullets", "static" or "all"."""
     recycle_distance: float = 0.05
     """How far two shapes may move against each other before their manifold is computed again."""
@@ -60,6 +63,8 @@ class Settings:
     """In metres per second. Reaching it warns once."""
     max_spin: float = 200.0
     """In radians per second. Reaching it warns once."""
+    rigid: RigidMode = "auto"
+    """Which islands are solved exactly: none, the strained ones, or all that are small enough."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in _CHECKS:
@@ -73,6 +78,7 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "substeps": partial(checks.integer, low=1, high=1024),
     "sleep": checks.flag,
     "ccd": lambda value, name: checks.choice(value, "ccd mode", CCD_MODES),
+    "rigid": lambda value, name: checks.choice(value, "rigid mode", RIGID_MODES),
     "recycle_distance": checks.non_negative,
     "threads": partial(checks.integer, low=1, high=64),
     "max_catch_up": partial(checks.integer, low=1),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecsphys.algorithms.protocols import Solution, SolverBodies, SolverContacts
-from ecsphys.dynamics.solver.step import solve
+from ecsphys.dynamics.solver.step import DONE, solve
 from ecsphys.jit import loader
 from ecsphys.settings import Settings
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE
@@ -19,11 +19,11 @@ class SoftSolver:
         loader.load()
         store = Store()
         state = store.state
-        for name in StepSettings.FIELDS.keys() - {"ccd"}:
+        for name in StepSettings.FIELDS.keys() - {"ccd", "rigid"}:
             setattr(state.settings, name, getattr(settings, name))
         _fill_bodies(store, bodies)
         _fill_contacts(store, contacts, settings.substeps)
-        if not solve(state):
+        if solve(state) != DONE:
             raise AssertionError("The solver's room was reserved.")
         rows, impulses = state.bodies.used, state.contacts.used["impulses"][1:]
         # The totals are exact. The last sub-step says how the two points share them.

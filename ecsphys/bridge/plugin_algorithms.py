@@ -4,10 +4,9 @@ from typing import Annotated
 
 from ecsphys.collision.broadphase.aabb import FAR, empty_box
 from ecsphys.collision.broadphase.pairs import find_contact, mix
-from ecsphys.collision.ccd import path_against
 from ecsphys.collision.convex.types import Sweep
-from ecsphys.collision.narrowphase.classify import faces_the_right_way
 from ecsphys.collision.narrowphase.update import margin_of
+from ecsphys.collision.sweeps import one_way_holds, path_against
 from ecsphys.dynamics.solver.integration import finalize_body
 from ecsphys.geometry.packed import ARC, Aabb
 from ecsphys.jit import Array, Row, Table, Vec, clamp, i32, kernel, length, rotate, select
@@ -130,7 +129,8 @@ def accept_plugin_toi(s: State, index: int) -> None:
     toi.hit = 0.0 < toi.fraction < 1.0
     toi.hit &= min(s.fixtures[toi.a].tree, s.fixtures[toi.b].tree) != NONE
     if toi.hit and not toi.sensor:
-        toi.hit = faces_the_right_way(s, toi.a, toi.b, toi.normal)
+        a, b = s.bodies[s.fixtures[toi.a].body], s.bodies[s.fixtures[toi.b].body]
+        toi.hit = one_way_holds(s, toi, path_against(a, b), path_against(b, a))
 
 
 @kernel

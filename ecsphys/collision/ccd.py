@@ -11,17 +11,8 @@ As in Box2D v3, a stopped body keeps its velocity and loses the rest of the step
 deals with the contact. All sweeps use the paths that the solver made, so their order does not
 matter.
 
-An impact is the moment when the signed distance falls to `target`. Aiming for a slight overlap lets
-a body slide along what it merely brushes. The measure of an overlap is `through`, the sum of the
-shapes' `min_extent`: any shallower, and their centroids cannot have passed each other.
-
-    for a sensor               target = slop / 2
-    for a pair with no points  target = -min(slop / 2, _SINK_SHARE * through)
-    for a pair with points     target = gap - allowed
-
-The solver knows a pair with points, so the sweep steps in only if that is failing to hold them
-apart. From its `gap` at the start, such a pair is `allowed` to sink by `_SINK_SHARE` of the thinner
-shape, but by no more than half of what is left of `through`.
+`sweeps.py` says what counts as an impact. A body that only ran into the ramp that it is riding is
+not stopped: `ride_ramps` takes it on round the bend, by `ramps.py`.
 """
 
 from ecsphys.collision.broadphase import tree as trees
@@ -32,36 +23,19 @@ from ecsphys.collision.broadphase.fat_boxes import (
     swept_box,
     update_tree,
 )
-from ecsphys.collision.broadphase.pairs import ensure_contact, find_contact, key_of, may_collide
-from ecsphys.collision.convex import separation, time_of_impact
-from ecsphys.collision.convex.types import Sweep, pose_at, relative_pose
-from ecsphys.collision.narrowphase.classify import faces_the_right_way
+from ecsphys.collision.broadphase.pairs import ensure_contact, key_of, may_collide
 from ecsphys.collision.narrowphase.recycling import PERIOD, update_wrapped_pose
 from ecsphys.collision.poses import sweep_of
+from ecsphys.collision.ramps import mark_swept_sensor, ride_on
+from ecsphys.collision.sweeps import is_stopped_by, path_against, stop_at_impact, sweep_pair
 from ecsphys.geometry.packed import POLYGON, Aabb
-from ecsphys.jit import Vec, dot, inner, kernel, length, rotate, rotation_of, unrotate
-from ecsphys.storage.active import revisit_contact
+from ecsphys.jit import dot, inner, kernel, length, rotation_of, unrotate
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE, Body, Fixture
 from ecsphys.storage.contacts import ToiPair
 from ecsphys.storage.sorting import add_sort_item, can_sort, sort_by_key
-from ecsphys.storage.state import CCD_ALL, CCD_BULLETS, CCD_STATIC, State, geometry_of, tree_of
-
-# These three are empirical.
-_SINK_SHARE = 0.25  # of a `min_extent`: how far shapes may sink into each other in one step
-_LEAST_ALLOWED_SHARE = 0.02  # of `through`: with less room, a sweep would only pin a deep pair
-_TOLERANCE_SHARE = 0.25  # of the target: how nearly a sweep must reach it
+from ecsphys.storage.state import CCD_ALL, State, geometry_of, tree_of
 
 _REWOUND = -1.0  # in place of a body's earliest fraction, once it has been moved back
-
-
-@inner
-def _is_stopped_by(s: State, body: Body, other: Body) -> bool:
-    """Whether the mode keeps a body from passing through another."""
-    if body.options.kind != DYNAMIC or s.settings.ccd < CCD_BULLETS or s.detect_only:
-        return False
-    if body.options.bullet or s.settings.ccd == CCD_ALL:
-        return True
-    return s.settings.ccd == CCD_STATIC and other.options.kind != DYNAMIC
 
 
 @inner
@@ -108,7 +82,7 @@ def _list_candidates(s: State, body: Body, last_tree: int) -> None:
             other = s.fixtures[hit]
             wall = s.bodies[other.body]
             matters = fixture.material.sensor or other.material.sensor
-            matters = matters or _is_stopped_by(s, body, wall) or _is_stopped_by(s, wall, body)
+            matters = matters or is_stopped_by(s, body, wall) or is_stopped_by(s, wall, body)
             if matters and overlaps(box, s.fat_boxes[hit]):
                 is_smaller = fixture.max_extent < other.max_extent
                 small, large = (fixture, other) if is_smaller else (other, fixture)
@@ -145,47 +119,6 @@ def find_candidates(s: State) -> int:
     return s.sort_buffer.count
 
 
-@inner
-def path_against(body: Body, other: Body) -> Sweep:
-    """A slow dynamic body is met where it ended, since only its fast partner will be moved back."""
-    if body.fast or body.options.kind != DYNAMIC or other.options.kind != DYNAMIC:
-        return sweep_of(body)
-    return Sweep(body.local_center, body.center, body.center, body.angle, body.angle)
-
-
-@inner
-def _sweep(s: State, toi: ToiPair, a: Fixture, b: Fixture) -> None:
-    """Find one pair's time of impact."""
-    body_a, body_b = s.bodies[a.body], s.bodies[b.body]
-    shape_a, shape_b = geometry_of(s, a), geometry_of(s, b)
-    toi.sensor = a.material.sensor or b.material.sensor
-    toi.hit = False
-    row = find_contact(s, a, b)
-    if row != NONE and (s.contacts[row].pair_rejected or s.contacts[row].passing_one_way):
-        return
-    if not toi.sensor and shape_a.min_extent + shape_b.min_extent == 0.0:
-        return
-    path_a, path_b = path_against(body_a, body_b), path_against(body_b, body_a)
-    slop = s.settings.slop
-    through = shape_a.min_extent + shape_b.min_extent
-    target = 0.5 * slop if toi.sensor else -min(0.5 * slop, _SINK_SHARE * through)
-    if row != NONE and s.contacts[row].count > 0 and not toi.sensor:
-        start = relative_pose(pose_at(path_a, 0.0), pose_at(path_b, 0.0))
-        gap = min(separation(shape_a, shape_b, start).distance, 0.0)
-        thinnest = min(shape_a.min_extent, shape_b.min_extent)
-        sink = _SINK_SHARE * (thinnest if thinnest > 0.0 else through)
-        allowed = min(sink, 0.5 * (through + gap))
-        if allowed < _LEAST_ALLOWED_SHARE * through and gap < -0.5 * through:
-            return
-        target = gap - allowed
-    tolerance = _TOLERANCE_SHARE * abs(target)
-    impact = time_of_impact(shape_a, path_a, shape_b, path_b, target, tolerance)
-    toi.hit = impact.hit and 0.0 < impact.fraction < 1.0
-    toi.fraction, toi.point, toi.normal = impact.fraction, impact.point, impact.normal
-    if toi.hit and not toi.sensor:
-        toi.hit = faces_the_right_way(s, toi.a, toi.b, impact.normal)
-
-
 @kernel
 def sweep_candidates(s: State) -> int:
     """Fill `toi_pairs` from `sort_buffer`, and return how many are hits."""
@@ -196,7 +129,8 @@ def sweep_candidates(s: State) -> int:
             toi = s.toi_pairs[s.toi_pairs.count]
             s.toi_pairs.count += 1
             toi.a, toi.b = pair.first, pair.second
-            _sweep(s, toi, s.fixtures[pair.first], s.fixtures[pair.second])
+            a, b = s.bodies[s.fixtures[toi.a].body], s.bodies[s.fixtures[toi.b].body]
+            sweep_pair(s, toi, path_against(a, b), path_against(b, a), False)
             hits += int(toi.hit)
     return hits
 
@@ -227,24 +161,15 @@ def _can_rewind(body: Body, other: Body) -> bool:
 
 
 @inner
-def _rewind(s: State, body: Body, other: Body, toi: ToiPair) -> None:
-    """Put a body where it was at the time of impact."""
-    fraction = toi.fraction
-    pose = pose_at(sweep_of(body), fraction)
-    carried = Vec(0.0, 0.0)
-    if other.options.kind == KINEMATIC:
-        # It goes on moving, so the body goes with its surface.
-        then = pose_at(sweep_of(other), fraction)
-        point = unrotate(then.rotation, toi.point - then.position)
-        travel = other.position + rotate(other.rotation, point) - toi.point
-        carried = toi.normal * dot(travel, toi.normal)
-    body.angle = body.previous_angle + (body.angle - body.previous_angle) * fraction
-    body.rotation = rotation_of(body.angle)
-    body.position = pose.position + carried
-    body.center = body.position + rotate(body.rotation, body.local_center)
-    # Time that it loses should not speed up its fall.
-    if body.fast and body.inverse_mass > 0.0:
-        body.velocity -= s.gravity * (body.options.gravity_scale * (1.0 - fraction) * s.settings.dt)
+def _note_moved(s: State, row: int) -> None:
+    """Have the later stages look again at a body that CCD has moved."""
+    body = s.bodies[row]
+    # So large a motion keeps its contacts from being skipped or recycled.
+    update_wrapped_pose(s, row, PERIOD)
+    if body.solver_index == AT_REST:
+        s.index_buffer.append(row)
+    else:
+        s.awake[body.solver_index].left_fat_box = s.boxes_stale = True
 
 
 @inner
@@ -280,44 +205,56 @@ def _mark_swept_sensors(s: State) -> None:
         if toi.hit and toi.sensor:
             a, b = _bodies_from(s, toi, 0)
             if toi.fraction <= min(fractions[a], fractions[b]):
-                row = ensure_contact(s, toi.a, toi.b)
-                s.contacts[row].swept_sensor = not s.contacts[row].was_touching
-                revisit_contact(s, row)
+                mark_swept_sensor(s, toi)
 
 
 @inner
-def _rewind_to_earliest(s: State) -> None:
-    """Move each body back once. Of hits at the same time, the oldest pair's counts."""
-    fractions = s.work.toi_fractions
+def _rewind_to_earliest(s: State) -> int:
+    """Move each body back once. Of hits at the same time, the oldest pair's counts.
+
+    Riders are left where they are, with `riding` set in just the hit that counts. Returns how many.
+    """
+    fractions, riders = s.work.toi_fractions, 0
     for index in range(s.toi_pairs.count):
         toi = s.toi_pairs[index]
+        riding, toi.riding = toi.riding, False
         if not toi.hit or toi.sensor:
             continue
         for side in range(2):
             row, other = _bodies_from(s, toi, side)
-            body = s.bodies[row]
-            if _can_rewind(body, s.bodies[other]) and toi.fraction == fractions[row]:
-                fractions[row] = _REWOUND
-                _rewind(s, body, s.bodies[other], toi)
-                # So large a motion keeps its contacts from being skipped or recycled.
-                update_wrapped_pose(s, row, PERIOD)
-                if body.solver_index == AT_REST:
-                    s.index_buffer.append(row)
-                else:
-                    s.awake[body.solver_index].left_fat_box = s.boxes_stale = True
+            body, wall = s.bodies[row], s.bodies[other]
+            if _can_rewind(body, wall) and toi.fraction == fractions[row]:
+                fractions[row], toi.riding = _REWOUND, riding
+                riders += int(riding)
+                if not riding:
+                    stop_at_impact(s, body, sweep_of(body), wall, sweep_of(wall), toi, 1.0)
+                    _note_moved(s, row)
+    return riders
 
 
 @kernel
-def apply_tois(s: State) -> None:
+def apply_tois(s: State) -> int:
     """Move each body back to its earliest hit, and mark the sensors that it crossed before that.
 
-    A moved body that is asleep is left in `index_buffer`, for the caller to wake.
+    A moved body that is asleep is left in `index_buffer`, for the caller to wake. Returns how many
+    are left for `ride_ramps`.
     """
     s.index_buffer.count = 0
     _reset_fractions(s)
     _find_earliest(s)
     _mark_swept_sensors(s)
-    _rewind_to_earliest(s)
+    return _rewind_to_earliest(s)
+
+
+@kernel
+def ride_ramps(s: State, has_veto_hooks: bool) -> None:
+    """Take each rider to the end of its step. Needs room for `MOST_LEGS` contacts for each."""
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        if toi.riding:
+            row = _bodies_from(s, toi, int(s.fixtures[toi.b].tree == DYNAMIC))[0]
+            ride_on(s, row, toi, has_veto_hooks)
+            _note_moved(s, row)
 
 
 @kernel

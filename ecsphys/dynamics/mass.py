@@ -11,6 +11,7 @@ A mass given in the options scales the inertia with it. A given centre of mass l
 alone. The solver sees only the inverses, which are 0 for any motion that a body is not free in.
 """
 
+from ecsphys.collision.lookahead import note_mass
 from ecsphys.geometry.packed import ARC, Geometry
 from ecsphys.jit import Vec, clamp, dot, inner, length, rotate, sqrt
 from ecsphys.storage.bodies import DYNAMIC, NONE, Body
@@ -82,6 +83,7 @@ def update_mass(s: State, body: Body) -> None:
     body.inverse_mass = _inverse(body.mass, is_dynamic and not options.fixed_translation)
     body.inverse_inertia = _inverse(body.inertia, is_dynamic and not options.fixed_rotation)
     body.max_extent, body.min_extent = max_extent, max(min_extent, s.settings.slop)
+    note_mass(s, body)
 
     moved = rotate(body.rotation, center - body.local_center)
     body.previous_center += moved

@@ -13,7 +13,8 @@ and never imports numba, which is why it starts quickly.
   widen when read, so a kernel computes in int64 and float64 alone. Assigning a row copies it.
 - `Vec` and NamedTuples are values. `Vec` has `+ - * /`, and `min`, `max` and `abs` by element.
 - `Wide` is eight float32 lanes, written like a float. Comparing gives a mask for `select`,
-  `any_lane`, `&` and `|`. `gather` and `scatter` turn eight rows into lanes and back.
+  `any_lane`, `&` and `|`. `gather` and `scatter` turn eight rows into lanes and back;
+  `lane_of` and `with_lane` read and replace one.
 - `local(SomeRow)` is an uninitialised row on the stack; never return it. Kernels allocate nothing
   else: Python reserves room in the tables before the call.
 - Besides these there are `range`, `min`, `max`, `abs`, `int`, `float`, tuples and global numbers.
@@ -48,6 +49,7 @@ from ecsphys.jit.primitives import (
     gather,
     gather_field,
     lane_bits,
+    lane_of,
     local,
     lowest_bit,
     pause,
@@ -59,6 +61,7 @@ from ecsphys.jit.primitives import (
     sqrt,
     view,
     wide,
+    with_lane,
 )
 from ecsphys.jit.rows import (
     LANES,
@@ -103,6 +106,7 @@ __all__ = [
     "inner",
     "kernel",
     "lane_bits",
+    "lane_of",
     "left",
     "length",
     "lerp",
@@ -123,4 +127,5 @@ __all__ = [
     "unrotate",
     "view",
     "wide",
+    "with_lane",
 ]

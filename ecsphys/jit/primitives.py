@@ -37,6 +37,16 @@ def lane_bits(mask: bool) -> int:
     _only_in_kernels()
 
 
+def lane_of(lanes: T, lane: int) -> T:
+    """One lane of a `Wide` or a `WideVec`."""
+    _only_in_kernels()
+
+
+def with_lane(lanes: T, lane: int, value: T) -> T:
+    """A copy of a `Wide` or a `WideVec`, with one lane replaced."""
+    _only_in_kernels()
+
+
 def lowest_bit(bits: int) -> int:
     """The position of the lowest set bit; 64 for zero."""
     _only_in_kernels()

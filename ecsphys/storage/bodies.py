@@ -167,3 +167,5 @@ class Island(Row):
     diverged: bool  # its numbers blew up in this solve
     scratch_count: i32  # of its bodies ready to sleep, or of its deep overlaps; 0 between uses
     next_split: int  # the step before which it is not worth searching again
+    rigid_steps: i32  # for how many more steps it is solved rigidly; see `dynamics/rigid/choice.py`
+    strained_steps: i32  # for how many in a row the soft step has left it visibly out

@@ -7,6 +7,9 @@ from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
 NO_POINT = 1e30
 """The separation of a point that is not there."""
 
+ABSENT = 0.5 * NO_POINT
+"""A separation above this is `NO_POINT`, however float32 has rounded it."""
+
 OVERFLOW = 63
 """The colour of constraints on a body that has used all the others. They are solved one by one."""
 
@@ -58,7 +61,7 @@ class RecycleCache(Row):
     offset: Vec32  # from A's centre to B's
     tolerance: f32  # how far the shapes may move from there; negative to force a new manifold
     signed_extent: f32  # `max_extent` of the shape whose motion is measured; negated for A
-    radii: Annotated[Array[f32], 2]  # of the two shapes
+    radii: Annotated[Array[f32], 2]  # of curvature, to the anchors; see `curvature.py`
     separation: Annotated[Array[f32], 2]
 
 
@@ -162,6 +165,7 @@ class ToiPair(Row):
     b: i32
     hit: bool
     sensor: bool
+    riding: bool  # the hit is only a bend in the static surface that the body rides on
     fraction: float  # the time of impact, as a share of the step
     point: Vec
     normal: Vec  # from A to B

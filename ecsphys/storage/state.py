@@ -20,6 +20,7 @@ from ecsphys.storage.work_queue import WorkQueue
 from ecsphys.storage.workspace import Workspace
 
 CCD_OFF, CCD_SPECULATIVE, CCD_BULLETS, CCD_STATIC, CCD_ALL = range(5)
+RIGID_OFF, RIGID_AUTO, RIGID_ALWAYS = range(3)
 LISTENER_BITS = 63
 """The bits of a fixture's `listener_bits`: all of an int64 but its sign."""
 
@@ -31,6 +32,7 @@ class StepSettings(Row):
     substeps: int
     sleep: bool
     ccd: int
+    rigid: int
     recycle_distance: float
     slop: float
     speculative_distance: float
@@ -112,6 +114,7 @@ class State(Row):
     island_count: int
     awake_kinematics: int
     dynamic_sensors: int  # how many sensor fixtures the dynamic tree has
+    greatest_inverse_mass: float  # that any body has had
 
     # Messages from the kernels to the systems.
     edited: bool  # game code changed something that detection must see

@@ -102,6 +102,8 @@ class Store:
             work.velocities,
             work.delta_poses,
             work.accelerations,
+            work.bounced,
+            work.strains,
         )
         for table in lists:
             table.reserve(indices)

@@ -114,6 +114,8 @@ class OptionalRows(Row):
     deferred_bounce_speed: Wide  # of an impact that was stopped from afar, and bounces a step later
     closing: Wide  # the acceleration that brings the bodies together
     rebound: Annotated[Array[Wide], 2]  # the least speed at which each point must part
+    impact_impulse: Wide  # what the bounces alone added to `step_impulse`
+    impact_tangent_impulse: Wide
 
 
 class Jacobian(Row):
@@ -204,12 +206,22 @@ class BucketCounts(Row):
     cursors: Annotated[Array[i32], BUCKETS]
 
 
+class Strain(Row):
+    """The worst that the soft step did to an island. See `dynamics/rigid/choice.py`."""
+
+    island: i32
+    give: Vec32  # the greatest: x among its contacts, and y among its joints
+    error: Vec32
+    inverse_mass: f32  # of the lightest body that is strained
+
+
 class Workspace(Row):
     toi_fractions: Table[float]  # by body, for CCD: the fraction of this step that it may keep
     solver_indices: Table[i32]  # by body; valid only if that entry of the awake list names it
     velocities: Table[Velocity]  # by solver index, like the next two
     delta_poses: Table[DeltaPose]
     accelerations: Table[Acceleration]
+    bounced: Table[Velocity]  # as the step's bounces left them, if it has any
     body_blocks: Table[BodyBlock]
     contact_blocks: Table[ContactBlock]
     optional_rows: Table[OptionalRows]  # by block
@@ -217,6 +229,8 @@ class Workspace(Row):
     joint_blocks: Table[JointBlock]
     joint_colours: Table[ColourRange]
     broken_joints: Table[i32]
+    strains: Table[Strain]
+    soft_joint_blocks: int  # the `joint_blocks` after these are rigid islands'
     bucket_counts: Annotated[Array[BucketCounts], PARTS]
     joint: Softness  # of rigid joints and of limits
     soft: Softness  # of contacts between two bodies that can move

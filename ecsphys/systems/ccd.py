@@ -6,8 +6,10 @@ from ecsphys.collision.ccd import (
     filters_ask,
     find_candidates,
     pair_still_valid,
+    ride_ramps,
     sweep_candidates,
 )
+from ecsphys.collision.ramps import MOST_LEGS
 from ecsphys.dynamics.islands.sleep import wake_carried
 from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.events import Contact, ContactData, TimeOfImpact
@@ -16,6 +18,11 @@ from ecsphys.storage.contacts import PRE_SOLVE, ToiPair
 from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.plugin_paths import batches
 from ecsphys.systems.plugin_paths.ccd import sweep_again
+
+_VETO_HOOKS = frozenset({
+    "filter_toi_pair", "filter_penetration", "filter_manifold", "pre_solve", "pre_solve_batch",
+    "time_of_impact",
+})  # fmt: skip
 
 
 class CcdSystem(PhysicsSystem):
@@ -38,8 +45,11 @@ class CcdSystem(PhysicsSystem):
         if self._hooks.calls or self._hooks.wants[PRE_SOLVE] or filters_ask(state):
             self._filter_tois()
         if hits:
-            apply_tois(state)
+            riders = apply_tois(state)
             wake_carried(state)
+            if riders:
+                self._store.reserve_contacts(riders * MOST_LEGS)
+                ride_ramps(state, not _VETO_HOOKS.isdisjoint(self._hooks.calls))
 
     def _filter_tois(self) -> None:
         hooks, owners = self._hooks, self._store.fixtures.owners

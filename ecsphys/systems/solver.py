@@ -1,16 +1,19 @@
 """The solver stage."""
 
 import warnings
+from functools import cached_property
 from typing import Any
 
 from ecsphys.components.joints.lifetime import break_joints
 from ecsphys.components.path import Path, follow_path
+from ecsphys.dynamics.rigid.step import solve_rigid_islands
 from ecsphys.dynamics.solver.deep_overlaps import ease_deep_overlaps
-from ecsphys.dynamics.solver.step import solve
+from ecsphys.dynamics.solver.step import NO_ROOM, STRAINED, finish, solve
 from ecsphys.dynamics.targets import apply_timed_forces, finish_targets, steer_to_targets
 from ecsphys.errors import EcsphysWarning
 from ecsphys.jit import Table
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
+from ecsphys.storage.rigid import RigidWork, make_room
 from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.divergence import roll_back_diverged
 from ecsphys.systems.plugin_paths.solver import delegate_solve
@@ -53,9 +56,9 @@ class SolverSystem(PhysicsSystem):
 
     def _solve(self, step: Step) -> None:
         if "solver" in self._slots.delegates:
-            delegate_solve(self._slots.delegates["solver"], step.settings, self._soft_step)
+            delegate_solve(self._slots.delegates["solver"], step.settings, self._built_in)
         else:
-            self._soft_step()
+            self._built_in()
 
     def _after_solve(self) -> None:
         state, hooks = self._state, self._hooks
@@ -72,9 +75,18 @@ class SolverSystem(PhysicsSystem):
         if "step_solved" in hooks.calls:
             hooks.call("step_solved")
 
-    def _soft_step(self) -> None:
-        while not solve(self._state):
+    def _built_in(self) -> None:
+        state = self._state
+        while (outcome := solve(state)) == NO_ROOM:
             self._make_room()
+        if outcome == STRAINED:
+            while not solve_rigid_islands(state, self.rigid_work):
+                make_room(state, self.rigid_work)
+            finish(state)
+
+    @cached_property
+    def rigid_work(self) -> RigidWork:
+        return RigidWork()
 
     def _make_room(self) -> None:
         """The solver has left in each count how many rows it needs."""

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
+from ecsphys.algorithms.registry import SlotName
 from ecsphys.hooks import discovery
-from ecsphys.settings import CCD_MODES, Settings
+from ecsphys.settings import CCD_MODES, RIGID_MODES, Settings
 from ecsphys.world.world import World
 
 KEYS = {
     "broadphase": "b",
     "narrowphase": "n",
     "solver": "v",
+    "rigid": "g",
     "ccd": "c",
     "recycling": "x",
     "substeps": "u",
@@ -19,6 +21,7 @@ KEYS = {
 }
 
 _SETTINGS: dict[str, tuple[str, Sequence[Any]]] = {
+    "rigid": ("rigid", RIGID_MODES),
     "ccd": ("ccd", CCD_MODES),
     "recycling": ("recycle_distance", (0.0, Settings().recycle_distance)),
     "substeps": ("substeps", (1, 2, 4, 8, 16)),
@@ -52,7 +55,7 @@ class Dials:
             if name in _SETTINGS:
                 setattr(self.world.settings, _SETTINGS[name][0], value)
             else:
-                if value not in self.world.algorithms(name):
+                if value not in self.world.algorithms(cast(SlotName, name)):
                     self.world.plugins.add(_on_offer(name)[value])
                 setattr(self.world, name, value)
 
@@ -61,7 +64,7 @@ class Dials:
         if name in _SETTINGS:
             choices = list(_SETTINGS[name][1])
         else:
-            choices = sorted({*self.world.algorithms(name), *_on_offer(name)})
+            choices = sorted({*self.world.algorithms(cast(SlotName, name)), *_on_offer(name)})
         now = self._value(name)
         self.turned[name] = choices[
             (choices.index(now) + 1) % len(choices) if now in choices else 0

@@ -14,7 +14,7 @@ from ecsphys.ecs.database import Database
 from ecsphys.errors import InvalidTypeError, StateError
 from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.jit import loader
-from ecsphys.settings import CCD_MODES, Settings
+from ecsphys.settings import CCD_MODES, RIGID_MODES, Settings
 from ecsphys.storage.serials import RENUMBER_AT, renumber
 from ecsphys.storage.state import StepSettings
 from ecsphys.systems.base import Step
@@ -130,12 +130,16 @@ class Engine:
         del vars(settings)["_edited"]
         values = {name: getattr(settings, name) for name in StepSettings.FIELDS}
         values["ccd"] = CCD_MODES.index(settings.ccd)
+        values["rigid"] = RIGID_MODES.index(settings.rigid)
         changed = {name for name, value in values.items() if getattr(stored, name) != value}
         for name in changed:
             setattr(stored, name, values[name])
         self.binding.may_sleep = settings.sleep
         if "sleep" in changed and not settings.sleep:
             wake_all(self.state)
+        if "rigid" in changed:
+            islands = self.state.islands.used
+            islands["rigid_steps"] = islands["strained_steps"] = 0
         if changed.intersection(_DETECTION):
             self.binding.refresh_all(refilter=False)
         self._step = step = Step(settings.dt)

@@ -41,6 +41,8 @@ class Stats:
     """Pairs whose manifold the last step kept."""
     times: dict[str, float]
     """The seconds that the last step spent in each system, and on "events"."""
+    rigid_islands: int = 0
+    """The awake islands that are being solved exactly."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,12 @@ class DebugView:
     body_asleep: NDArray[np.bool_]
     joint_lines: Floats
     """(n, 4, 2): the first body's centre, its anchor, the second's anchor, and its centre."""
+    body_rigid: NDArray[np.bool_]
+    """Beside `body_islands`: whether it is awake, and its island is being solved exactly."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Release 1's pickles have no `body_rigid`.
+        vars(self).update({"body_rigid": np.zeros_like(state["body_asleep"])} | state)
 
 
 class Inspection(WorldCore):
@@ -77,6 +85,7 @@ class Inspection(WorldCore):
             contacts=state.touching_count,
             recycled_contacts=state.recycled_count,
             times=dict(self._engine.schedule.times),
+            rigid_islands=int(_rigid_islands(state).sum()),
         )
 
     def contacts(self, entity: Entity) -> list[Contact]:
@@ -137,7 +146,16 @@ class Inspection(WorldCore):
             body_islands=dynamic["island"].copy(),
             body_asleep=dynamic["solver_index"] == AT_REST,
             joint_lines=_joint_lines(state),
+            body_rigid=_rigid_islands(state)[dynamic["island"]],
         )
+
+
+def _rigid_islands(state: State) -> NDArray[np.bool_]:
+    """By island. One that is asleep keeps its count of steps, for when it wakes."""
+    islands = state.islands.used
+    rigid: NDArray[np.bool_] = (islands["rigid_steps"] > 0) & (islands["size"] > 0)
+    rigid[rigid] = state.bodies.used["solver_index"][islands["first"][rigid]] != AT_REST
+    return rigid
 
 
 def _in_order(rows: NDArray[Any], keys: NDArray[Any], chosen: Any) -> NDArray[Any]:

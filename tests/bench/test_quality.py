@@ -13,15 +13,19 @@ def within(limit, of=0):
 
 
 NONE = within(0)
+NO_GAIN = (0, 1)
 # The least and the most that each figure of each row may be.
 LIMITS = {
-    "column": [within(20), within(320)],
-    "column-8": [within(20), within(80)],
+    "column": [within(20), within(3)],
+    "column-8": [within(20), within(3)],
     "pyramid": [within(5), within(35)],
-    "heavy": [within(50)],
-    # The light box is crushed, but the heavy one sinks no further than the ground, a metre down.
-    "heavier": [(0, 1005)],
-    "heavier-16": [within(35)],
+    "heavy": [within(2)],
+    "heavier": [within(2)],
+    "heavier-16": [within(2)],
+    "load": [within(2), NO_GAIN],
+    "load-pyramid": [within(2), NO_GAIN],
+    "drop": [within(20), NO_GAIN],
+    "drop-pyramid": [within(20), NO_GAIN],
     "bin": [(0, 4.5)],
     "wall": [NONE],
     "plank": [NONE],
@@ -45,7 +49,11 @@ LIMITS = {
     "cradle-touching": [within(0.01, of=5)],
     "pendulum": [within(0.5), within(1)],
     "spring": [within(1), (95, 100.1)],
-    "links": [(0, 80)],
+    "links": [(0, 5), NO_GAIN],
+    "links-100": [(0, 5), NO_GAIN],
+    "bridge": [(0, 5), NO_GAIN],
+    "cantilever": [(0, 10), NO_GAIN],
+    "welds": [(0, 0.1), NO_GAIN],
 }
 
 
@@ -62,9 +70,10 @@ def test_figures_are_within_their_limits(name):
         assert least <= figure <= most
 
 
-def test_crushed_box_stays_above_ground_and_nothing_gains_energy():
+def test_box_that_the_soft_step_crushes_stays_above_ground_and_nothing_gains_energy():
     row = QUALITY["heavier"]
     rig = EcsphysRig(row.options)
+    rig.world.settings.rigid = "off"
     row.build(rig)
     boxes = rig.world.bodies
 

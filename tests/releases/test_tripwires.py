@@ -1,4 +1,4 @@
-"""The simulation gives the bits that it gave in release 1, on every platform.
+"""The simulation gives the same bits from commit to commit, and on every platform.
 
 These are alarms and not promises. A move, a renaming or an optimisation must leave them alone, and
 so must another platform: a failure there is a bug. Pin a hash anew only in a commit that sets out
@@ -16,9 +16,9 @@ recorded = SimpleNamespace(**runpy.run_path(HERE / "recorded.py"))
 yard = SimpleNamespace(**runpy.run_path(HERE / "yard.py"))
 
 # What `python tests/releases/yard.py` prints.
-YARD = "5c8461ddf8d5de6f0bd04c5930d6a8985b0bc6f0cf372938e29830f6d014063e"
+YARD = "4aece02181c42e8c198c80e4a3fb7eafbd6481f12bbd878d139518e2dd3bfce8"
 # The `state_hash` after a replay. The recording's own is that of release 1's physics.
-REPLAY = "level:eae8d49d7ab8dca46b219a88af14dcfdadbf2330f19042ab7bb0fedb11bf3bfa"
+REPLAY = "level:5372d8de66d46972a8bf83ad9054280817d5d50e9c49a55f4ff67a3bc4628cb7"
 
 
 def test_the_yard_ends_in_its_pinned_state():

@@ -1,10 +1,11 @@
 """One small interface over ecsphys and its peers, so that each scene is written once."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import Vec2
+from ecsphys.settings import CcdMode
 
 DT = 1 / 60
 Point = tuple[float, float]
@@ -16,7 +17,7 @@ class Options(NamedTuple):
     gravity: Point = (0.0, -10.0)
     substeps: int = 4
     sleep: bool = False
-    ccd: str = "static"
+    ccd: CcdMode = "static"
 
 
 DEFAULTS = Options()
@@ -25,7 +26,7 @@ DEFAULTS = Options()
 class Traits(NamedTuple):
     """How a body is made."""
 
-    kind: str = "dynamic"
+    kind: Literal["static", "kinematic", "dynamic"] = "dynamic"
     angle: float = 0.0
     velocity: Point = (0.0, 0.0)
     spin: float = 0.0
@@ -59,6 +60,9 @@ class Rig:
         raise NotImplementedError
 
     def hinge(self, a: Any, b: Any, anchor: Point) -> None:
+        raise NotImplementedError
+
+    def weld(self, a: Any, b: Any, anchor: Point) -> None:
         raise NotImplementedError
 
     def spring(self, a: Any, b: Any, length: float, hertz: float) -> None:

@@ -73,6 +73,14 @@ class Box2dRig(Rig):
             local_anchor_b=b.local_point(anchor),
         )
 
+    def weld(self, a: Any, b: Any, anchor: Point) -> None:
+        self.world.create_weld_joint(
+            body_a=a,
+            body_b=b,
+            local_anchor_a=a.local_point(anchor),
+            local_anchor_b=b.local_point(anchor),
+        )
+
     def spring(self, a: Any, b: Any, length: float, hertz: float) -> None:
         self.world.create_distance_joint(
             body_a=a, body_b=b, length=length, enable_spring=True, hertz=hertz, damping_ratio=0.0

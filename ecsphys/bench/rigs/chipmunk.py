@@ -56,6 +56,10 @@ class PymunkRig(Rig):
         joint.collide_bodies = False
         self.space.add(joint)
 
+    def weld(self, a: Any, b: Any, anchor: Point) -> None:
+        self.hinge(a, b, anchor)
+        self.space.add(self.pymunk.GearJoint(a, b, b.angle - a.angle, 1.0))
+
     def spring(self, a: Any, b: Any, length: float, hertz: float) -> None:
         stiffness = b.mass * (math.tau * hertz) ** 2
         self.space.add(self.pymunk.DampedSpring(a, b, (0, 0), (0, 0), length, stiffness, 0.0))

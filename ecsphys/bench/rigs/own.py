@@ -5,7 +5,7 @@ from typing import Any
 
 from ecsphys.bench.rigs.base import DEFAULTS, BodyState, Options, Point, Rig, Traits
 from ecsphys.components.collider import Collider
-from ecsphys.components.joints import DistanceJoint, RevoluteJoint
+from ecsphys.components.joints import DistanceJoint, RevoluteJoint, WeldJoint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.base import Shape
@@ -44,6 +44,9 @@ class EcsphysRig(Rig):
 
     def hinge(self, a: Any, b: Any, anchor: Point) -> None:
         self.world.spawn(RevoluteJoint(a, b, anchor))
+
+    def weld(self, a: Any, b: Any, anchor: Point) -> None:
+        self.world.spawn(WeldJoint(a, b, anchor))
 
     def spring(self, a: Any, b: Any, length: float, hertz: float) -> None:
         self.world.spawn(DistanceJoint(a, b, length=length, hertz=hertz))

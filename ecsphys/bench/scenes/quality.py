@@ -27,10 +27,19 @@ from ecsphys.bench.scenes.quality_contacts import (
     thin_sensor,
     thin_wall,
 )
-from ecsphys.bench.scenes.quality_joints import heavy_chain, pendulum, spring
+from ecsphys.bench.scenes.quality_joints import pendulum, spring
+from ecsphys.bench.scenes.quality_loads import (
+    bridge,
+    cantilever,
+    dropped_load,
+    heavy_chain,
+    redundant_welds,
+    resting_load,
+)
 from ecsphys.geometry.shapes import Box
 
 SPEEDS = (20, 50, 100, 400, 1000)
+DENSITIES = (100, 1000, 10_000)
 
 
 class Quality(NamedTuple):
@@ -50,6 +59,13 @@ class Quality(NamedTuple):
 
 _SPACE = Options(gravity=(0, 0))
 _PLANK = partial(thin_wall, shape=Box(1, 0.05), spin=30)
+_AND_ENERGY = ", mm / energy gained, %"
+
+
+def _loaded(title: str, build: Callable[..., Run], **layout: int) -> Quality:
+    """The worst of each figure, over the densities."""
+    return Quality(title + _AND_ENERGY, partial(build, **layout), DEFAULTS, DENSITIES, max)
+
 
 QUALITY = {
     "column": Quality("Column of 30 boxes: drift / sag, mm", column),
@@ -62,6 +78,10 @@ QUALITY = {
     "heavier-16": Quality(
         "At 1,000 times and 16 sub-steps", partial(heavy_box, density=1000), Options(substeps=16)
     ),
+    "load": _loaded("Box of 100 to 10,000 times the density on a box: sag", resting_load, base=1),
+    "load-pyramid": _loaded("The same on a pyramid of base 5: sag", resting_load),
+    "drop": _loaded("The same dropped 2 m on a box: deepest overlap", dropped_load, base=1),
+    "drop-pyramid": _loaded("The same on that pyramid: deepest overlap", dropped_load),
     "bin": Quality(
         "60 shapes in a bin: median seconds to sleep",
         mixed_bin,
@@ -118,5 +138,9 @@ QUALITY = {
     "spring": Quality(
         "Undamped 1 Hz spring: error in frequency / amplitude after 10 s, %", spring, _SPACE
     ),
-    "links": Quality("20 hinged links, the last 100 times as dense: widest gap, mm", heavy_chain),
+    "links": _loaded("20 hinged links, the last 100 to 10,000 times as dense: gap", heavy_chain),
+    "links-100": _loaded("The same with 100 links: gap", heavy_chain, count=100),
+    "bridge": _loaded("20 hinged planks under 100 to 10,000 times one's mass: gap", bridge),
+    "cantilever": Quality(f"Ten links welded level to a wall: droop{_AND_ENERGY}", cantilever),
+    "welds": Quality(f"Box held by sixty welds: farthest moved{_AND_ENERGY}", redundant_welds),
 }

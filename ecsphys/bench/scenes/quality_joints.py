@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from ecsphys.bench.rigs.base import DT, Rig
 from ecsphys.bench.scenes.quality_contacts import STEPS, Figures, Run
-from ecsphys.geometry.shapes import Box, Circle
-from ecsphys.geometry.vector import Vec2
+from ecsphys.geometry.shapes import Circle
 
 GRAVITY = 10.0
 # The period of a pendulum released level, against that of small swings: 2 K(1/2) / pi.
@@ -63,27 +62,5 @@ def spring(rig: Rig) -> Run:
             offsets.append(rig.motion(weight).position.x - length)
         amplitude = max(offsets[-round(0.25 / DT) :])
         return 100 * (1 / _period(offsets) - 1), 100 * amplitude / stretch
-
-    return run
-
-
-def heavy_chain(rig: Rig, count: int = 20) -> Run:
-    """The widest gap that any hinge opens, in millimetres."""
-    links = [rig.add((0, 0), Circle(0.05), kind="static")]
-    for index in range(count):
-        links.append(
-            rig.add((index + 0.5, 0), Box(1, 0.2), density=100 if index == count - 1 else 1)
-        )
-        rig.hinge(links[-2], links[-1], (index, 0))
-
-    def run() -> Figures:
-        widest = 0.0
-        for _ in range(STEPS):
-            rig.step()
-            end = Vec2(0, 0)
-            for position, angle, _, _ in map(rig.motion, links[1:]):
-                half = Vec2(0.5, 0).rotated(angle)
-                widest, end = max(widest, (position - half - end).length), position + half
-        return (1e3 * widest,)
 
     return run

@@ -17,6 +17,7 @@ The boxes belong to the engine, so every broadphase finds the same pairs.
 from ecsphys.collision.broadphase import tree as trees
 from ecsphys.collision.broadphase.aabb import clearance, empty_box, inflated, stretched, union
 from ecsphys.collision.convex import bounds
+from ecsphys.collision.lookahead import lookahead, looks_ahead
 from ecsphys.collision.poses import pose_of
 from ecsphys.geometry.packed import Aabb
 from ecsphys.jit import inner, length, pointer_to
@@ -68,6 +69,15 @@ def set_box(s: State, row: int, box: Aabb) -> None:
 
 
 @inner
+def needed_box(s: State, row: int, inverse_mass: float) -> Aabb:
+    """What a fixture's box must hold, to meet in time anything that is at most so light."""
+    fixture = s.fixtures[row]
+    body = s.bodies[fixture.body]
+    box = inflated(bounds(geometry_of(s, fixture), pose_of(body)), _speculative_margin(s))
+    return stretched(box, lookahead(body)) if looks_ahead(s, body, inverse_mass) else box
+
+
+@inner
 def _replace_boxes(s: State, body: Body) -> bool:
     """Give a new box to each fixture that needs one. Returns whether any did."""
     replaced = False
@@ -77,7 +87,7 @@ def _replace_boxes(s: State, body: Body) -> bool:
     while row != NONE:
         fixture = s.fixtures[row]
         geometry = geometry_of(s, fixture)
-        needed = inflated(bounds(geometry, pose_of(body)), _speculative_margin(s))
+        needed = needed_box(s, row, s.greatest_inverse_mass)
         if body.fast and s.settings.ccd == CCD_SPECULATIVE:
             # Cover the whole of the next step, and look again after it.
             swing = min(abs(body.spin) * dt, _LONGEST_CHORD) * fixture.max_extent

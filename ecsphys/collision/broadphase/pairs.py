@@ -100,7 +100,6 @@ def mix(s: State, contact: Contact) -> None:
     contact.detect_only |= a.tree != DYNAMIC and b.tree != DYNAMIC
     has_direction = dot(a.one_way, a.one_way) + dot(b.one_way, b.one_way) > 0.0
     contact.one_way = has_direction and not contact.sensor
-    contact.cache.radii[0], contact.cache.radii[1] = shape_a.radius, shape_b.radius
     contact.needs_mix = s.listener_masks.mixes
     s.needs_mix |= contact.needs_mix
     drop_overrides(contact)

@@ -24,7 +24,7 @@ normal is the better separating axis. Links are solid from both sides.
 from ecsphys.collision.convex.clipping import manifold_along
 from ecsphys.collision.convex.support_mapping import extent
 from ecsphys.collision.convex.types import SLOP, TINY, Manifold, Pose, add_point, clear, to_world
-from ecsphys.geometry.packed import Geometry
+from ecsphys.geometry.packed import CIRCLE, Geometry
 from ecsphys.jit import Vec, cross, dot, inner, left, select, unrotate
 
 # Two directions within 60 degrees of each other count as going the same way. Empirical.
@@ -46,9 +46,9 @@ def _push_along(
     gap = max(-overlap, 0.0)
     manifold_along(link, b, pose, face, margin, out)
     tangent = left(link.vertices[0].normal)
-    found = out.count
+    found, grazing = out.count, out.grazing
     clear(out, gap)
-    out.normal = face
+    out.normal, out.grazing = face, grazing
     for i in range(found):
         point = out.points[i]
         before = dot(link.vertices[0].point - point.point, tangent)
@@ -59,7 +59,9 @@ def _push_along(
             out.count += 1
     # A thin shape can pierce this link while its tip lies clear under the next.
     if out.count == 0 and overlap > 0.0 and _height(b, pose, link.centroid, face) < -SLOP:
-        add_point(out, touch, -overlap, 0)
+        # A push on a ball that missed its centre would spin it.
+        aside = dot(to_world(pose, b.centroid) - touch, tangent) * int(b.kind == CIRCLE)
+        add_point(out, touch + tangent * aside, -overlap, 0)
 
 
 @inner
@@ -77,9 +79,10 @@ def smooth(link: Geometry, b: Geometry, pose: Pose, margin: float, out: Manifold
         return  # A free end, or within the cone of a convex vertex.
     centre = to_world(pose, b.centroid) - vertex
     own_side = select(dot(centre, face) >= 0.0, face, -face)
+    # Where the chain runs on, the link's end is no corner to graze.
+    is_corner = dot(onward, outward) < _SAME_WAY_COSINE
     if upright and dot(normal, own_side) > 0.0:
-        # Where the chain runs on, the link's end is no corner to graze.
-        out.grazing = out.grazing and dot(onward, outward) < _SAME_WAY_COSINE
+        out.grazing = out.grazing and is_corner
         return
 
     # The normals of this link and the next, on the side where their vertex is convex.
@@ -94,3 +97,4 @@ def smooth(link: Geometry, b: Geometry, pose: Pose, margin: float, out: Manifold
         clear(out, max(out.points[0].separation, 0.0))
     else:
         _push_along(link, b, pose, side, margin, out)
+        out.grazing = out.grazing and is_corner

@@ -13,11 +13,11 @@ from typing import Annotated, Any
 
 from ecsphys.collision.broadphase.pairs import clear_impulses, drop_overrides
 from ecsphys.collision.narrowphase.classify import SLOWEST_MISS
+from ecsphys.collision.narrowphase.curvature import follow_separations
 from ecsphys.collision.narrowphase.recycling import (
     MOST_MOTION,
     can_keep,
     change_since,
-    update_separations,
 )
 from ecsphys.jit import (
     LANES,
@@ -135,7 +135,7 @@ def recycle(s: State, batch: Batch) -> None:
         moved, turn_a, turn_b = change_since(cache, a, b)
         slow = (min(a.motion, b.motion) >= 0.0) & (max(a.motion, b.motion) <= MOST_MOTION)
         kept = lane_bits(can_keep(cache, moved, turn_a, turn_b) & slow)
-        update_separations(manifold, cache, moved, turn_a, turn_b)
+        follow_separations(manifold, cache, moved, turn_a, turn_b)
         # A contact that is still close can stop being solvable only as a near miss, and is not
         # tested for that if it was pushed or hardly moves.
         pushed = gather_field(s.contacts, rows.contacts, "impulses").step_normal > 0.0

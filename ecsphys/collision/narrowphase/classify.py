@@ -18,7 +18,12 @@ where `extents` is how far A extends along the axis, plus how far B extends agai
 """
 
 from ecsphys.collision.convex import support
-from ecsphys.jit import Vec, dot, inner, left, length, rotate, unrotate
+from ecsphys.collision.convex.support_mapping import extent
+from ecsphys.collision.convex.types import Pose
+from ecsphys.collision.narrowphase.curvature import FLAT, curvature_radius
+from ecsphys.collision.poses import pose_of
+from ecsphys.geometry.packed import ARC, CIRCLE
+from ecsphys.jit import Vec, dot, inner, left, length, rotate, select, unrotate
 from ecsphys.storage.active import bucket_of
 from ecsphys.storage.bodies import AT_REST, NONE, Body, Fixture
 from ecsphys.storage.contacts import ActiveContact, Contact
@@ -62,6 +67,32 @@ def faces_the_right_way(s: State, first: int, second: int, normal: Vec) -> bool:
 
 
 @inner
+def comes_from_the_side(
+    s: State, platform: Fixture, visitor: Fixture, pose: Pose, point: Vec, outward: Vec
+) -> bool:
+    """Whether a visitor, at a pose, came to a one-way platform's corner from beside it.
+
+    A round shape meets a corner with a normal that leans up, wherever it came from. So go by its
+    bounding box, which hangs `below` the corner and reaches `beyond` it. Run backwards, the box of
+    one that came from above rises clear before it has backed out.
+    """
+    shape, base, body = geometry_of(s, platform), s.bodies[platform.body], s.bodies[visitor.body]
+    if dot(platform.one_way, platform.one_way) == 0.0 or shape.kind == CIRCLE or shape.kind == ARC:
+        return False
+    if curvature_radius(shape, unrotate(base.rotation, outward)) == FLAT:
+        return False
+    down = -rotate(base.rotation, platform.one_way)
+    inward = select(dot(left(down), outward) < 0.0, left(down), -left(down))
+    own, from_corner = geometry_of(s, visitor), pose.position - point
+    below = dot(from_corner, down) + extent(own, unrotate(pose.rotation, down)) + own.radius
+    beyond = dot(from_corner, inward) + extent(own, unrotate(pose.rotation, inward)) + own.radius
+    velocity = body.velocity - base.velocity - base.spin * left(point - base.center)
+    fall, advance = dot(velocity, down), dot(velocity, inward)
+    from_above = fall > SLOWEST_MISS and below * advance <= beyond * fall
+    return below > _PARTWAY_SLOPS * s.settings.slop and not from_above
+
+
+@inner
 def _passes_one_way(s: State, contact: Contact, a: Body, b: Body, gap: float) -> bool:
     """A body that is partway through carries on, whichever way the normal has come to point."""
     first, second = contact.fixtures[0], contact.fixtures[1]
@@ -69,6 +100,13 @@ def _passes_one_way(s: State, contact: Contact, a: Body, b: Body, gap: float) ->
         return True
     if contact.in_graph:
         return False
+    normal, fixture_a, fixture_b = contact.manifold.normal, s.fixtures[first], s.fixtures[second]
+    on_a = a.center + contact.manifold.anchor_a[0] - normal * (0.5 * gap)
+    on_b = b.center + contact.manifold.anchor_b[0] + normal * (0.5 * gap)
+    if comes_from_the_side(s, fixture_a, fixture_b, pose_of(b), on_a, normal):
+        return True
+    if comes_from_the_side(s, fixture_b, fixture_a, pose_of(a), on_b, -normal):
+        return True
     # It has landed if it was clear a step ago.
     speed = max(approach_speed(contact, a, b, 0), approach_speed(contact, a, b, contact.count - 1))
     fall = 0.0 if contact.passing_one_way else max(speed, 0.0) * s.settings.dt

@@ -2,10 +2,10 @@
 
 The motion bound. When the manifold was computed, B's centre was at `offset` from A's. Since then
 the offset has changed by `moved`, and the bodies have turned by `turn_a` and `turn_b`. Write R(t)
-for a rotation, and `swing(t, v) = R(-t) v - v` for how a vector changes as seen from a frame that
-turns by t. Seen from A, B's centre has moved by
+for a rotation, and `swing(t, v) = R(t) v - v` for how far it moves the tip of a vector. Seen from
+A, B's centre has moved by
 
-    drift = moved + swing(turn_a, offset + moved)
+    drift = moved + swing(-turn_a, offset + moved)
 
 and B has turned about it by `turn_b - turn_a`. So no point of B's core, all of which is within
 `max_extent` of the centre, has moved farther than
@@ -16,14 +16,8 @@ The manifold is kept while that is within `tolerance`. The same holds with A and
 `signed_extent` says which was chosen. For a pair with no points, the tolerance is the gap that must
 close before it could have any, so skipping such a pair loses nothing.
 
-The separations. The normal and the anchors keep their directions, and only the separations follow
-the bodies. A turn by t moves the point at r along the normal by `dot(swing(t, normal), r)`. It is
-the cores that turn, since a rolling ball's lowest point stays under its centre. So, with
-`lift_a = swing(turn_a, normal)` and likewise for B,
-
-    separation = cache.separation + dot(moved, normal)
-                 + dot(lift_b, anchor_b + radius_b * normal)
-                 - dot(lift_a, anchor_a - radius_a * normal)
+A kept manifold's normal and anchors stay as they were stored. Its separations follow the bodies by
+`curvature.py`, and the solver works out the present normal and anchors in the same way.
 
 Why poses wrap. These tests run in float32 lanes, and 10 km from the origin a float32 moves in steps
 of a millimetre. Only changes of pose matter, so each body keeps its centre and its angle modulo
@@ -33,22 +27,44 @@ what `MOST_MOTION` is for.
 """
 
 from ecsphys.collision.convex.types import Manifold
-from ecsphys.jit import Lanes, Vec, Wide, WideVec, dot, inner, rotate, round_lanes, select, unrotate
+from ecsphys.collision.narrowphase.curvature import FLAT, curvature_radius, swing, turn_to_next_face
+from ecsphys.geometry.packed import ARC, CIRCLE
+from ecsphys.jit import (
+    Lanes,
+    Vec,
+    Wide,
+    WideVec,
+    clamp,
+    dot,
+    inner,
+    rotate,
+    round_lanes,
+    select,
+    unrotate,
+)
 from ecsphys.storage.bodies import STATIC, Body, WrappedPose
-from ecsphys.storage.contacts import NO_POINT, Contact, RecycleCache, SolverManifold
-from ecsphys.storage.state import State
+from ecsphys.storage.contacts import NO_POINT, Contact, RecycleCache
+from ecsphys.storage.state import State, geometry_of
 
 MOST_TURN = 0.2
-"""About 11.5 degrees. Beyond it the fixed normal is too far from the true one."""
+"""About 11.5 degrees. Beyond it other features of the shapes may have come into play."""
 
 PERIOD = 8.0
 """Wrapped poses repeat at this many metres, or radians. A power of two divides exactly."""
 
 MOST_MOTION = PERIOD / 8
-"""The limit on a tolerance, and on a body's motion in a step after which its pairs are kept.
+"""The limit on a tolerance, and on a body's motion or turn in a step if its pairs are to be kept.
 
 A pair within its tolerance, whose two bodies each move this far, is still short of half a period.
 """
+
+CURVED_SHARE = 0.1
+"""Two curved surfaces may move by this share of their radii, unless they are whole circles. By then
+a corner may have given way to a flat side, and they overlap by 0.5% of the radii unseen."""
+
+ARC_SHARE = 0.05
+"""An elliptical arc may move by this share of its thickness. At four times as much, an ellipse
+rocks higher and higher. Empirical."""
 
 _NOT_ZERO = 1e-9  # the least size of a number whose sign carries a flag
 
@@ -68,6 +84,8 @@ def update_wrapped_pose(s: State, row: int, motion: float) -> None:
     center = body.center - s.origin
     wrapped.center = Vec(_wrapped(center.x), _wrapped(center.y))
     wrapped.angle = _wrapped(body.angle)
+    # A small body can turn by a whole period while its rim hardly moves.
+    motion = select(abs(body.angle - body.previous_angle) > MOST_MOTION, PERIOD, motion)
     wrapped.motion = select(body.fast, -max(motion, _NOT_ZERO), motion)
 
 
@@ -88,36 +106,12 @@ def change_since(
 
 
 @inner
-def _swing(angle: Wide, v: WideVec) -> WideVec:
-    """R(-angle) v - v, by the Taylor series of the cosine and sine of a small angle."""
-    square = angle * angle
-    cosine_less_one = square * (square * (1 / 24) - 0.5)
-    return unrotate(Vec(cosine_less_one, angle * (1.0 - square * (1 / 6))), v)
-
-
-@inner
 def can_keep(cache: Lanes[RecycleCache], moved: WideVec, turn_a: Wide, turn_b: Wide) -> bool:
     """Whether no point of one shape has moved, in the other's frame, beyond the tolerance."""
     room = cache.tolerance - abs((turn_b - turn_a) * cache.signed_extent)
-    drift = moved + _swing(select(cache.signed_extent < 0.0, turn_b, turn_a), cache.offset + moved)
+    drift = moved + swing(-select(cache.signed_extent < 0.0, turn_b, turn_a), cache.offset + moved)
     barely_turned = max(abs(turn_a), abs(turn_b)) <= MOST_TURN
     return barely_turned & (room > 0.0) & (dot(drift, drift) <= room * room)
-
-
-@inner
-def update_separations(
-    manifold: Lanes[SolverManifold],
-    cache: Lanes[RecycleCache],
-    moved: WideVec,
-    turn_a: Wide,
-    turn_b: Wide,
-) -> None:
-    """Make a recycled manifold's separations follow its bodies."""
-    lift_a, lift_b = _swing(turn_a, manifold.normal), _swing(turn_b, manifold.normal)
-    shared = dot(moved + lift_a * cache.radii[0] + lift_b * cache.radii[1], manifold.normal)
-    for k in range(2):
-        own = dot(lift_b, manifold.anchor_b[k]) - dot(lift_a, manifold.anchor_a[k])
-        manifold.separation[k] = cache.separation[k] + (shared + own)
 
 
 @inner
@@ -152,6 +146,41 @@ def _cache_poses(s: State, contact: Contact, a: Body, b: Body) -> None:
 
 
 @inner
+def _cache_curvature(s: State, contact: Contact, manifold: Manifold, b: Body) -> None:
+    """Note each surface's radius of curvature.
+
+    Where two flat sides lie together, the points ride on the smaller shape, as on its corners. But
+    sides that share less than the slop count as two corners, or a house of cards would fall.
+    """
+    shape_a = geometry_of(s, s.fixtures[contact.fixtures[0]])
+    shape_b = geometry_of(s, s.fixtures[contact.fixtures[1]])
+    from_a, from_b = manifold.normal, -unrotate(b.rotation, contact.manifold.normal)
+    radius_a, radius_b = curvature_radius(shape_a, from_a), curvature_radius(shape_b, from_b)
+    span = manifold.points[1].point - manifold.points[0].point
+    if manifold.count == 2 and dot(span, span) < s.settings.slop * s.settings.slop:
+        radius_a, radius_b = shape_a.radius, shape_b.radius
+    elif min(radius_a, radius_b) == FLAT:
+        radius_a = select(contact.frame == 0, FLAT, shape_a.radius)
+        radius_b = select(contact.frame == 0, shape_b.radius, FLAT)
+    cache, radii = contact.cache, radius_a + radius_b
+    if 0.0 < radii < FLAT and max(shape_a.kind, shape_b.kind) != CIRCLE:
+        cache.tolerance = min(cache.tolerance, CURVED_SHARE * radii)
+    # A many-sided shape soon rolls on to a corner that the manifold lacks, and sinks in unseen.
+    turn = min(turn_to_next_face(shape_a, from_a), turn_to_next_face(shape_b, from_b))
+    if turn < 2.0 * MOST_TURN:
+        cache.tolerance = min(cache.tolerance, turn * abs(cache.signed_extent))
+    # An arc's curvature changes along it.
+    if shape_a.kind == ARC and radius_a < FLAT:
+        cache.tolerance = min(cache.tolerance, ARC_SHARE * shape_a.min_extent)
+    if shape_b.kind == ARC and radius_b < FLAT:
+        cache.tolerance = min(cache.tolerance, ARC_SHARE * shape_b.min_extent)
+    # The anchors are midway between the surfaces.
+    half_gap = 0.5 * manifold.points[0].separation
+    cache.radii[0] = select(radii > 0.0, clamp(radius_a + half_gap, _NOT_ZERO, FLAT), 0.0)
+    cache.radii[1] = select(radii > 0.0, clamp(radius_b + half_gap, _NOT_ZERO, FLAT), 0.0)
+
+
+@inner
 def store_manifold(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
     """Store a computed manifold, given in A's frame.
 
@@ -182,6 +211,7 @@ def store_manifold(s: State, contact: Contact, manifold: Manifold, margin: float
         cache.separation[index] = stored.separation[index]
     if manifold.count > 0:
         stored.normal = rotate(a.rotation, manifold.normal)
+        _cache_curvature(s, contact, manifold, b)
     if impulses.normal[0] + impulses.normal[1] == 0.0:
         impulses.tangent = impulses.rolling = 0.0
     contact.count = manifold.count

@@ -9,9 +9,11 @@ the list; `dynamics/graph.py` acts on the changes afterwards, in a fixed order.
 """
 
 from ecsphys.collision.broadphase.aabb import overlaps
+from ecsphys.collision.broadphase.fat_boxes import needed_box
 from ecsphys.collision.convex import collide, manifold_along, separation
 from ecsphys.collision.convex.manifolds import smooth_links
 from ecsphys.collision.convex.types import Manifold, Pose, relative_pose
+from ecsphys.collision.lookahead import lookahead, looks_ahead, outweighs
 from ecsphys.collision.narrowphase.batching import (
     BATCH,
     Batch,
@@ -105,7 +107,19 @@ def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
         speed += abs(a.spin) * s.fixtures[contact.fixtures[0]].max_extent
         speed += abs(b.spin) * s.fixtures[contact.fixtures[1]].max_extent
         margin += speed * s.settings.dt
+    elif looks_ahead(s, a, b.inverse_mass) or looks_ahead(s, b, a.inverse_mass):
+        margin += _lookahead_margin(s, contact, a, b)
     return margin
+
+
+@inner
+def _lookahead_margin(s: State, contact: Contact, a: Body, b: Body) -> float:
+    """The heavier body's travel, if the lighter one lies in its way."""
+    box_a = needed_box(s, contact.fixtures[0], b.inverse_mass)
+    box_b = needed_box(s, contact.fixtures[1], a.inverse_mass)
+    if contact.sensor or not overlaps(box_a, box_b):
+        return 0.0
+    return length(lookahead(a if a.inverse_mass < b.inverse_mass else b))
 
 
 @inner
@@ -127,10 +141,13 @@ def _tie_break(s: State, contact: Contact) -> Vec:
 @inner
 def _store(s: State, contact: Contact, manifold: Manifold, margin: float) -> None:
     """Store a manifold, and note a deep overlap of two dynamic bodies that no motion explains."""
+    a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
     is_new = contact.count == 0
+    if manifold.count == 0 and (outweighs(s, a, b.inverse_mass) or outweighs(s, b, a.inverse_mass)):
+        # Its margin may grow as fast as its gap closes, so it is looked at again halfway.
+        manifold.gap = 0.5 * (manifold.gap + margin)
     store_manifold(s, contact, manifold, margin)
     if is_new and manifold.count > 0:
-        a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
         depth = -min(contact.manifold.separation[0], contact.manifold.separation[1])
         deep = depth > _DEEP_SHARE * min(a.min_extent, b.min_extent)
         deep = deep and min(a.island, b.island) != NONE

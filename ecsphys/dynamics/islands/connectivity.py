@@ -6,7 +6,7 @@ bodies form a ring, through `island_next` and `island_previous`.
 
 Islands last from step to step, like Erin Catto's persistent islands in Box2D. A new edge merges two
 at once. A lost edge only sets `needs_split`, since an island that is too large does no harm until
-part of it could sleep. Only then does a breadth-first search find its pieces.
+part of it could sleep, or be rigid. Only then does a breadth-first search find its pieces.
 """
 
 from ecsphys.jit import inner
@@ -34,6 +34,7 @@ def create_island(s: State, row: int) -> int:
     island, body = s.islands[index], s.bodies[row]
     island.first, island.size = row, 1
     island.needs_split, island.scratch_count, island.next_split = False, 0, 0
+    island.rigid_steps = island.strained_steps = 0
     body.island, body.island_next, body.island_previous = index, row, row
     return index
 
@@ -84,7 +85,10 @@ def merge_islands(s: State, first: int, second: int) -> None:
         following = s.bodies[row].island_next
         _add_to_island(s, first, row)
         row = following
-    s.islands[first].needs_split |= s.islands[second].needs_split
+    kept, lost = s.islands[first], s.islands[second]
+    kept.needs_split |= lost.needs_split
+    kept.rigid_steps = max(kept.rigid_steps, lost.rigid_steps)
+    kept.strained_steps = max(kept.strained_steps, lost.strained_steps)
     _free_island(s, second)
 
 
@@ -93,8 +97,9 @@ def split_island(s: State, index: int) -> None:
     """Replace an island by its connected pieces. Each piece's ring is its own search queue."""
     members = s.index_buffer
     members.count = 0
-    row = s.islands[index].first
-    for _ in range(s.islands[index].size):
+    whole = s.islands[index]
+    row, rigid_steps, strained_steps = whole.first, whole.rigid_steps, whole.strained_steps
+    for _ in range(whole.size):
         members.append(row)
         s.bodies[row].island = UNVISITED
         row = s.bodies[row].island_next
@@ -105,6 +110,7 @@ def split_island(s: State, index: int) -> None:
             continue
         piece = create_island(s, seed)
         s.islands[piece].next_split = s.step + STEPS_BETWEEN_SPLITS
+        s.islands[piece].rigid_steps, s.islands[piece].strained_steps = rigid_steps, strained_steps
         while True:
             edge = s.bodies[row].first_edge[CONTACTS]
             while edge != NONE:

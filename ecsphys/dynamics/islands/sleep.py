@@ -2,7 +2,8 @@
 
 A body is `ready_to_sleep` when it has stayed below `sleep_speed` for `sleep_time`, which
 `finalize_body` judges. It cannot sleep alone, since its neighbours' impulses hold it where it is.
-So each island counts its ready bodies, and sleeps when that count is its size.
+So each island counts its ready bodies, and sleeps when that count is its size, unless a conveyor
+belt is carrying one of them.
 
 An island that `needs_split` is split instead: at once if all of it is ready, and from `next_split`
 on if only part is. Its pieces can sleep from the next step.
@@ -12,8 +13,13 @@ from ecsphys.collision.broadphase.fat_boxes import fit_boxes
 from ecsphys.dynamics.islands.awake import remove_awake, wake_and_reset_timer
 from ecsphys.dynamics.islands.connectivity import split_island
 from ecsphys.jit import Vec, inner, kernel
-from ecsphys.storage.bodies import AT_REST, FIRST_AWAKE, NONE
+from ecsphys.storage.bodies import AT_REST, CONTACTS, FIRST_AWAKE, NONE
+from ecsphys.storage.contacts import Contact
+from ecsphys.storage.edges import next_edge
 from ecsphys.storage.state import State
+
+SLIPPING_SHARE = 0.99
+"""Friction at this share of its limit is slipping, whatever float32 has made of the sums."""
 
 
 @inner
@@ -28,6 +34,29 @@ def _put_to_sleep(s: State, index: int) -> None:
             fit_boxes(s, body)
         remove_awake(s, row)
         row = body.island_next
+
+
+@inner
+def _is_carried(contact: Contact) -> bool:
+    """Whether a contact is a running belt that grips. One that slips is moving nothing."""
+    manifold, impulses = contact.manifold, contact.impulses
+    grip = SLIPPING_SHARE * manifold.friction * impulses.step_normal
+    return manifold.tangent_speed != 0.0 and abs(impulses.step_tangent) < grip
+
+
+@inner
+def _rides_a_belt(s: State, index: int) -> bool:
+    """Whether a belt, however slow, carries a body of an island. That body's wait begins again."""
+    row = s.islands[index].first
+    for _ in range(s.islands[index].size):
+        edge = s.bodies[row].first_edge[CONTACTS]
+        while edge != NONE:
+            if _is_carried(s.contacts[edge >> 1]):
+                wake_and_reset_timer(s, row)
+                return True
+            edge = next_edge(s.contacts, edge)
+        row = s.bodies[row].island_next
+    return False
 
 
 @kernel
@@ -50,7 +79,7 @@ def sleep_islands(s: State) -> None:
         island.scratch_count = 0
         if island.needs_split and (ready or s.step >= island.next_split):
             split_island(s, index)
-        elif ready:
+        elif ready and not _rides_a_belt(s, index):
             _put_to_sleep(s, index)
 
 

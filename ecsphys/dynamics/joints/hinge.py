@@ -39,13 +39,17 @@ from ecsphys.storage.workspace import JointBlock
 
 
 @inner
-def update_hinge_jacobian(block: JointBlock) -> None:
+def update_hinge_jacobian(block: JointBlock, decoupled: bool) -> None:
     """Update the point constraint's effective mass, and the angular row if it is in use."""
-    linear, inverse_determinant = invert_point_mass(block)
-    if parts_of(block, ANGULAR) == 0:
-        return
     bodies, row, a, b = block.bodies, block.rows[ANGULAR], block.now.arm_a, block.now.arm_b
-    update_angular_jacobian(row, bodies, block.now.angle, wide(1.0))
+    in_use = parts_of(block, ANGULAR) != 0
+    if in_use:
+        update_angular_jacobian(row, bodies, block.now.angle, wide(1.0))
+    if not decoupled:
+        return
+    linear, inverse_determinant = invert_point_mass(block)
+    if not in_use:
+        return
     weighted_a, weighted_b = a * bodies.inverse_inertia_a, b * bodies.inverse_inertia_b
     # The adjugate of K, times the anchors' velocity.
     numerator = left(weighted_a + weighted_b) * linear + (b - a) * cross(weighted_a, weighted_b)

@@ -15,7 +15,7 @@ to that `start` what the bodies have done since, to give the pose `now`:
 from ecsphys.dynamics.joints.distance import update_distance_jacobian
 from ecsphys.dynamics.joints.gear import advance_ratchet, update_gear_jacobian
 from ecsphys.dynamics.joints.hinge import update_hinge_jacobian
-from ecsphys.dynamics.joints.prismatic import update_prismatic_jacobian
+from ecsphys.dynamics.joints.prismatic import decouple_prismatic
 from ecsphys.dynamics.joints.pulley import update_pulley_jacobian
 from ecsphys.dynamics.joints.wheel import update_wheel_jacobian
 from ecsphys.jit import (
@@ -30,7 +30,7 @@ from ecsphys.jit import (
     round_lanes,
     select,
 )
-from ecsphys.storage.joints import DISTANCE, GEAR, HINGE, PIN, PRISMATIC, PULLEY, WHEEL, Joint
+from ecsphys.storage.joints import DISTANCE, GEAR, HINGE, PIN, PRISMATIC, PULLEY, Joint
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import JointBlock, Workspace
 
@@ -91,8 +91,11 @@ def rotation_delta(turn: Wide) -> WideVec:
 
 
 @inner
-def update_jacobians(work: Workspace, block: JointBlock) -> None:
-    """Bring a block's pose, Jacobians and effective masses up to date with its bodies' motion."""
+def update_jacobians(work: Workspace, block: JointBlock, decoupled: bool) -> None:
+    """Bring a block's pose, Jacobians and effective masses up to date with its bodies' motion.
+
+    Rows that are solved in turn are `decoupled` from their joint's locks; a rigid island's are not.
+    """
     start, now, kind = block.start, block.now, block.kind
     a = gather(work.delta_poses, block.bodies.read_a)
     b = gather(work.delta_poses, block.bodies.read_b)
@@ -102,7 +105,7 @@ def update_jacobians(work: Workspace, block: JointBlock) -> None:
     now.gap = start.gap + ((b.offset + swing_b) - (a.offset + swing_a))
     now.angle = start.angle + (b.turn - a.turn)
     if kind == HINGE or kind == PIN:
-        update_hinge_jacobian(block)
+        update_hinge_jacobian(block, decoupled)
     elif kind == DISTANCE:
         update_distance_jacobian(block)
     elif kind == GEAR:
@@ -113,7 +116,6 @@ def update_jacobians(work: Workspace, block: JointBlock) -> None:
         update_pulley_jacobian(block, span_a, span_b)
     else:
         axis = block.axes.first + rotate(delta_a, block.axes.first)
-        if kind == PRISMATIC:
-            update_prismatic_jacobian(block, axis)
-        elif kind == WHEEL:
-            update_wheel_jacobian(block, axis)
+        update_wheel_jacobian(block, axis)
+        if kind == PRISMATIC and decoupled:
+            decouple_prismatic(block)

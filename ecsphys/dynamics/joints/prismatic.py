@@ -9,15 +9,13 @@ solving the rows in turn does the work of a block solve.
 """
 
 from ecsphys.dynamics.joints.rows import decouple, parts_of
-from ecsphys.dynamics.joints.wheel import update_wheel_jacobian
-from ecsphys.jit import WideVec, inner
+from ecsphys.jit import inner
 from ecsphys.storage.joints import ANGULAR, AXIAL, PERPENDICULAR
 from ecsphys.storage.workspace import JointBlock
 
 
 @inner
-def update_prismatic_jacobian(block: JointBlock, axis: WideVec) -> None:
-    update_wheel_jacobian(block, axis)
+def decouple_prismatic(block: JointBlock) -> None:
     rows = block.rows
     decouple(rows[PERPENDICULAR], block.bodies, rows[ANGULAR])
     if parts_of(block, AXIAL) != 0:

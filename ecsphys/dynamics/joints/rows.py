@@ -241,7 +241,7 @@ def impulse_of(impulses: Lanes[RowImpulses]) -> Wide:
 
 
 @inner
-def _motor_speed(row: ConstraintRow, settings: Lanes[RowSettings], h: float) -> Wide:
+def motor_speed_of(row: ConstraintRow, settings: Lanes[RowSettings], h: float) -> Wide:
     """A motor eases into a limit, since one of unlimited strength would force its way through."""
     rate = MOTOR_EASING / h
     low, high = (settings.low - row.position) * rate, (settings.high - row.position) * rate
@@ -252,7 +252,7 @@ def _motor_speed(row: ConstraintRow, settings: Lanes[RowSettings], h: float) -> 
 def running_motors(block: JointBlock, k: int, h: float) -> int:
     """A bit for each lane whose motor is turning freely, however slowly."""
     row, settings = block.rows[k], block.settings.rows[k]
-    free = (_motor_speed(row, settings, h) == settings.motor_speed) & (row.effective_mass > 0.0)
+    free = (motor_speed_of(row, settings, h) == settings.motor_speed) & (row.effective_mass > 0.0)
     below_strength = abs(block.impulses.rows[k].motor) < settings.motor_strength * h
     return lane_bits(free & below_strength & (settings.motor_speed != 0.0))
 
@@ -291,7 +291,7 @@ def solve_row(
         change += total - impulses.spring
         impulses.spring = total
     if parts & MOTOR != 0:
-        wanted = row.effective_mass * _motor_speed(row, settings, h)
+        wanted = row.effective_mass * motor_speed_of(row, settings, h)
         total = impulses.motor + wanted - (momentum + change)
         total = clamp(total, -h * settings.motor_strength, h * settings.motor_strength)
         total = select(row.effective_mass > 0.0, total, 0.0)

@@ -124,7 +124,7 @@ def prepare_joints(s: State, begin: int, end: int) -> None:
         if block.parts & SOFT_POINT != 0:
             block.now.arm_a, block.now.arm_b = block.start.arm_a, block.start.arm_b
             prepare_soft_point(work, block, gather_field(s.joints, block.joints, "point"))
-        update_jacobians(work, block)
+        update_jacobians(work, block, True)
         _set_point_impulse(block.warm_start_correction, block, block.point.impulse)
         if block.parts & ALL_ROWS != 0:
             block.settings = gather_field(s.joints, block.joints, "settings")
@@ -176,7 +176,7 @@ def relax_joints(s: State, begin: int, end: int) -> None:
         correction.angular_a = correction.angular_b = 0.0
         if has_rows:
             _add_row_impulses(correction, block, -1.0)
-        update_jacobians(work, block)
+        update_jacobians(work, block, True)
         if has_rows:
             _add_row_impulses(correction, block, 1.0)
         correction.angular_a += cross(now.arm_a - old_arm_a, block.point.impulse)
@@ -224,6 +224,9 @@ def find_broken_joints(s: State) -> None:
                 running |= running_motors(block, k, work.h)
         for lane in range(block.count):
             joint = s.joints[block.joints[lane]]
+            island = max(s.bodies[joint.bodies[0]].island, s.bodies[joint.bodies[1]].island)
+            if index < work.soft_joint_blocks and s.islands[island].rigid_steps > 0:
+                continue  # A rigid island's joint comes again, in a later block.
             if running >> lane & 1 != 0:
                 wake_and_reset_timer(s, joint.bodies[0])
                 wake_and_reset_timer(s, joint.bodies[1])

@@ -1,7 +1,7 @@
 """The contact constraint, eight at a time, after Erin Catto's soft step.
 
-Non-penetration. The normal points from a to b. It and the anchors are fixed for the step, so a
-point's Jacobian is constant and its separation is linear in the bodies' motion:
+Non-penetration. The normal points from a to b. It and the anchors are fixed for the step (see
+`lever_arms.py`), so a point's Jacobian is constant and its separation is linear in the motion:
 
     jacobian_a = cross(anchor_a, normal), and likewise for b
     J = [-normal, -jacobian_a, normal, jacobian_b]
@@ -50,6 +50,8 @@ from ecsphys.dynamics.solver.constraint_bodies import (
     scatter_velocities,
     set_lane,
 )
+from ecsphys.dynamics.solver.lever_arms import lead_manifolds
+from ecsphys.dynamics.solver.wedges import free_wedged
 from ecsphys.jit import (
     LANES,
     Lanes,
@@ -70,7 +72,7 @@ from ecsphys.jit import (
     select,
     wide,
 )
-from ecsphys.storage.contacts import NO_POINT, Impulses
+from ecsphys.storage.contacts import ABSENT, NO_POINT, Impulses
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import (
     ConstraintBodies,
@@ -79,9 +81,6 @@ from ecsphys.storage.workspace import (
     OptionalRows,
     Workspace,
 )
-
-ABSENT = 0.5 * NO_POINT
-"""A separation above this is `NO_POINT`, however float32 has rounded it."""
 
 MIN_DETERMINANT = 1e-3
 """Below this, two points are so nearly one constraint that rounding would spoil `guess`. The sweep
@@ -175,9 +174,11 @@ def prepare_contacts(s: State, begin: int, end: int) -> None:
         gather_masses(work, bodies, velocities)
         manifold = gather_field(s.contacts, block.contacts, "manifold")
         impulses = gather_field(s.contacts, block.contacts, "impulses")
+        lead_manifolds(s, block, velocities, manifold, impulses.step_normal)
         anchor_a, anchor_b = manifold.anchor_a, manifold.anchor_b
         block.normal, block.friction = manifold.normal, manifold.friction
         block.stiff = select(min(bodies.inverse_mass_a, bodies.inverse_mass_b) == 0.0, 1.0, 0.0)
+        free_wedged(s, block, velocities, manifold)
         block.step_impulse = block.step_tangent_impulse = 0.0
 
         approach = wide(-NO_POINT)

@@ -18,6 +18,7 @@ The lanes are float32, and hold only the `offset` and `turn` since the step bega
 float64, and move once, in `finalize_body`. So precision does not fall away from the origin.
 """
 
+from ecsphys.collision.lookahead import looks_ahead
 from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
 from ecsphys.jit import (
     LANES,
@@ -39,7 +40,7 @@ from ecsphys.jit import (
 )
 from ecsphys.storage.bodies import FIRST_AWAKE, NONE, Awake, Body
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import DeltaPose, Velocity
+from ecsphys.storage.workspace import Acceleration, DeltaPose, Velocity
 
 PREFETCH_BODIES = 6
 """How far ahead bodies are fetched into the cache."""
@@ -126,19 +127,29 @@ def gather_bodies(s: State, begin: int, end: int) -> None:
 
 
 @inner
+def accelerated(
+    s: State, linear: Vec, spin: float, by: Acceleration, linear_damping: float, spin_damping: float
+) -> tuple[Vec, float]:
+    """The free velocity and spin, within the speed limits: of one body, or of eight."""
+    h = s.work.h
+    linear = linear / (1.0 + h * linear_damping) + h * by.linear
+    spin = spin / (1.0 + h * spin_damping) + h * by.spin
+    linear *= min(s.settings.max_speed / sqrt(dot(linear, linear)), 1.0)
+    return linear, clamp(spin, -s.settings.max_spin, s.settings.max_spin)
+
+
+@inner
 def integrate_velocities(s: State, begin: int, end: int) -> None:
     """Apply forces, damping and the speed limits, and warm start every sub-step but the first."""
     work = s.work
-    h = work.h
     for index in range(begin, end):
         block = work.body_blocks[index]
         damping = view(_Damping, block)
         velocity = gather(work.velocities, block.indices)
         acceleration = gather(work.accelerations, block.indices)
-        linear = velocity.linear / (1.0 + h * damping.linear) + h * acceleration.linear
-        spin = velocity.spin / (1.0 + h * damping.angular) + h * acceleration.spin
-        linear *= min(s.settings.max_speed / sqrt(dot(linear, linear)), 1.0)
-        spin = clamp(spin, -s.settings.max_spin, s.settings.max_spin)
+        linear, spin = accelerated(
+            s, velocity.linear, velocity.spin, acceleration, damping.linear, damping.angular
+        )
         if work.substep == 0:
             velocity.linear, velocity.spin = linear, spin
         else:
@@ -185,7 +196,9 @@ def finalize_body(s: State, entry: Awake, body: Body, offset: Vec, turn: float) 
     entry.fast = body.fast = is_fast(body, motion)
     update_wrapped_pose(s, entry.body, motion)
     body.fat_box_clearance -= motion
-    entry.left_fat_box |= body.fat_box_clearance < 0.0
+    entry.left_fat_box |= (body.fat_box_clearance < 0.0) | looks_ahead(
+        s, body, s.greatest_inverse_mass
+    )
 
 
 @inner

@@ -10,6 +10,7 @@ sub-steps of length `h`, which share its manifolds and iterate only twice each:
         solve                  with a soft bias, which works off position errors
         integrate positions
         relax                  solve with no bias, to take back the speed that it added
+    solve again any island that this has left strained (`dynamics/rigid`)
     store the impulses and the bodies
 
 Only the first sub-step warm starts by a pass over the constraints; `integration.py` has the rest.
@@ -23,6 +24,7 @@ threads, gives just what solving them in turn would. Contacts follow joints, and
 from ecsphys.dynamics.islands.awake import update_kinematic_activity
 from ecsphys.dynamics.joints import solve as joints
 from ecsphys.dynamics.joints.blocks import lay_out_joints
+from ecsphys.dynamics.rigid.choice import choose_rigid_islands
 from ecsphys.dynamics.solver import contacts, integration
 from ecsphys.dynamics.solver.blocks import lay_out_contacts
 from ecsphys.dynamics.solver.restitution import solve_restitution
@@ -44,6 +46,9 @@ STIFF_FACTOR = 2.0
 That frequency is also the most for a joint: above it, loaded chains blow up."""
 
 FIRST_AWAKE_BLOCK = FIRST_AWAKE // LANES
+
+# How a solve ends.
+NO_ROOM, DONE, STRAINED = range(3)
 
 # Tasks, each over a range of blocks.
 GATHER_BODIES, INTEGRATE_VELOCITIES, INTEGRATE_POSITIONS, STORE_BODIES = range(4)
@@ -116,16 +121,48 @@ def wake_for_solve(s: State) -> None:
     update_kinematic_activity(s)
 
 
+@inner
+def _keep_bounces(s: State) -> None:
+    """A rigid island starts over from here, so that its bounces are those of the soft step."""
+    work = s.work
+    for index in range(s.awake.count):
+        work.bounced[index] = work.velocities[index]
+    for index in range(work.contact_blocks.count):
+        block, optional = work.contact_blocks[index], work.optional_rows[index]
+        if block.bounces:
+            optional.impact_impulse = block.step_impulse
+            optional.impact_tangent_impulse = block.step_tangent_impulse
+
+
 @kernel
-def solve(s: State) -> bool:
-    """Take a step. Returns False, having moved nothing, if a table's count exceeds its room."""
+def finish(s: State) -> None:
+    """Store the results of a solve."""
+    work = s.work
+    _by_colour(s, STORE_JOINTS, work.joint_colours)
+    _run(s, STORE_JOINTS, work.soft_joint_blocks, work.joint_blocks.count)
+    _by_colour(s, STORE_CONTACTS, work.contact_colours)
+    _run(s, STORE_BODIES, 0, (s.awake.count + LANES - 1) // LANES)
+    joints.find_broken_joints(s)
+    s.boxes_stale = True
+    for index in range(FIRST_AWAKE, s.awake.count):
+        s.fast_count += int(s.awake[index].fast)
+
+
+@kernel
+def solve(s: State) -> int:
+    """Take a step, and return DONE. Nothing has moved yet if it returns anything else:
+
+    NO_ROOM   a table's count exceeds its room
+    STRAINED  `solve_rigid_islands` is to be called, and then `finish`
+    """
     work, settings = s.work, s.settings
     update_kinematic_activity(s)
     s.fast_count = 0
     if not (lay_out_contacts(s) and lay_out_joints(s)):
-        return False
+        return NO_ROOM
     if s.awake.count == FIRST_AWAKE:
-        return True
+        return DONE
+    work.soft_joint_blocks = work.joint_blocks.count
     work.h = settings.dt / settings.substeps
     contact_hertz = CONTACT_CYCLES / work.h
     stiff_hertz = STIFF_FACTOR * contact_hertz
@@ -142,6 +179,7 @@ def solve(s: State) -> bool:
     _by_colour(s, PREPARE_CONTACTS, work.contact_colours)
     if work.bounces:
         solve_restitution(s)
+        _keep_bounces(s)
     for substep in range(settings.substeps):
         work.substep = substep
         _run(s, INTEGRATE_VELOCITIES, FIRST_AWAKE_BLOCK, body_blocks)
@@ -153,11 +191,7 @@ def solve(s: State) -> bool:
         _run(s, INTEGRATE_POSITIONS, FIRST_AWAKE_BLOCK, body_blocks)
         _by_colour(s, RELAX_JOINTS, work.joint_colours)
         _relax_contacts(s, substep)
-    _by_colour(s, STORE_JOINTS, work.joint_colours)
-    _by_colour(s, STORE_CONTACTS, work.contact_colours)
-    _run(s, STORE_BODIES, 0, body_blocks)
-    joints.find_broken_joints(s)
-    s.boxes_stale = True
-    for index in range(FIRST_AWAKE, s.awake.count):
-        s.fast_count += int(s.awake[index].fast)
-    return True
+    if choose_rigid_islands(s):
+        return STRAINED
+    finish(s)
+    return DONE

@@ -40,6 +40,7 @@ from ecsphys.jit.rows import LANES
 
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 QUAD = ir.VectorType(F32, 4)
+_LANE_NUMBERS = ir.VectorType(I32, LANES)(list(range(LANES)))
 
 
 def _shuffle(builder: Any, a: Any, b: Any, order: list[int]) -> Any:
@@ -223,6 +224,32 @@ def _lowest_bit(bits: Any) -> Any:
 @define(operator.getitem, WideType, types.Integer)
 def _lane(lanes: Any, index: Any) -> Any:
     return types.float64, lambda c, b, called, v: b.fpext(b.extract_element(*v), ir.DoubleType())
+
+
+@define(primitives.lane_of, types.Type, types.Integer)
+def _lane_of(lanes: Any, lane: Any) -> Any:
+    def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        def one(half: Any) -> Any:
+            return builder.fpext(builder.extract_element(half, values[1]), ir.DoubleType())
+
+        if lanes == WIDE:
+            return one(values[0])
+        return pack(builder, VEC.llvm, [one(builder.extract_value(values[0], k)) for k in (0, 1)])
+
+    return {WIDE: types.float64, WIDE_VEC: VEC}[lanes], emit
+
+
+@define(primitives.with_lane, types.Type, types.Integer, types.Type)
+def _with_lane(lanes: Any, lane: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        index = builder.insert_element(_LANE_NUMBERS, builder.trunc(values[1], I32), I32(0))
+        here = builder.icmp_signed(
+            "==", _shuffle(builder, index, index, [0] * LANES), _LANE_NUMBERS
+        )
+        choose = _by_element(lambda _, old, new: builder.select(here, new, old), lanes, value)[1]
+        return choose(context, builder, called, values[::2])
+
+    return lanes, emit
 
 
 def _transpose(builder: Any, a: Any, b: Any, c: Any, d: Any) -> list[Any]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecsphys.checks import LARGEST
 from ecsphys.jit.rows import dtype_of
-from ecsphys.settings import CCD_MODES, Settings
+from ecsphys.settings import CCD_MODES, RIGID_MODES, Settings
 from ecsphys.storage.bodies import AT_REST, DYNAMIC, FIRST_AWAKE, KINEMATIC, NONE
 from ecsphys.storage.invariants.rules import (
     finite,
@@ -24,11 +24,13 @@ FARTHEST = 1e29
 
 def check_scalars(state: State) -> None:
     within(state.settings.ccd, 0, len(CCD_MODES) - 1, "the CCD mode")
+    within(state.settings.rigid, 0, len(RIGID_MODES) - 1, "the rigid mode")
     values = {name: getattr(state.settings, name) for name in StepSettings.FIELDS}
     values["ccd"] = CCD_MODES[state.settings.ccd]
+    values["rigid"] = RIGID_MODES[state.settings.rigid]
     Settings(**values)
     whole = np.frombuffer(state, dtype_of(State))  # type: ignore[call-overload]
-    for name in ("gravity", "bounds", "origin"):
+    for name in ("gravity", "bounds", "origin", "greatest_inverse_mass"):
         finite(whole[name], name, FARTHEST)
     for name in ("step", "detections"):
         within(whole[name], 0, 2**62, name)
@@ -93,6 +95,8 @@ def check_islands(state: State) -> None:
     require(state.island_count == live.sum(), "the count of islands is wrong")
     require(~islands["diverged"], "an island that blew up has been left so")
     require(islands["scratch_count"] == 0, "an island is being counted")
+    for name in ("rigid_steps", "strained_steps"):
+        within(islands[name], 0, 2**30, f"an island's {name}")
     free_list(state.free_island, islands["first"], ~live, "the free islands")
     following = bodies["island_next"]
     points_at(following[rows], member, "an island's ring")

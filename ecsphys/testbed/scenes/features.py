@@ -17,7 +17,7 @@ from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.geometry.shapes import Box, Capsule, Circle
 from ecsphys.geometry.vector import Vec2
-from ecsphys.settings import CCD_MODES
+from ecsphys.settings import CCD_MODES, CcdMode
 from ecsphys.testbed.scenes.characters import character, planet, top_down
 from ecsphys.testbed.scenes.kit import CHALK, by_name, every, fixed, label, loose, room
 from ecsphys.testbed.scenes.shapes import MAKERS
@@ -130,7 +130,7 @@ _CCD_CAPTIONS = {
 }
 
 
-def _shooting_range(mode: str) -> Callable[[Scene], None]:
+def _shooting_range(mode: CcdMode) -> Callable[[Scene], None]:
     def build(scene: Scene) -> None:
         world = scene.world
         world.gravity, world.settings.ccd = (0, 0), mode

@@ -82,7 +82,12 @@ STORED_AS = {
 }
 """For a field's dotted name, the last part of its stored name. What is nested in it follows."""
 
-ADDED_IN: dict[str, int] = {}
+ADDED_IN = {
+    "world.tuning.rigid": 2,
+    "world.greatest_inverse_mass": 2,
+    "islands.rigid_steps": 2,
+    "islands.strained_steps": 2,
+}
 """The version of the format that brought a column, if not the first. Older worlds get zeros."""
 
 REBUILT = frozenset({

@@ -19,13 +19,13 @@ from ecsphys.world.saving.columns import Columns
 from ecsphys.world.saving.decoding import number_type
 
 MAGIC = b"\x89ECSPHYS"
-VERSION = 1
+VERSION = 2
 MOST_JSON = 2**28
 MOST_BYTES = 2**30
 """The limit on a file, and on its contents once unpacked."""
 
 MIGRATIONS: dict[int, Callable[[dict[str, Any], Columns], None]] = {}
-"""For each old version, what edits its objects and columns into the next one's."""
+"""For each old version, what edits its objects and columns into the next one's, if need be."""
 
 # The magic, the version, and the sizes of the packed body, of its JSON and of its columns.
 _HEADER = struct.Struct("<8sIQQQ")
@@ -85,7 +85,8 @@ def read(path: Path) -> tuple[dict[str, Any], Columns, int]:
     document = json.loads(data[:text_size])
     objects, columns = document["objects"], _read_columns(document["columns"], data, text_size)
     for old in range(version, VERSION):
-        MIGRATIONS[old](objects, columns)
+        if migrate := MIGRATIONS.get(old):
+            migrate(objects, columns)
     return objects, columns, version
 
 

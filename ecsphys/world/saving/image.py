@@ -152,6 +152,9 @@ def _fill_tables(store: Store, image: Image) -> None:
     fill_columns(state, columns, image.version)
     # Each new contact starts as a copy of the first row, in which only zeros are ever stored.
     state.contacts.used["impulses"][:1] = 0
+    # A save of version 1 does not say.
+    lightest = state.bodies.used["inverse_mass"].max(initial=0.0)
+    state.greatest_inverse_mass = max(state.greatest_inverse_mass, float(lightest))
 
 
 def _fill_rows(store: Store, described: dict[str, Any]) -> None:

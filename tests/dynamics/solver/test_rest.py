@@ -13,8 +13,9 @@ def test_a_pit_of_balls_falls_asleep_at_any_number_of_sub_steps(substeps):
     assert seconds < 10
 
 
-@pytest.mark.parametrize("storeys", [3, 4, 5])
+@pytest.mark.parametrize(("storeys", "height"), [(3, 0.4), (4, 0.3), (5, 0.33), (5, 0.4), (5, 0.7)])
 @pytest.mark.parametrize("substeps", [4, 8])
-def test_a_house_of_cards_stands(substeps, storeys):
-    # The cards begin a few millimetres apart, and settle by about that much in each storey.
-    assert house_of_cards(EcsphysRig(Options(substeps=substeps)), storeys)()[0] < 12 * storeys
+def test_a_house_of_cards_stands(substeps, storeys, height):
+    # The cards begin about 3% of their height apart, and settle by that much in each storey.
+    (moved,) = house_of_cards(EcsphysRig(Options(substeps=substeps)), storeys, height)()
+    assert moved < 30 * height * storeys

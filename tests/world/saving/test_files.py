@@ -263,7 +263,7 @@ def test_a_full_disk_leaves_the_old_file(world, path, monkeypatch):
         (lambda data: data[:-1], "truncated"),
         (lambda data: data + b"\0", "damaged"),
         (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "checksum"),
-        (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "version 2.*Upgrade"),
+        (lambda data: data[:8] + struct.pack("<I", 99) + data[12:], "version 99.*Upgrade"),
         (lambda data: data[:28] + struct.pack("<Q", 2**40) + data[36:], "too large"),
     ],
 )
@@ -296,6 +296,6 @@ def test_an_old_version_is_migrated(world, path, monkeypatch):
         columns["world.gravity"] = 2 * columns["world.gravity"]
 
     world.save(path)
-    monkeypatch.setattr(file, "VERSION", 2)
-    monkeypatch.setitem(file.MIGRATIONS, 1, double_gravity)
+    monkeypatch.setitem(file.MIGRATIONS, file.VERSION, double_gravity)
+    monkeypatch.setattr(file, "VERSION", file.VERSION + 1)
     assert ep.World.load(path).gravity == (0, -19.6)
