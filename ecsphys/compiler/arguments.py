@@ -91,6 +91,8 @@ def _items(kind: Record, value: Any, name: str) -> Any:
 
 
 def _names(kind: Record, name: str) -> list[str]:
+    if kind.cls is tuple and kind.names:
+        return list(kind.names)  # an author's parameters, which a loop takes as one
     fields = [f"{name}.{field}" for field in kind.names]
     return fields or [f"{name}[{index}]" for index in range(len(kind.items))]
 

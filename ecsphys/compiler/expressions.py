@@ -200,7 +200,7 @@ class Expressions:
     def no_attribute(self, owner: Value, name: str) -> Refusal:
         kind, known = owner.kind, []
         if isinstance(kind, Record):
-            known = [*kind.names, *(each for each in vars(kind.cls) if self.method(owner, each))]
+            known = [*kind.names, *(each for each in dir(kind.cls) if self.method(owner, each))]
         public = {each for each in known if not each.startswith("_")}
         return Refusal(str(unknown_name(f"attribute of {name_of(kind)}", name, public)))
 

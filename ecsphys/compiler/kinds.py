@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast, get_args, get_origi
 
 from ecsphys.geometry.vector import Vec2
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 
 class Array(Protocol[T]):
@@ -21,7 +21,7 @@ class Array(Protocol[T]):
 
     def __len__(self) -> int: ...
     def __getitem__(self, index: Any, /) -> T: ...
-    def __setitem__(self, index: Any, value: T, /) -> None: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
 
 
 class Refusal(Exception):

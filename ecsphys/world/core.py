@@ -19,3 +19,8 @@ class WorldCore(SpellChecked, TakesTurns, turn="self._engine.turn"):
     def entity(self, id: int | np.integer[Any]) -> Entity:
         """The entity with an id, such as one that a plain esper call returned."""
         return self._engine.database.entity(id)
+
+
+def engine_of(world: WorldCore) -> Engine:
+    """For the packages above this one that work on the tables."""
+    return world._engine  # noqa: SLF001

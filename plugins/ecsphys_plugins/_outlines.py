@@ -1,4 +1,4 @@
-"""Convex outlines as lists of points: placing, cutting and measuring them."""
+"""Convex outlines as lists of points: cutting and measuring them."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,7 +8,6 @@ from typing import NamedTuple
 import ecsphys as ep
 
 Point = tuple[float, float]
-Pose = tuple[float, float, float]
 
 
 class Moments(NamedTuple):
@@ -27,11 +26,6 @@ def outline_of(shape: ep.ConvexShape) -> tuple[ep.Vec2, ...]:
     if scale < 1.0 + 1e-9:
         return points
     return tuple(centroid + (point - centroid) * scale for point in points)
-
-
-def placed(points: Sequence[Point], pose: Pose) -> list[Point]:
-    x, y, (c, s) = pose[0], pose[1], ep.Vec2(1.0, 0.0).rotated(pose[2])
-    return [(x + c * u - s * v, y + s * u + c * v) for u, v in points]
 
 
 def edges(points: Sequence[Point]) -> Iterator[tuple[Point, Point]]:

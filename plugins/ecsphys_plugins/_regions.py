@@ -9,10 +9,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 import ecsphys as ep
+from ecsphys.compiled import BodyEdit, wake
 from ecsphys.errors import InvalidValueError, unknown_name
-
-Inside = dict[ep.Entity, list[tuple[ep.Fixture, ep.Fixture | None]]]
-"""For each awake dynamic body, its solid fixtures, each with a sensor that it overlaps."""
 
 
 class Checked:
@@ -42,15 +40,14 @@ def watch(world: ep.World, kind: type[Region]) -> None:
     """Wake the bodies that a kind of region takes in or lets go of."""
 
     def stir(region: ep.Entity, other: ep.Entity, contact: ep.Contact) -> None:
-        if contact.sensor:
-            _wake(other)
+        if contact.sensor and is_dynamic(other):
+            other[ep.RigidBody].asleep = False
 
     def removed(entity: ep.Entity, region: Region) -> None:
         # A despawned sensor's bodies are woken by their ends.
         everywhere = region._last[:1] == (None,)
         if everywhere or (entity.alive and ep.Collider in entity):
-            for other in _fixtures(world, None if everywhere else entity):
-                _wake(other)
+            wake(world if everywhere else entity)
         region._last = ()
 
     world.on_begin(kind)(stir)
@@ -58,50 +55,30 @@ def watch(world: ep.World, kind: type[Region]) -> None:
     world.observe(kind, removed=removed)
 
 
-def bodies_inside(world: ep.World, entity: ep.Entity, region: Region) -> Inside:
-    """The bodies in an entity's sensors, or all if it has no `Collider`."""
+def reach_of(world: ep.World, entity: ep.Entity, region: Region) -> ep.World | ep.Entity:
+    """Where a region acts: in its entity's sensors, or everywhere if that has no `Collider`."""
     collider, transform = entity.get(ep.Collider), entity.get(ep.Transform)
     if collider and not any(fixture.sensor for fixture in collider.fixtures):
         raise InvalidValueError(
             f"The {type(region).__name__} on {entity!r} fills the sensors of its Collider, which"
             " has none. Give it a shape with sensor=True."
         )
-    inside = _fixtures(world, entity if collider else None)
+    where = entity if collider else world
     values = (getattr(region, name) for name in region.CHECKS)
     now = (collider and len(collider.fixtures), transform and transform.pose, *values)
     if now != region._last:
         region._last = now
-        for other in inside:
-            _wake(other)
-    return {other: pairs for other, pairs in inside.items() if not other[ep.RigidBody].asleep}
+        wake(where)
+    return where
 
 
-def apply_drag(body: ep.RigidBody, point: ep.Vec2, flow: ep.Vec2, drag: float, dt: float) -> None:
+def apply_drag(body: BodyEdit, point: ep.Vec2, flow: ep.Vec2, drag: float, dt: float) -> None:
     """Pull a point towards a flow's velocity, but never past it, however light the body."""
-    arm = point - body.world_center
+    arm = point - body.center
     mobility = 1 / body.mass + (arm.dot(arm) / body.inertia if body.inertia else 0.0)
-    force = (flow - body.velocity_at(point)) * min(drag, 1 / (mobility * dt))
-    body.apply_force(force, point, wake=False)
-
-
-def _fixtures(world: ep.World, region: ep.Entity | None) -> Inside:
-    inside: Inside = {}
-    if region is None:
-        for other, _ in world.query(ep.RigidBody):
-            fixtures = other[ep.Collider].fixtures if ep.Collider in other else ()
-            inside[other] = [(fixture, None) for fixture in fixtures if not fixture.sensor]
-    else:
-        for contact in world.contacts(region):
-            if contact.fixture_a.sensor and not contact.fixture_b.sensor:
-                inside.setdefault(contact.b, []).append((contact.fixture_b, contact.fixture_a))
-    return {other: pairs for other, pairs in inside.items() if is_dynamic(other)}
+    body.apply_force((flow - body.velocity_at(point)) * min(drag, 1 / (mobility * dt)), point)
 
 
 def is_dynamic(entity: ep.Entity) -> bool:
     body = entity.get(ep.RigidBody) if entity.alive and ep.Transform in entity else None
     return body is not None and body.kind == "dynamic" and body.enabled
-
-
-def _wake(entity: ep.Entity) -> None:
-    if is_dynamic(entity):
-        entity[ep.RigidBody].asleep = False

@@ -4,12 +4,13 @@ A field acts on the dynamic bodies that overlap the sensors of its entity's `Col
 them if the entity has no `Collider`.
 """
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 import ecsphys as ep
-from ecsphys_plugins._outlines import width_across
-from ecsphys_plugins._regions import Region, apply_drag, bodies_inside, vector, watch
+from ecsphys.compiled import BodyEdit, force_field
+from ecsphys_plugins._regions import Region, apply_drag, reach_of, vector, watch
 
 __all__ = ["Attractor", "UniformField", "Wind"]
 
@@ -51,8 +52,34 @@ class Attractor(Region):
     }
 
 
+@force_field
+def _blow(body: BodyEdit, velocity: ep.Vec2, drag: float, dt: float) -> None:
+    across = (velocity - body.velocity).perpendicular().normalized()
+    low, high = math.inf, -math.inf
+    for part in body.parts:
+        low = min(low, across.dot(part.support(-across) - body.center))
+        high = max(high, across.dot(part.support(across) - body.center))
+    apply_drag(body, body.center, velocity, drag * max(high - low, 0.0), dt)
+
+
+@force_field
+def _accelerate(body: BodyEdit, acceleration: ep.Vec2) -> None:
+    body.force = acceleration * body.mass
+
+
+@force_field
+def _attract(body: BodyEdit, attractor: Attractor, center: ep.Vec2, source: int) -> None:
+    if body.entity != source:
+        offset = center - body.center
+        distance = max(offset.length, attractor.core)
+        pull = attractor.strength * ep.maths.pow(distance, -attractor.falloff)
+        body.force = offset * (body.mass * pull / distance)
+
+
 @ep.hookimpl
 def plugin_added(world: ep.World) -> None:
+    for field in (_blow, _accelerate, _attract):
+        field.prepare()
     for kind in (Wind, UniformField, Attractor):
         watch(world, kind)
     world.add_system(force_fields)
@@ -60,24 +87,8 @@ def plugin_added(world: ep.World) -> None:
 
 def force_fields(world: ep.World, dt: float) -> None:
     for source, wind in world.query(Wind):
-        for entity, overlaps in bodies_inside(world, source, wind).items():
-            body, fixtures = entity[ep.RigidBody], [fixture for fixture, _ in overlaps]
-            width = width_across(
-                fixtures, entity[ep.Transform].angle, wind.velocity - body.velocity
-            )
-            apply_drag(body, body.world_center, wind.velocity, wind.drag * width, dt)
+        _blow.apply(reach_of(world, source, wind), ep.Vec2(*wind.velocity), wind.drag, dt)
     for source, uniform in world.query(UniformField):
-        for entity in bodies_inside(world, source, uniform):
-            body = entity[ep.RigidBody]
-            body.apply_force(uniform.acceleration * body.mass, wake=False)
-    for source, attractor, transform in world.query(Attractor, ep.Transform):
-        for entity in bodies_inside(world, source, attractor):
-            if entity is not source:
-                _attract(entity[ep.RigidBody], attractor, transform.position)
-
-
-def _attract(body: ep.RigidBody, attractor: Attractor, center: ep.Vec2) -> None:
-    offset = center - body.world_center
-    distance = max(offset.length, attractor.core)
-    pull = attractor.strength * ep.maths.pow(distance, -attractor.falloff)
-    body.apply_force(offset * (body.mass * pull / distance), wake=False)
+        _accelerate.apply(reach_of(world, source, uniform), ep.Vec2(*uniform.acceleration))
+    for source, attractor, place in world.query(Attractor, ep.Transform):
+        _attract.apply(reach_of(world, source, attractor), attractor, place.position, source)

@@ -1,6 +1,8 @@
 import math
+import random
 
 import pytest
+import shapely
 
 import ecsphys as ep
 from ecsphys_plugins.buoyancy import Water
@@ -79,3 +81,31 @@ def test_bad_water_is_refused_by_name():
     world.spawn(ep.Collider(ep.Box(1, 1)), Water())
     with pytest.raises(ep.EcsphysError, match="sensor=True"):
         world.step()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_lift_and_its_moment_are_those_of_the_overlap_that_shapely_finds(seed):
+    rng = random.Random(seed)
+    shapes = [ep.Box(3, 2), ep.Circle(1.4), ep.Capsule((-1, 0), (1, 0), 0.8), ep.Ellipse(3, 2)]
+    world = ep.World((0, -10), plugins=["buoyancy"])
+    pools = [rng.choice(shapes), ep.Box(2, 2, offset=(2.9, 0))]
+    place = ep.Transform((500, 0), rng.uniform(0, 6))
+    world.spawn(place, ep.Collider(*pools, sensor=True), Water(density=1e-6, drag=0))
+    parts = [rng.choice(shapes), ep.Box(1, 1, offset=(2.5, 0))]
+    at = (500 + rng.uniform(-1, 1), rng.uniform(-1, 1))
+    boat = drop(world, *parts, at=at, angle=rng.uniform(0, 6))
+    body = boat[ep.RigidBody]
+    world.gravity = (0, 0)
+    world.step()
+    world.gravity, center = (0, -10), body.world_center
+
+    def union(shapes, place):
+        rings = ([place.to_world(point) for point in each.outline(1e-5)] for each in shapes)
+        return shapely.union_all([shapely.Polygon(ring) for ring in rings])
+
+    wet = union(pools, place) & union(parts, boat[ep.Transform])
+    world.step()
+    assert body.last_force.y / 1e-5 == pytest.approx(wet.area, abs=0.01)
+    assert body.last_torque / 1e-5 == pytest.approx(
+        wet.area * (wet.centroid.x - center.x), abs=0.02
+    )

@@ -5,4 +5,5 @@ In reading order:
     connectivity.py  which bodies make an island: merging and splitting
     sleep.py         when an island sleeps
     awake.py         the list of awake bodies, and waking
+    visitors.py      waking what a force field holds
 """
