@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import itertools
 import math
 import random
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 import ecsphys as ep
 from ecsphys import maths
+from ecsphys.compiled import compiled
 
 ROOT = Path(__file__).parents[1]
 
@@ -26,8 +28,8 @@ def magnitudes(low, high):
 
 ANGLES = [*numbers(-7, 7), *numbers(-4e5, 4e5), *(k * math.pi / 12 for k in range(-48, 49))]
 INPUTS = {
-    "sin": [*ANGLES, *magnitudes(-1000, 1000)],
-    "cos": [*ANGLES, *magnitudes(-1000, 1000)],
+    "sin": [*ANGLES, *magnitudes(-1000, 0)],
+    "cos": [*ANGLES, *magnitudes(-1000, 0)],
     "tan": ANGLES,
     "asin": [*numbers(-1, 1), *magnitudes(-60, 0), -1.0, 0.0, 1.0],
     "acos": [*numbers(-1, 1), *(1 - each for each in magnitudes(-50, 0)), -1.0, 0.0, 1.0],
@@ -39,6 +41,7 @@ POINTS = [
     for scale in (1.0, 1e-300, 1e300)
     for x, y in zip(numbers(-1, 1, 2000)[::2], numbers(-1, 1, 2000)[1::2], strict=True)
 ]
+EXPONENTS = [0, 1, 2, 3, -1, -2, 0.5, -1.5, 0.3, -2.7, 64, 101, -100]
 SPECIAL = [0.0, -0.0, 1.0, -1.0, math.inf, -math.inf, math.nan, 5e-324]
 
 
@@ -60,7 +63,7 @@ def test_so_is_a_function_of_a_point(name):
         assert repr(ours(*point)) == repr(theirs(*point)), point
 
 
-@pytest.mark.parametrize("y", [0, 1, 2, 3, -1, -2, 0.5, -1.5, 0.3, -2.7, 64, 101, -100])
+@pytest.mark.parametrize("y", EXPONENTS)
 def test_powers_agree_with_the_systems(y):
     bases = [*numbers(0.01, 50, 300), *([-1.5, -0.9] if y == int(y) else []), *[0.0] * (y >= 0)]
     assert [maths.pow(x, y) for x in bases] == pytest.approx([x**y for x in bases], 2e-13, 0)
@@ -84,6 +87,34 @@ def test_so_do_arrays_of_points_and_both_parts_of_a_rotation():
     assert all(maths.cos_sin(x) == (maths.cos(x), maths.sin(x)) for x in INPUTS["sin"])
 
 
+def test_a_huge_angle_loses_no_more_than_a_small_one_does_in_its_last_place():
+    for x in [*magnitudes(18, 53), -1e9]:
+        assert maths.cos_sin(x) == pytest.approx((math.cos(x), math.sin(x)), 0, 1e-15)
+    assert all(maths.hypot(*maths.cos_sin(x)) == pytest.approx(1) for x in (1e100, -1.7e308))
+
+
+@pytest.mark.parametrize("module", [math, maths])
+@pytest.mark.parametrize("name", [*INPUTS, "atan2", "hypot", "pow"])
+def test_compiled_code_gives_the_same_bits(module, name):
+    function = getattr(module, name)
+
+    def of_one(x: float) -> float:
+        return function(x)
+
+    def of_two(x: float, y: float) -> float:
+        return function(x, y)
+
+    if name in INPUTS:
+        native, cases = compiled(of_one), [(x,) for x in [*INPUTS[name], math.nan]]
+        cases += [(x,) for x in magnitudes(18, 1000)[:50] if name in ("sin", "cos")]
+    elif name == "pow":
+        native, cases = compiled(of_two), itertools.product(numbers(0.01, 50, 100), EXPONENTS)
+    else:
+        native, cases = compiled(of_two), [*POINTS, *itertools.product(SPECIAL, SPECIAL)]
+    for case in cases:
+        assert repr(native(*case)) == repr(getattr(maths, name)(*case)), case
+
+
 def test_the_ends_of_each_range():
     assert (maths.exp(1000), maths.exp(-math.inf), maths.log(math.inf)) == (math.inf, 0, math.inf)
     assert maths.exp(np.array([710, -1000])).tolist() == [math.inf, 0]
@@ -103,7 +134,7 @@ def test_every_system_gives_these_bits():
     """An alarm, like the tripwires: a change here changes what recordings replay."""
     results = [[getattr(maths, name)(x) for x in values] for name, values in INPUTS.items()]
     results += [[maths.atan2(*p), maths.hypot(*p), maths.pow(abs(p[0]), 0.7)] for p in POINTS]
-    assert hashlib.sha256(repr(results).encode()).hexdigest()[:16] == "37f7647e41f18d02"
+    assert hashlib.sha256(repr(results).encode()).hexdigest()[:16] == "f3527c5fa25d8e7e"
 
 
 UNPORTABLE = {

@@ -70,6 +70,8 @@ class Calls(Expressions):
         keywords = {str(each.arg): self.value(each.value) for each in node.keywords}
         if not keywords and (result := self._built_in(callee, arguments)) is not None:
             return result
+        if is_ours(self.function):
+            callee = maths.PARTIAL_STAND_INS.get(callee, callee)
         callee = maths.STAND_INS.get(callee) or getattr(callee, "python", callee)
         if isinstance(callee, FunctionType):
             return self.inline(callee, *arguments, **keywords)

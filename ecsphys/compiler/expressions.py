@@ -33,6 +33,7 @@ from ecsphys.compiler.kinds import (
 )
 from ecsphys.compiler.source import is_ours
 from ecsphys.errors import unknown_name
+from ecsphys.maths.tables import Table
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -87,7 +88,7 @@ def value_of(it: Any) -> Value:
         return number(int(it) if isinstance(it, numbers.Integral) else float(it))
     if isinstance(it, tuple):
         return record([value_of(each) for each in it], type(it), getattr(it, "_fields", ()))
-    if it is None or isinstance(it, ModuleType) or callable(it):
+    if it is None or isinstance(it, ModuleType | Table) or callable(it):
         return Value(Known(it))
     raise Refusal(
         f"Compiled code cannot use this {type(it).__name__}. Outside itself it sees only numbers,"
@@ -218,6 +219,8 @@ class Expressions:
             return memory.get_element(b, owner, index)
         if isinstance(owner.kind, Memory):
             return memory.read(b, *memory.item_of(b, owner, index))
+        if isinstance(owner.kind, Known) and isinstance(owner.kind.it, Table):
+            return memory.row_of(b, tuple(owner.kind.it.rows()), index)
         if method := self.method(owner, "__getitem__"):
             return self.inline(method, owner, index)
         if not is_tuple(owner.kind):

@@ -1,6 +1,8 @@
 """Reading and writing arrays, and the engine's rows. Every index is checked."""
 
 import ctypes
+import zlib
+from functools import cache
 from typing import Any, get_args, get_origin
 
 from ecsphys.compiler.arithmetic import binary, compare, convert, truth
@@ -139,6 +141,23 @@ def item_of(b: Builder, run: Value, index: Value) -> tuple[Any, str]:
         item, length = layout._type_, number(layout._length_)
     place = checked_index(b, index, length, wraps=False)
     return item, b.offset(first, binary(b, "mul", place, number(ctypes.sizeof(item))).operand)
+
+
+def row_of(b: Builder, table: tuple[tuple[float, ...], ...], index: Value) -> Value:
+    """A row of a constant table, which the program then carries."""
+    name, declaration = _constant(table)
+    b.declarations[declaration] = None
+    place, width = checked_index(b, index, number(len(table)), wraps=False), len(table[0])
+    row = b.offset(name, binary(b, "mul", place, number(8 * width)).operand)
+    return record([read(b, ctypes.c_double, b.offset(row, 8 * each)) for each in range(width)])
+
+
+@cache
+def _constant(table: tuple[tuple[float, ...], ...]) -> tuple[str, str]:
+    items = [f"double {number(each).operand}" for row in table for each in row]
+    value = f"[{len(items)} x double] [{', '.join(items)}]"
+    name = f"@table{zlib.crc32(value.encode())}"
+    return name, f"{name} = private unnamed_addr constant {value}"
 
 
 def reinterpret(layout: type[rows.T], row: Any) -> rows.T:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
-from ecsphys import checks, maths
+from ecsphys import checks
+from ecsphys.maths import scalars
 
 VecLike: TypeAlias = Iterable[float]
 """Any two numbers: a tuple, a list, a numpy array, a pyglet vector or a `Vec2`."""
@@ -55,12 +56,12 @@ class Vec2(NamedTuple):
 
     @property
     def length(self) -> float:
-        return maths.hypot(self.x, self.y)
+        return scalars.hypot(self.x, self.y)
 
     @property
     def angle(self) -> float:
         """The direction in radians, anticlockwise from the x axis."""
-        return maths.atan2(self.y, self.x)
+        return scalars.atan2(self.y, self.x)
 
     def dot(self, other: VecLike) -> float:
         x, y = other
@@ -82,7 +83,7 @@ class Vec2(NamedTuple):
 
     def rotated(self, angle: float) -> Vec2:
         """This vector turned anticlockwise by an angle."""
-        cos, sin = maths.cos_sin(angle)
+        cos, sin = scalars.cos_sin(angle)
         return Vec2(cos * self.x - sin * self.y, sin * self.x + cos * self.y)
 
     def lerp(self, other: VecLike, fraction: float) -> Vec2:

@@ -65,7 +65,7 @@ def function_address(symbol: str) -> int:
 
 
 def address_in(library: ctypes.CDLL | None, symbol: str) -> int:
-    return ctypes.cast(getattr(library, symbol, None), ctypes.c_void_p).value or 0
+    return ctypes.cast(getattr(library, symbol, 0), ctypes.c_void_p).value or 0
 
 
 @cache
