@@ -14,6 +14,7 @@ Name = TypeVar("Name", bound=str)
 
 # The solver's lanes are float32, so the product of two inputs must stay under 3e38.
 LARGEST = 1e15
+_PLAIN = float, int
 
 
 def number(value: Any, name: str) -> float:
@@ -91,6 +92,8 @@ def pair(value: Any, name: str) -> tuple[float, float]:
         raise InvalidValueError(f"{name} must hold two numbers, not {brief(value)}.") from None
     if type(x) is float is type(y) and -LARGEST <= x <= LARGEST >= y >= -LARGEST:
         return x, y
+    if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= LARGEST >= abs(y):
+        return float(x), float(y)
     return number(x, name), number(y, name)
 
 
@@ -111,7 +114,7 @@ def array(value: Any, name: str, *shape: int) -> NDArray[np.float64]:
         raise InvalidValueError(f"{name} must have shape ({wanted}), not {given.shape}.")
     result = np.ascontiguousarray(given, dtype=np.float64)
     usable = np.abs(result) <= LARGEST
-    if not usable.all():
+    if np.count_nonzero(usable) < usable.size:
         row = int(np.argwhere(~usable)[0][0])
         raise InvalidValueError(
             f"{name} must be finite and within ±{LARGEST:g}, but row {row} is {result[row]}."

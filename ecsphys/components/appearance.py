@@ -88,9 +88,9 @@ class _Checked:
         APPEARANCE.add(cls)
 
     def __setattr__(self, field: str, value: Any) -> None:
-        check, name = self._known.get(field) or self._look_up(field)
+        check, name = self._known[field] if field in self._known else self._look_up(field)
         value, values = check(value, name), self.__dict__
-        if values.get(field, value) != value:
+        if field in values and values[field] != value:
             for log in _logs:
                 log[field][id(self)] = value
         values[field] = value

@@ -13,19 +13,21 @@ Rgba: TypeAlias = tuple[float, float, float, float]
 
 CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
 WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
-_PLAIN = float, int
 
 
 def rgba(value: Any, name: str = "color") -> Rgba:
     """Check a colour and return its four channels."""
     if type(value) is tuple and 3 <= (count := len(value)) <= 4:
         # Tweens and flickers assign thousands of these a frame, so the loop is written out.
-        r, g, b, a = value if count == 4 else (*value, 1.0)
+        whole = value if count == 4 else (*value, 1.0)
+        r, g, b, a = whole
         if (
-            type(r) in _PLAIN and 0.0 <= r <= 1.0 and type(g) in _PLAIN and 0.0 <= g <= 1.0
-            and type(b) in _PLAIN and 0.0 <= b <= 1.0 and type(a) in _PLAIN and 0.0 <= a <= 1.0
+            (type(r) is float or type(r) is int) and r >= 0.0 and r <= 1.0
+            and (type(g) is float or type(g) is int) and g >= 0.0 and g <= 1.0
+            and (type(b) is float or type(b) is int) and b >= 0.0 and b <= 1.0
+            and (type(a) is float or type(a) is int) and a >= 0.0 and a <= 1.0
         ):  # fmt: skip
-            return r, g, b, a
+            return whole
     if isinstance(value, str):
         parsed = _parse(value)
         if parsed is None:

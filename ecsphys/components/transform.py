@@ -19,6 +19,9 @@ read_vector = struct.Struct("2d").unpack_from
 read_number = struct.Struct("d").unpack_from
 _POSITION, _ANGLE = offset_of(Body, "position"), offset_of(Body, "angle")
 _read_pose = layout_of(Body, "angle", "position").unpack_from
+_read_motion = layout_of(
+    Body, "center", "angle", "previous_center", "previous_angle", "local_center"
+).unpack_from
 _new = tuple.__new__
 ZERO = 0.0
 """A default that is known by its identity, and so needs no check."""
@@ -116,10 +119,13 @@ class Transform(PhysicsComponent, brief=True):
             return self.pose
         if self._binding.hierarchy.adjusts_drawing(self._entity):
             return self._binding.hierarchy.drawn_pose(self._row, alpha)
-        body = self._binding.table.rows[self._row]
-        angle = body.previous_angle + (body.angle - body.previous_angle) * alpha
-        center = Vec2(*body.previous_center).lerp(body.center, alpha)
-        return _new(Pose, (*(center - Vec2(*body.local_center).rotated(angle)), angle))
+        last_x, last_y, last_angle, x, y, angle, across, up = _read_motion(
+            self._binding.table.buffer, self._row * BODY_SIZE
+        )
+        angle += (last_angle - angle) * alpha
+        if across or up:
+            across, up = Vec2(across, up).rotated(angle)
+        return _new(Pose, (x + (last_x - x) * alpha - across, y + (last_y - y) * alpha - up, angle))
 
     def _move(self, x: float, y: float, angle: float) -> None:
         if not (self._row >= 0 or self._editable()):

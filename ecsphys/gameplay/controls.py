@@ -164,8 +164,10 @@ class Controls:
         return False
 
     def _level(self, name: str) -> float:
-        values = self._board.values
-        return max([values.get(each, 0.0) for each in self._sources(name, self.keys(name))])
+        values, sources = self._board.values, self._sources(name, self.keys(name))
+        if values.keys().isdisjoint(sources):
+            return 0.0
+        return max([values.get(each, 0.0) for each in sources])
 
     def _went_down(self, name: str) -> bool:
         return not self._board.pressed.isdisjoint(self._sources(name, self.keys(name)))

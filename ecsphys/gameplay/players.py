@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ecsphys import checks
@@ -85,10 +86,7 @@ class Player(Controls):
         return tuple(Change(f"{self.number}:{name}", now.get(name, 0.0)) for name in moved)
 
     def _sources(self, name: str, keys: Keys) -> Keys:
-        if not self.joined:
-            return ("",)
-        on_devices = (f"{key}#{self.pad}" if key in GAMEPAD else key for key in keys)
-        return *on_devices, f"{self.number}:{name}"
+        return _sources(self.number, self.pad, name, keys) if self.joined else ("",)
 
     # An action's edges come from its level alone, so a peer that is sent levels sees the same.
 
@@ -172,8 +170,8 @@ class Seats:
         self.departures = tuple(p for p in self.players if p._was_joined and not p.joined)
         for player in self.players:
             player._was_joined, player._last_levels = player.joined, player._levels
-            levels = ((name, player._level(name)) for name in player._actions)
-            player._levels = {n: level for n, level in levels if level} if self.board.values else {}
+            names = player._actions if player.joined and self.board.values else ()
+            player._levels = {name: level for name in names if (level := player._level(name))}
 
     def disconnect(self, pad: int, but: Player | None = None) -> None:
         for player in self.players:
@@ -208,6 +206,11 @@ class Seats:
         if in_line:
             in_line[0].join(pad)
             in_line[0].device = "gamepad"
+
+
+@lru_cache(maxsize=1024)
+def _sources(player: int, pad: int | None, name: str, keys: Keys) -> Keys:
+    return *(f"{key}#{pad}" if key in GAMEPAD else key for key in keys), f"{player}:{name}"
 
 
 def _typed_keys(keys: Keys) -> Keys:

@@ -139,8 +139,8 @@ class Batcher:
         """This frame's draw calls. `heights` are those of the roots, if any layer needs them."""
         relative = view.relative(poses).take(self._pose_of, axis=0)
         if self._far is not None:
-            far, lag = self._far
-            relative[far, :2] = poses[self._pose_of[far], :2] - lag * (view.x, view.y)
+            far, members, lag = self._far
+            relative[far] = poses.take(members, axis=0) - lag * (view.x, view.y, 0.0)
         if (cuts := self._cuts.get(layout)) is None:
             cuts = self._cut(layout)
         calls = []
@@ -167,7 +167,9 @@ class Batcher:
         polygons = order[self._sorted[:, quads.COUNT] > 0].tolist() if self._outlines else []
         self._points = quads.gather_points(self._sorted, [self._outlines[i] for i in polygons])
         far = np.flatnonzero((keys[:, 3] != 1) | (keys[:, 4] != 1))
-        self._far = (far, keys[far, _PARALLAX]) if len(far) else None
+        lag = np.zeros((len(far), 3))
+        lag[:, :2] = keys[far, _PARALLAX]
+        self._far = (far, self._pose_of[far], lag) if len(far) else None
         self._cuts.clear()
         self._ties.clear()
 

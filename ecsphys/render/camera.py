@@ -229,8 +229,9 @@ class Camera:
 
     @property
     def _extent(self) -> Vec2:
-        size = self._viewport_size
-        return size * (self._height / self._zoom / size.y)
+        (left, bottom), (right, top) = self._viewport
+        scale = self._height / self._zoom / (top - bottom)
+        return Vec2((right - left) * scale, (top - bottom) * scale)
 
     @property
     def _covered(self) -> Vec2:
@@ -294,12 +295,15 @@ def shift_origin(camera: Camera, offset: Vec2) -> None:
 
 def view_at(camera: Camera, alpha: float) -> View:
     """The view to draw, `alpha` of the way through the last tick."""
-    # Unrelated frequencies look random and leave the game's generator alone.
-    jolt = Vec2(maths.sin(camera._time * 71), maths.sin(camera._time * 93 + 1)) * camera._shake
-    now = View(*(camera.position + jolt), *camera._extent, camera._angle)
+    x, y = camera.position
+    if shake := camera._shake:
+        # Unrelated frequencies look random and leave the game's generator alone.
+        x += maths.sin(camera._time * 71) * shake
+        y += maths.sin(camera._time * 93 + 1) * shake
+    now = View(x, y, *camera._extent, camera._angle)
     if camera._previous is None or alpha >= 1:
         return now
-    return View(*(a + (b - a) * alpha for a, b in zip(camera._previous, now, strict=True)))
+    return View(*[a + (b - a) * alpha for a, b in zip(camera._previous, now, strict=True)])
 
 
 _SETTINGS = (

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from functools import lru_cache
+from itertools import pairwise
 from numbers import Real
+from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ecsphys import checks
 from ecsphys.components.appearance import ALIGNMENTS, ANCHORS, Alignment, Anchor, extent
-from ecsphys.components.color import CLEAR, Color, faded, rgba
+from ecsphys.components.color import CLEAR, Color, Rgba, faded, rgba
 from ecsphys.errors import InvalidTypeError, InvalidValueError
 from ecsphys.geometry.base import PoseLike, Shape, read_pose
 from ecsphys.geometry.vector import Vec2, VecLike
@@ -29,6 +32,9 @@ if TYPE_CHECKING:
 LINE = 2 / 720
 TEXT = 28 / 720
 
+# Most pieces are one quad, whose bytes are made much sooner than an array would be.
+_ROW, _POSE = Struct(f"{quads.WIDTH}f"), Struct("3f")
+
 
 class Canvas:
     """Collects one frame's drawing, back to front.
@@ -42,10 +48,9 @@ class Canvas:
         self._view = view
         self._atlas = atlas
         self._typesetter = typesetter
-        self._rows: list[Floats] = []
-        self._poses: list[Row] = []
-        # For pieces whose rows each have a pose of their own, by the piece's number.
-        self._many_poses: dict[int, Doubles] = {}
+        self._rows: list[bytes] = []
+        self._poses: list[bytes] = []
+        """About the view's centre, one for each row."""
         self._outlines: list[Floats] = []
         # Each box that clips, and how many pieces had been added when it came into force.
         self._clips: list[tuple[int, Row | None]] = [(0, None)]
@@ -76,7 +81,10 @@ class Canvas:
         self, a: VecLike, b: VecLike, color: Color = "white", *, width: float | None = None
     ) -> None:
         """A line with round ends."""
-        self.lines([checks.pair(a, "a"), checks.pair(b, "b")], color, width=width)
+        (x, y), (last_x, last_y) = checks.pair(a, "a"), checks.pair(b, "b")
+        across, up = last_x - x, last_y - y
+        row = self._stroke(color, width, math.sqrt(across * across + up * up))
+        self._add(_ROW.pack(*row), x, y, math.atan2(up, across))
 
     def lines(self, points: Any, color: Color = "white", *, width: float | None = None) -> None:
         """A line through (n, 2) points."""
@@ -89,11 +97,7 @@ class Canvas:
         """Many separate lines at once, from two (n, 2) arrays."""
         starts = checks.array(starts, "starts", -1, 2)
         steps = checks.array(ends, "ends", len(starts), 2) - starts
-        radius = self._width(width) / 2
-        row = Paint(rgba(color), flags=quads.STROKE).row(
-            box_about((0, 0), radius, radius), 0, radius
-        )
-        rows = _copies(row, len(starts))
+        rows = _copies(self._stroke(color, width, 0.0), len(starts))
         rows[:, 2] += np.hypot(steps[:, 0], steps[:, 1])
         self._add_many(rows, starts, np.arctan2(steps[:, 1], steps[:, 0]))
 
@@ -108,8 +112,8 @@ class Canvas:
     ) -> None:
         """A disc, or a ring if `fill` is None."""
         radius = checks.non_negative(radius, "radius")
-        row = self._paint(fill, outline, width).row(box_about((0, 0), radius, radius), 0, radius)
-        self._add(quads.table([row]), checks.pair(center, "center"))
+        row = _rounded(-radius, radius, radius, radius, *self._colors(fill, outline, width))
+        self._add(row, *checks.pair(center, "center"))
 
     def circles(self, centers: Any, radii: Any, fill: Color = "white") -> None:
         """Many discs at once, from (n, 2) centres and one radius or n of them."""
@@ -137,8 +141,8 @@ class Canvas:
         across, up = abs(right - left), abs(top - bottom)
         radius = min(checks.non_negative(radius, "radius"), across / 2, up / 2)
         if across and up:
-            row = self._paint(fill, outline, width).row((0, 0, across, up), 0, radius)
-            self._add(quads.table([row]), (min(left, right), min(bottom, top)))
+            row = _rounded(0.0, across, up, radius, *self._colors(fill, outline, width))
+            self._add(row, min(left, right), min(bottom, top))
 
     def polygon(
         self,
@@ -153,7 +157,8 @@ class Canvas:
         if len(points) < 3:
             raise InvalidValueError(f"A polygon needs at least 3 points, not {len(points)}.")
         corners = (points - points[0]).astype(np.float32)
-        self._add(quads.table([polygon_row(corners, self._paint(fill, outline, width))]), points[0])
+        row = polygon_row(corners, self._paint(fill, outline, width))
+        self._add(_ROW.pack(*row), *points[0].tolist())
         self._outlines.append(corners)
 
     def shape(
@@ -170,7 +175,7 @@ class Canvas:
             raise InvalidTypeError(f"shape must be a shape such as ecsphys.Box, not {shape!r}.")
         x, y, angle = read_pose(pose, "pose")
         rows, corners = shape_rows(shape, self._paint(fill, outline, width), self._width(width))
-        self._add(quads.table(rows), (x, y), angle)
+        self._add_table(quads.table(rows), x, y, angle)
         if corners is not None:
             self._outlines.append(corners)
 
@@ -191,8 +196,8 @@ class Canvas:
         width, height = image_size(region, extent(size, "size"))
         color = faded(rgba(tint, "tint"), min(max(checks.number(opacity, "opacity"), 0), 1))
         box = box_about((0, 0), width / 2, height / 2)
-        rows = quads.table([quads.quad(Family.IMAGE, box, color, region=region)])
-        self._add(rows, checks.pair(center, "center"), checks.number(angle, "angle"))
+        row = _ROW.pack(*quads.quad(Family.IMAGE, box, color, region=region))
+        self._add(row, *checks.pair(center, "center"), checks.number(angle, "angle"))
 
     def text(
         self,
@@ -226,7 +231,7 @@ class Canvas:
             None if align is None else checks.choice(align, "align", ALIGNMENTS),
             checks.number(reveal, "reveal"),
         )
-        self._add(rows, checks.pair(position, "position"))
+        self._add_table(rows, *checks.pair(position, "position"))
         self._texts.append(str(text))
 
     def text_width(
@@ -235,15 +240,24 @@ class Canvas:
         """How wide `text` would draw."""
         return self._typesetter.width(str(text), self._text_size(size), font, bold)
 
-    def _add(self, rows: Floats, position: Iterable[float], angle: float = 0.0) -> None:
-        self._rows.append(rows)
-        self._poses.append((*position, angle))
+    def _add(self, row: bytes, x: float, y: float, angle: float = 0.0) -> None:
+        self._rows.append(row)
+        self._poses.append(_POSE.pack(x - self._view.x, y - self._view.y, angle))
+
+    def _add_table(self, rows: Floats, x: float, y: float, angle: float = 0.0) -> None:
+        self._rows.append(rows.tobytes())
+        self._poses.append(_POSE.pack(x - self._view.x, y - self._view.y, angle) * len(rows))
 
     def _add_many(self, rows: Floats, positions: Doubles, angles: Any = 0.0) -> None:
         poses = np.empty((len(rows), 3))
         poses[:, :2], poses[:, 2] = positions, angles
-        self._many_poses[len(self._rows)] = poses
-        self._add(rows, (0.0, 0.0))
+        self._rows.append(rows.tobytes())
+        self._poses.append(self._view.relative(poses).tobytes())
+
+    def _stroke(self, color: Color, width: float | None, length: float) -> Row:
+        radius = self._width(width) / 2
+        box = -radius, -radius, radius + length, radius
+        return Paint(rgba(color), flags=quads.STROKE).row(box, 0, radius)
 
     def _width(self, width: float | None) -> float:
         return LINE * self._view.height if width is None else checks.non_negative(width, "width")
@@ -252,26 +266,36 @@ class Canvas:
         return TEXT * self._view.height if size is None else checks.non_negative(size, "size")
 
     def _paint(self, fill: Color | None, outline: Color | None, width: float | None) -> Paint:
+        return Paint(*self._colors(fill, outline, width))
+
+    def _colors(
+        self, fill: Color | None, outline: Color | None, width: float | None
+    ) -> tuple[Rgba, Rgba, float]:
         inside = CLEAR if fill is None else rgba(fill, "fill")
         if outline is None:
-            return Paint(inside)
-        return Paint(inside, rgba(outline, "outline"), self._width(width))
+            return inside, CLEAR, 0.0
+        return inside, rgba(outline, "outline"), self._width(width)
+
+
+@lru_cache(maxsize=512)
+def _rounded(
+    low: float, right: float, top: float, radius: float, fill: Rgba, edge: Rgba, outline: float
+) -> bytes:
+    """A box or a disc. Most of a HUD's are the same in each frame."""
+    return _ROW.pack(*Paint(fill, edge, outline).row((low, low, right, top), 0, radius))
 
 
 def finish(canvas: Canvas, layer: float) -> tuple[list[DrawCall], list[str]]:
     """The draw calls of all that was drawn on a canvas, and the strings that they show."""
     if not canvas._rows:
         return [], []
-    counts = list(map(len, canvas._rows))
-    starts = [0, *accumulate(counts)]
-    absolute = np.repeat(np.array(canvas._poses), counts, axis=0)
-    for piece, many in canvas._many_poses.items():
-        absolute[starts[piece] : starts[piece + 1]] = many
-    rows, poses = np.concatenate(canvas._rows), canvas._view.relative(absolute)
+    rows = np.frombuffer(bytearray().join(canvas._rows), np.float32).reshape(-1, quads.WIDTH)
+    poses = np.frombuffer(bytearray().join(canvas._poses), np.float32).reshape(-1, 3)
     points = quads.gather_points(rows, canvas._outlines)
-    calls = []
+    calls, stop = [], 0
     for (first, clip), (last, _) in pairwise([*canvas._clips, (len(canvas._rows), None)]):
-        part, places = rows[starts[first] : starts[last]], poses[starts[first] : starts[last]]
+        start, stop = stop, stop + sum(map(len, canvas._rows[first:last])) // _ROW.size
+        part, places = rows[start:stop], poses[start:stop]
         calls += [
             DrawCall((layer, Rank.CANVAS), page, part[a:b], places[a:b], points, clip)
             for a, b, page in quads.spans(part)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -30,7 +31,7 @@ class _Picture(NamedTuple):
     table: Doubles
     time: float
     counts: list[int]
-    templates: quads.Floats
+    templates: list[quads.Row]
     poses: Doubles
     parts: list[tuple[float, quads.Span, quads.Floats]]
     """For each draw call: its layer, its span and its rows."""
@@ -56,26 +57,32 @@ class ParticleField:
         if self._muted:
             return
         count = min(count, MOST_PARTICLES)
-        life, speed, heading, place, reach, angle, spin = self._random.random((7, count))
-        new = np.empty((count, _WIDTH))
+        chances = self._random.random((7, count))
         color = rgba(kind.color)
-        new[:] = (
-            *(time, 0, kind.drag, 0, 0, kind.size),
-            kind.size if kind.end_size is None else kind.end_size,
+        # A steady emitter lets go of one at a time, for which floats are far quicker than arrays.
+        one = count == 1
+        life, speed, heading, place, reach, angle, spin = chances[:, 0].tolist() if one else chances
+        cos, sin = (math.cos, math.sin) if one else (np.cos, np.sin)
+        x, y = at + Vec2(*kind.offset).rotated(turn)
+        reach, place = reach**0.5 * kind.radius, place * math.tau
+        speed = kind.speed[0] + speed * (kind.speed[1] - kind.speed[0])
+        heading = kind.direction + turn + (heading - 0.5) * kind.spread
+        columns = (
+            *(time, kind.life[0] + life * (kind.life[1] - kind.life[0]), kind.drag),
+            *((angle * math.tau, (2 * spin - 1) * kind.spin) if kind.spin else (0, 0)),
+            *(kind.size, kind.size if kind.end_size is None else kind.end_size),
             *(kind.layer, quads.ADDITIVE * kind.additive),
             self._images.setdefault(kind.image, len(self._images)),
-            *(at + Vec2(*kind.offset).rotated(turn)),
-            *(0, 0, *kind.gravity, *color),
+            *(x + reach * cos(place), y + reach * sin(place)),
+            *(speed * cos(heading), speed * sin(heading), *kind.gravity, *color),
             *(faded(color, 0) if kind.end_color is None else rgba(kind.end_color)),
         )
-        new[:, _LIFE] = kind.life[0] + life * (kind.life[1] - kind.life[0])
-        if kind.spin:
-            new[:, _ANGLE], new[:, _SPIN] = angle * 2 * np.pi, (2 * spin - 1) * kind.spin
-        new[:, _START] += _polar(np.sqrt(reach) * kind.radius, place * 2 * np.pi)
-        new[:, _VELOCITY] = _polar(
-            kind.speed[0] + speed * (kind.speed[1] - kind.speed[0]),
-            kind.direction + turn + (heading - 0.5) * kind.spread,
-        )
+        new = np.empty((count, _WIDTH))
+        if one:
+            new[0] = columns
+        else:
+            for index, column in enumerate(columns):
+                new[:, index] = column
         self._new.append(new)
 
     def expire(self, time: float) -> None:
@@ -88,8 +95,8 @@ class ParticleField:
             self._new.clear()
         if len(self._table):
             alive = self._table[:, _BORN] + self._table[:, _LIFE] > time
-            if not alive.all():
-                self._table = self._table[alive]
+            if np.count_nonzero(alive) < len(alive):
+                self._table = self._table.compress(alive, axis=0)
 
     def rewind(self, time: float) -> None:
         """Forget those that were born later, unless muted ticks come by their time again."""
@@ -114,16 +121,18 @@ class ParticleField:
             part[:, _START] += offset
 
     def draw_calls(self, view: View, atlas: Atlas, time: float) -> list[DrawCall]:
-        self.expire(time)
-        if not len(self._table):
-            return []
         last = self._last
         if not (
             last is not None
+            and not self._new
+            and self._rewound_to is None
             and last.table is self._table
             and last.time == time
-            and np.array_equal(last.templates, self._templates(atlas, last.counts))
+            and last.templates == self._templates(atlas, last.counts)
         ):
+            self.expire(time)
+            if not len(self._table):
+                return []
             last = self._last = self._picture(atlas, time)
         poses = view.relative(last.poses)
         return [
@@ -133,13 +142,14 @@ class ParticleField:
 
     def _picture(self, atlas: Atlas, time: float) -> _Picture:
         # Discs and images need different shaders, so within a layer they go one kind at a time.
-        table = self._table[np.lexsort((self._table[:, _IMAGE] > 0, self._table[:, _LAYER]))]
+        order = np.lexsort((self._table[:, _IMAGE] > 0, self._table[:, _LAYER]))
+        table = self._table.take(order, axis=0)
         age = np.maximum(time - table[:, _BORN], 0)
         used = age / np.maximum(table[:, _LIFE], 1e-9)
         kinds = table[:, _IMAGE].astype(np.intp)
         counts = np.bincount(kinds).tolist()
         templates = self._templates(atlas, counts)
-        rows = templates[kinds]
+        rows = quads.table(templates).take(kinds, axis=0)
         half = (table[:, _SIZE] + (table[:, _END_SIZE] - table[:, _SIZE]) * used) / 2
         rows[:, quads.BOX] *= half[:, None]
         rows[:, quads.RADIUS] = half
@@ -153,7 +163,7 @@ class ParticleField:
         ]
         return _Picture(self._table, time, counts, templates, _poses(table, age), parts)
 
-    def _templates(self, atlas: Atlas, counts: list[int]) -> quads.Floats:
+    def _templates(self, atlas: Atlas, counts: list[int]) -> list[quads.Row]:
         """A quad for each image. One that no particle shows now may be gone from the assets."""
         rows = [quads.quad(Family.SHAPE, (-1, -1, 1, 1))] * len(counts)
         for number, (name, count) in enumerate(zip(self._images, counts, strict=False)):
@@ -161,7 +171,7 @@ class ParticleField:
                 region = atlas.region(name)
                 aspect = region.width / region.height
                 rows[number] = quads.quad(Family.IMAGE, (-aspect, -1, aspect, 1), region=region)
-        return quads.table(rows)
+        return rows
 
 
 def _poses(table: Doubles, age: Doubles) -> Doubles:
@@ -170,14 +180,9 @@ def _poses(table: Doubles, age: Doubles) -> Doubles:
     coasted = -np.expm1(-drag * age) / drag
     fallen = (age - coasted) / drag
     poses = np.empty((len(table), 3))
-    poses[:, :2] = (
-        table[:, _START]
-        + table[:, _VELOCITY] * coasted[:, None]
-        + table[:, _GRAVITY] * fallen[:, None]
-    )
+    # A column at a time is several times faster than broadcasting over rows of two.
+    for axis in (0, 1):
+        start, velocity, gravity = (table[:, c.start + axis] for c in (_START, _VELOCITY, _GRAVITY))
+        poses[:, axis] = start + velocity * coasted + gravity * fallen
     poses[:, 2] = table[:, _ANGLE] + table[:, _SPIN] * age
     return poses
-
-
-def _polar(lengths: Doubles, angles: Doubles) -> Doubles:
-    return np.column_stack([lengths * np.cos(angles), lengths * np.sin(angles)])

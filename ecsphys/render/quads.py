@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -142,19 +141,24 @@ def spans(rows: Floats, *keys: NDArray[np.generic]) -> list[Span]:
         # Most canvases hold a few quads of one kind, and this is quicker than numpy's least.
         kinds = {(row[PAGE], row[FAMILY], row[FLAGS] // BLEND_STEP) for row in rows.tolist()}
         if len(kinds) == 1:
-            return [Span(0, len(rows), int(rows[0, PAGE]))]
-    # A quad without an image joins its neighbour's call, whatever page that uses.
-    pages = rows[:, PAGE]
-    textured = pages >= 0
-    filled = pages[np.maximum.accumulate(np.arange(len(rows)) * textured)]
-    filled[filled < 0] = pages[textured.argmax()]
-    changes = rows[1:, FAMILY] != rows[:-1, FAMILY]
+            return [Span(0, len(rows), int(kinds.pop()[0]))]
+    pages, families = rows[:, PAGE], rows[:, FAMILY]
+    changes = families[1:] != families[:-1]
     if np.count_nonzero(changes) > MOST_FAMILY_CHANGES:
         changes[:] = False
-    for key in (filled, rows[:, FLAGS].astype(np.int32) // BLEND_STEP, *keys):
+    if np.count_nonzero(pages > 0):
+        # A quad without an image joins its neighbour's call, whatever page that uses.
+        textured = pages >= 0
+        filled = pages[np.maximum.accumulate(np.arange(len(rows)) * textured)]
+        filled[filled < 0] = pages[textured.argmax()]
+        keys += (filled,)
+    if np.count_nonzero(rows[:, FLAGS] >= BLEND_STEP):
+        keys += (rows[:, FLAGS].astype(np.int32) // BLEND_STEP,)
+    for key in keys:
         changes |= key[1:] != key[:-1]
-    cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(rows)]
-    return [Span(start, stop, int(pages[start:stop].max())) for start, stop in pairwise(cuts)]
+    cuts = [0, *(changes.nonzero()[0] + 1).tolist()]
+    highest = map(int, np.maximum.reduceat(pages, cuts).tolist())
+    return list(map(Span, cuts, [*cuts[1:], len(rows)], highest))
 
 
 def gather_points(rows: Floats, outlines: Sequence[Floats]) -> Floats:

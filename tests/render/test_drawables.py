@@ -1,5 +1,7 @@
 from dataclasses import dataclass
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import ecsphys as ep
@@ -7,6 +9,7 @@ from ecsphys.components import appearance
 from ecsphys.render import quads
 from ecsphys.render.batches import Mesh
 from ecsphys.render.drawables import DRAWABLES, drawable
+from ecsphys.render.particles import ParticleField
 from ecsphys.render.shapes import Paint, box_about
 
 
@@ -60,3 +63,15 @@ def test_a_drawable_with_parallax_stays_in_its_place_in_the_picture_through_a_sh
     assert before.getpixel((120, 80)) == (255, 0, 0)
     play.scene.shift((4, -8))
     assert play.screenshot() == before
+
+
+def test_one_particle_starts_as_one_of_many_would():
+    kind = ep.Particles(speed=(2, 5), radius=3, spin=2, direction=1, spread=2, offset=(1, 2))
+    chances = np.random.default_rng(1).random((7, 2))
+    tables = []
+    for count in (1, 2):
+        field = ParticleField()
+        field._random = SimpleNamespace(random=lambda shape: chances[:, : shape[1]])
+        field.emit(kind, ep.Vec2(4, 5), count, time=1.0, turn=0.5)
+        tables.append(field._new[0])
+    assert tables[0][0] == pytest.approx(tables[1][0])

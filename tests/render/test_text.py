@@ -269,3 +269,20 @@ def test_a_menus_title_is_drawn_as_it_was_typed():
     # Each of é, ö, ß, — and € brings a glyph of its own, and none is the box.
     new = glyphs("Café Größe — €5") - glyphs("Caf Gre 5")
     assert len(new) == 5 and 0 not in new
+
+
+@pytest.mark.parametrize("bold", [False, True])
+@pytest.mark.parametrize("anchor", ["top left", "center", "bottom right"])
+def test_a_plain_line_is_set_just_as_a_block_would_be(monkeypatch, anchor, bold):
+    texts = [PROSE, "Score: 1,204 ★", " 0:07 ", "x", " ", "fi 1e\u0301 (3/4)"]
+
+    def rows():
+        with ep.Playtest(ep.Game(lambda scene: None)) as play:
+            setter = play._session.frame_builder._resources.typesetter
+            look = (1, 1, 1, 1), (0, 0, 0, 1), anchor, None, bold, None, None, 1.0
+            return [setter.rows(text, 20, *look) for text in texts]
+
+    quick = rows()
+    monkeypatch.setattr(typesetter, "plain_words", lambda text: None)
+    for line, block in zip(quick, rows(), strict=True):
+        assert line == pytest.approx(block, abs=1e-3)

@@ -82,6 +82,13 @@ def lay_out(text: str, shape: Shaper, width: float | None, align: str) -> Block:
     return Block(text, lines, width, {"center": 0.5, "right": 1.0}.get(align, 0.0))
 
 
+def plain_words(text: str) -> list[str] | None:
+    """The words of text that `lay_out` would only put side by side, if it need not wrap."""
+    if not text.isprintable() or embedding_levels(text) is not None:
+        return None
+    return [word for unit in line_break_units(text) for word in _DIGIT_OR_WORD.findall(unit)]
+
+
 def _stand_in(unprintable: re.Match[str]) -> str:
     if unprintable[0] >= "\ud800":
         return "?"

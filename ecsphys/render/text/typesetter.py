@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ecsphys.components.color import CLEAR, Rgba
 from ecsphys.render import quads
 from ecsphys.render.quads import Family, Floats
 from ecsphys.render.text.fields import EM, REACH, distance_field
-from ecsphys.render.text.layout import baseline
+from ecsphys.render.text.layout import baseline, plain_words
 
 if TYPE_CHECKING:
     from ecsphys.render.atlas import Atlas
@@ -28,6 +29,7 @@ _ALIGNMENT_OF_ANCHOR = {0.0: "left", 0.5: "center", 1.0: "right"}
 # The columns that grow with the size of the text.
 _LENGTHS = np.zeros(quads.WIDTH, bool)
 _LENGTHS[quads.BOX] = _LENGTHS[quads.RADIUS] = _LENGTHS[quads.REPEAT] = True
+_SHIFT = Struct("4f")
 
 
 class Typesetter:
@@ -40,6 +42,7 @@ class Typesetter:
         self._this_frame: dict[tuple[Any, ...], Floats] = {}
         self._last_frame: dict[tuple[Any, ...], Floats] = {}
         self._word = lru_cache(maxsize=2048)(self._set_word)
+        self._plain_word = lru_cache(maxsize=2048)(self._set_plain_word)
 
     def begin_frame(self) -> bool:
         """Returns whether all quads made before now are out of date, and must be made again."""
@@ -48,6 +51,7 @@ class Typesetter:
         if seen != self._seen:
             self._last_frame.clear()
             self._word.cache_clear()
+            self._plain_word.cache_clear()
         return seen != self._seen
 
     def rows(
@@ -91,6 +95,8 @@ class Typesetter:
     ) -> Floats:
         """Colourless quads, in ems."""
         across, up = ANCHORS[anchor]
+        if width is None and reveal >= 1 and (words := plain_words(text)):
+            return self._set_line(words, across, up, font, bold)
         align = align or _ALIGNMENT_OF_ANCHOR[across]
         block = self._fonts.lay_out(text, size, width, align, font, bold)
         shown = int(reveal * len(text) + 1e-6)
@@ -111,6 +117,26 @@ class Typesetter:
         rows = np.concatenate(parts)
         rows[:, quads.BOX] += np.array((xs, ys, xs, ys), np.float32).T
         return rows
+
+    def _set_line(
+        self, words: list[str], across: float, up: float, font: str | None, bold: bool
+    ) -> Floats:
+        """The short way for scores and clocks, which are new in every frame."""
+        pieces, counts, advances = zip(
+            *[self._plain_word(word, font, bold) for word in words], strict=True
+        )
+        x, y, shifts = -across * sum(advances), up * baseline(0), []
+        for count, advance in zip(counts, advances, strict=True):
+            shifts.append(_SHIFT.pack(x, y, x, y) * count)
+            x += advance
+        rows = np.frombuffer(bytearray().join(pieces), np.float32).reshape(-1, quads.WIDTH)
+        rows[:, quads.BOX] += np.frombuffer(b"".join(shifts), np.float32).reshape(-1, 4)
+        return rows
+
+    def _set_plain_word(self, text: str, font: str | None, bold: bool) -> tuple[bytes, int, float]:
+        """A word's quads, how many they are, and its advance."""
+        rows = self._set(text, 1.0, "bottom left", font, bold, 1e6, "left", 1.0)
+        return rows.tobytes(), len(rows), self.width(text, 1.0, font, bold)
 
     def _set_word(self, word: Word) -> tuple[Floats, list[int]]:
         """A word's quads, and the index of the character that each shows."""

@@ -69,7 +69,7 @@ class Terrain:
     def solid_at(self, point: Place) -> bool:
         """Whether there is ground at a point of the world. Its chains are hollow to queries."""
         row, column = self._in_pixels(vector(point, "point"))
-        return bool(self._pixels.read(math.floor(row), math.floor(column), 1, 1)[0, 0, 3] > HALF)
+        return self._pixels.alpha(math.floor(row), math.floor(column)) > HALF
 
     def carve(
         self, center: Place, radius: float, *, rim: Any = None, rim_width: float = 0.15

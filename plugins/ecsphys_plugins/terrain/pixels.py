@@ -47,6 +47,12 @@ class Pixels(NamedTuple):
                 _paste(_unpacked(packed), part, chunk[0] * SIDE - top, chunk[1] * SIDE - left)
         return part
 
+    def alpha(self, row: int, column: int) -> int:
+        if not (0 <= row < self.height and 0 <= column < self.width):
+            return 0
+        chunk = _unpacked(self._packed((row // SIDE, column // SIDE)))
+        return int(chunk[row % SIDE, column % SIDE, 3])
+
     def written(self, top: int, left: int, part: Rgba) -> Self:
         chunks = list(self.chunks)
         for chunk in self.touching(top, left, *part.shape[:2]):
