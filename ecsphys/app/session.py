@@ -234,8 +234,8 @@ class Session:
             from ecsphys.render.painter import Painter
 
             painter = self._offscreen_painter
-            painter = painter or Painter(self.frame_builder.atlas, self.game.pixel_art)
-            self._offscreen_painter = painter
+            painter = self._offscreen_painter = painter or Painter(self.frame_builder.atlas)
+            painter.pixel_art = self.game.pixel_art
         return painter.capture(steps, size)
 
     def _close_painter(self) -> None:

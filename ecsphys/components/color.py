@@ -19,7 +19,7 @@ def rgba(value: Any, name: str = "color") -> Rgba:
     """Check a colour and return its four channels."""
     if type(value) is tuple and 3 <= (count := len(value)) <= 4:
         # Tweens and flickers assign thousands of these a frame, so the loop is written out.
-        whole = value if count == 4 else (*value, 1.0)
+        whole: Rgba = value if count == 4 else (*value, 1.0)
         r, g, b, a = whole
         if (
             (type(r) is float or type(r) is int) and r >= 0.0 and r <= 1.0

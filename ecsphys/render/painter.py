@@ -40,7 +40,7 @@ class Painter:
     """Draws frames in the current context, with one instanced call for each `DrawCall`."""
 
     def __init__(self, atlas: Atlas, pixel_art: bool = False) -> None:
-        self._pixel_art = pixel_art
+        self.pixel_art = pixel_art
         self._programs: dict[tuple[Any, ...], ShaderProgram] = {}
         self._pages = Pages(atlas)
         self._points_sent: Floats | None = None
@@ -184,7 +184,7 @@ class Painter:
             "CLIPPED": call.clip is not None,
             "POLYGONS": len(call.points) > 0 and call.rows[:, quads.COUNT].any(),
             "TEXTURED": call.page >= 0,
-            "PIXEL_ART": self._pixel_art,
+            "PIXEL_ART": self.pixel_art,
         }
         defines = [name for name, on in wanted.items() if on]
         variant = (family, blend, *defines)

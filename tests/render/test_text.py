@@ -253,7 +253,8 @@ def test_a_hud_of_many_strings_is_set_once_and_forgotten_when_it_goes(monkeypatc
     with ep.Playtest(ep.Game(lambda scene: None)) as play:
         play.scene.hud(lambda canvas: [canvas.text(label, (0, 0)) for label in labels])
         assert play.texts == play.texts == labels
-        assert len(calls) == 2 * len(labels)
+        # Each string is painted once, and each of its eleven words is set and measured once.
+        assert len(calls) == len(labels) + 2 * 11
         labels.clear()
         assert play.texts == play.texts == []
         setter = play._session.frame_builder._resources.typesetter
