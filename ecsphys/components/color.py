@@ -19,7 +19,7 @@ def rgba(value: Any, name: str = "color") -> Rgba:
     """Check a colour and return its four channels."""
     if type(value) is tuple and 3 <= (count := len(value)) <= 4:
         # Tweens and flickers assign thousands of these a frame, so the loop is written out.
-        whole: Rgba = value if count == 4 else (*value, 1.0)
+        whole: Any = value if count == 4 else (*value, 1.0)
         r, g, b, a = whole
         if (
             (type(r) is float or type(r) is int) and r >= 0.0 and r <= 1.0
@@ -27,7 +27,7 @@ def rgba(value: Any, name: str = "color") -> Rgba:
             and (type(b) is float or type(b) is int) and b >= 0.0 and b <= 1.0
             and (type(a) is float or type(a) is int) and a >= 0.0 and a <= 1.0
         ):  # fmt: skip
-            return whole
+            return whole  # type: ignore[no-any-return]
     if isinstance(value, str):
         parsed = _parse(value)
         if parsed is None:
