@@ -161,11 +161,15 @@ class Button(Widget):
             brush.image(self.image, picture)
             inner = Box(box.left + 8, box.bottom - caption, box.width - 16, caption)
             size *= 0.75
-        if self.key is None and self.detail is None:
+        # On a narrow button, the label matters more than the reminder of its shortcut.
+        keyed = self.key is not None and inner.width >= SMALL * (
+            3.6 * size + 0.75 * brush.width_of(self.label, size)
+        )
+        if not keyed and self.detail is None:
             brush.line(self.label, inner, size, color, "center", bold=True)
             return
         size *= SMALL
-        if self.key is not None:
+        if keyed and self.key is not None:
             cap, inner = inner.split(3.1 * size)
             ink = color if focused else theme.accent
             brush.line(brush.controls.caption(self.key), cap, size, ink, "center", bold=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from reprlib import repr as brief
 from textwrap import dedent
+from types import MappingProxyType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,7 +35,12 @@ class Palette:
         if text and "." not in self.given:
             self.keys.append(".")
             self.tiles.append(Tile())
+        self._by_key = dict(zip(self.keys, self.tiles, strict=True))
         self._codes = {key: place << FLIP_BITS for place, key in enumerate(self.keys)}
+
+    @property
+    def by_key(self) -> Mapping[Any, Tile]:
+        return MappingProxyType(self._by_key)
 
     def code(self, key: Any) -> int:
         """None stands for an empty cell."""

@@ -86,6 +86,18 @@ class FlowField:
         place = self._place(*checks.pair(point, "point"))
         return math.inf if place is None else float(self._distances[place])
 
+    def path(self, point: VecLike) -> list[Vec2] | None:
+        """The way that `direction` leads from a point, in the form of `TileMap.path`."""
+        place, way = self._place(*checks.pair(point, "point")), list[Vec2]()
+        # A field from a damaged save could lead round in a circle.
+        while place is not None and len(way) <= self._distances.size:
+            target = Vec2(*self._targets[place].tolist())
+            last, place = place, self._place(*target)
+            if place == last:
+                return [*way[:-1], target]
+            way.append(target)
+        return None
+
     def _place(self, x: float, y: float) -> tuple[int, int] | None:
         column, row, inside = self._locate(x, y)
         place = int(row), int(column)

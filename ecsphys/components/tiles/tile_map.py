@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from operator import index
 from reprlib import repr as brief
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -148,8 +147,8 @@ class TileMap(PhysicsComponent):
 
     @property
     def tiles(self) -> Mapping[Any, Tile]:
-        """The tile of each key."""
-        return MappingProxyType(self._palette.given)
+        """The tile of each key, those of empty cells included."""
+        return self._palette.by_key
 
     @property
     def bounds(self) -> Bounds:

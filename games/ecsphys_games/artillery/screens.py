@@ -44,7 +44,7 @@ def title(scene: ep.Scene) -> None:
 
 
 def options(scene: ep.Scene) -> None:
-    game, scene.background = scene.game, DIM
+    game, scene.background = scene.game, ARENAS[0].sky
     keys = [
         ui.Column(
             ui.Label(team, color=TEAMS[team][0], bold=True),
@@ -61,7 +61,7 @@ def options(scene: ep.Scene) -> None:
         ui.Button("Reset keys", game.input.reset_bindings),
         ui.Button("Back", game.pop),
     )
-    row = ui.Row(general, *keys, shares=(3, 2, 2))
+    row = ui.Row(general, *keys, shares=(6, 5, 5))
     ui.Panel(scene, row, title="Options", width=1200, on_back=game.pop)
 
 

@@ -36,9 +36,9 @@ WEAPONS = {
 }
 
 SMOKE = ep.Particles(color="#ffffffb0", size=0.22, end_size=0.6, speed=(0, 0.4), rate=45, layer=0)
-FIRE = ep.Particles(color="#fff3a0", end_color="#ff4a1c00", drag=6, life=(0.3, 0.55))
-SOOT = ep.Particles(image="glow", color="#2a2230", drag=3, gravity=(0, 2.5), life=(0.7, 1.4))
-FLASH = ep.Particles(image="glow", color="#ffd98a", speed=(0, 0), life=(0.25, 0.25), additive=True)
+FIRE = ep.Particles(color="#ffc83d", end_color="#ff3a1c00", drag=6, life=(0.25, 0.5))
+SOOT = ep.Particles(image="glow", color="#2a2230", drag=3, gravity=(0, 3), life=(0.7, 1.4), layer=9)
+FLASH = ep.Particles(image="glow", color="#ff9c3a", speed=(0, 0), life=(0.2, 0.2), additive=True)
 
 
 @dataclass
@@ -111,9 +111,9 @@ def go_off(field: Field, blast: Blast) -> Weapon:
         scene.burst(
             replace(clods, color=color, end_color=color, end_size=0.1), center, int(2 * gone)
         )
-    for look, size, count in ((SOOT, 0.9, 14), (FIRE, 0.45, 26)):
+    for look, size, count in ((SOOT, 0.9, 14), (FIRE, 0.32, 30)):
         sized = replace(
-            look, size=size * radius, end_size=0.6 * size * radius, speed=(0, 3 * radius)
+            look, size=size * radius, end_size=0.6 * size * radius, speed=(radius, 4 * radius)
         )
         scene.burst(sized, center, count)
     scene.burst(replace(FLASH, size=3 * radius), center, 1)

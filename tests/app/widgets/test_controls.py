@@ -217,3 +217,8 @@ def test_players_swap_keys_but_not_buttons():
 def test_a_mistake_is_named_at_once(show, make, message):
     with pytest.raises(ep.EcsphysError, match=message):
         show(make())
+
+
+@pytest.mark.parametrize(("width", "texts"), [(640, {"F5", "Save"}), (150, {"Save"})])
+def test_a_narrow_button_keeps_its_label_and_drops_its_shortcut(show, width, texts):
+    assert set(show(ui.Button("Save", print, key="f5"), width=width).texts) == texts

@@ -40,6 +40,12 @@ def test_paths_and_fields_are_as_cheap_as_floyd_warshall_finds(seed, diagonal):
     centres = [tiles.center(cell) for cell in free]
     field = tiles.flow_field([centres[0], centres[-1]], diagonal=diagonal)
     assert list(map(field.distance, centres)) == approx(np.minimum(best[0], best[-1]))
+    for index, centre in enumerate(centres):
+        way = field.path(centre)
+        steps = itertools.pairwise([free[index], *map(tiles.cell_at, way or ())])
+        cost = sum(step_cost(cells, size, a, b, diagonal) for a, b in steps) if way else math.inf
+        assert cost == approx(min(best[0, index], best[-1, index]))
+        assert not way or (way[0] - centre).normalized() == approx(field.direction(centre))
     for first, last in dice.integers(len(free), size=(30, 2)):
         path = tiles.path(centres[first], centres[last], diagonal=diagonal)
         steps = itertools.pairwise([free[first], *map(tiles.cell_at, path or ())])
@@ -52,7 +58,7 @@ def test_a_path_ends_at_its_goal_and_follows_edits_and_rollbacks():
     world.spawn(ep.Transform((10, 0)), tiles)
     ends = (10.2, 0.2), (12.9, 0.1)
     around = [(10.5, 1.5), (10.5, 2.5), (11.5, 2.5), (12.5, 2.5), (12.5, 1.5), (12.9, 0.1)]
-    assert tiles.path(*ends) == around
+    assert tiles.path(*ends) == tiles.flow_field(ends[1]).path(ends[0]) == around
     assert tiles.path(*ends, reach=5.9) is None
     snapshot = world.snapshot()
     tiles[1, 0] = "~"

@@ -65,6 +65,7 @@ def test_text_is_read_with_its_top_row_first():
     assert (tiles.columns, tiles.rows, tiles.bounds) == (3, 2, ((10, 5), (16, 6)))
     assert tiles.find("#") == [(0, 0), (0, 1), (1, 1)]
     assert (tiles[1, 0], tiles[2, 1]) == (" ", ".")
+    assert tiles.tiles[" "] == tiles.tiles["."] == ep.Tile()
     assert [height_at(world, x) for x in (11, 13, 15)] == [approx(6), approx(5.5), None]
 
 
