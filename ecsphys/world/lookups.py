@@ -5,7 +5,7 @@ from typing import Any, TypeVar, overload
 
 from ecsphys.ecs.entity import Entity, check_key
 from ecsphys.ecs.turns import brief, out_of_turn
-from ecsphys.errors import InvalidValueError
+from ecsphys.errors import InvalidValueError, NotFoundError, StateError
 from ecsphys.world.core import WorldCore
 
 A = TypeVar("A")
@@ -68,6 +68,17 @@ class Lookups(WorldCore):
             check_key(key, "query")
         self._engine.database.check_open()
         return self._engine.database.query(types)
+
+    def single(self, type_or_tag: type | str) -> Entity:
+        """The one entity that has a component type or a tag. None, or several, is an error."""
+        check_key(type_or_tag, "single")
+        rows = self.query(type_or_tag)
+        if len(rows) != 1:
+            name = getattr(type_or_tag, "__name__", None) or f"the tag {type_or_tag!r}"
+            if not rows:
+                raise NotFoundError(f"No entity has {name}.")
+            raise StateError(f"{len(rows)} entities have {name}, not one; query() gives them all.")
+        return rows[0][0]  # type: ignore[no-any-return]
 
     @out_of_turn
     def count(self, type_or_tag: type | str) -> int:

@@ -9,7 +9,7 @@ from pytest import approx
 import ecsphys as ep
 from ecsphys_games.dungeon import create, foes, halls, plan, queen, screens, things
 from ecsphys_games.dungeon.plan import Room
-from ecsphys_games.dungeon.things import Health, place, save_file, the
+from ecsphys_games.dungeon.things import Health, place, save_file
 
 # For more whole runs of the autoplay, each in another dungeon.
 RUNS = int(os.environ.get("ECSPHYS_DUNGEON_RUNS", "1"))
@@ -151,7 +151,7 @@ def test_the_queen_resumes_exactly_in_mid_speech_and_in_mid_attack(play):
         later.tap("confirm")
         later.tap("confirm")
         later.scene.state.hero.safe_until = 1e9
-        the(later.scene, "queen")[Health].points = queen.HEALTH // 3
+        later.scene.world.single("queen")[Health].points = queen.HEALTH // 3
         later.until(lambda: later.world.count("orb") > 250)
         with resumed(later) as latest:
             # Long enough to finish the spirals, pick a perch at random and summon moths.

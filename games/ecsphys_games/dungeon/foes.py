@@ -8,7 +8,7 @@ import numpy as np
 import ecsphys as ep
 from ecsphys_games.dungeon import creatures, halls, plan, things
 from ecsphys_games.dungeon.plan import Room
-from ecsphys_games.dungeon.things import FOE, GLOW, Foe, Health, Hero, place, spawn_orbs, the
+from ecsphys_games.dungeon.things import FOE, GLOW, Foe, Health, Hero, place, spawn_orbs
 
 
 class Breed(NamedTuple):
@@ -69,7 +69,7 @@ def chase(scene: ep.Scene) -> None:
         return
     crowd = scene.world.group([entity for entity, _ in found])
     speed, flutter, phase = np.array([(f.speed, f.flutter, f.phase) for _, f in found]).T
-    field = halls.walls_of(scene).flow_field(place(the(scene, "hero")), reach=45)
+    field = halls.walls_of(scene).flow_field(place(scene.world.single("hero")), reach=45)
     ahead = field.directions(crowd.positions)
     weave = flutter * (4 * np.abs((scene.time + phase) % 1 - 0.5) - 1)
     wanted = (ahead + ahead[:, ::-1] * (-1, 1) * weave[:, None]) * speed[:, None]
@@ -77,7 +77,7 @@ def chase(scene: ep.Scene) -> None:
 
 
 def to_hero(scene: ep.Scene, entity: ep.Entity) -> ep.Vec2:
-    return (place(the(scene, "hero")) - place(entity)).normalized()
+    return (place(scene.world.single("hero")) - place(entity)).normalized()
 
 
 def clear_orbs(scene: ep.Scene) -> None:
@@ -86,7 +86,7 @@ def clear_orbs(scene: ep.Scene) -> None:
 
 
 def _sees_hero(scene: ep.Scene, foe: ep.Entity) -> bool:
-    here, there = place(foe), place(the(scene, "hero"))
+    here, there = place(foe), place(scene.world.single("hero"))
     return (there - here).length < 7.5 and not scene.world.raycast(here, there, filter=things.SIGHT)
 
 
@@ -123,7 +123,7 @@ async def _puff(scene: ep.Scene, foe: ep.Entity) -> None:
 
 
 def _far_spots(scene: ep.Scene, room: Room) -> list[ep.Vec2]:
-    walls, hero = halls.walls_of(scene), place(the(scene, "hero"))
+    walls, hero = halls.walls_of(scene), place(scene.world.single("hero"))
     columns, rows = (range(span.start + 1, span.stop - 1) for span in room.area)
     free = (walls.center((x, y)) for x in columns for y in rows if walls[x, y] == " ")
     return [spot for spot in free if (spot - hero).length > 4.5]
@@ -154,7 +154,7 @@ async def summon(scene: ep.Scene, room: Room, wave: dict[str, int]) -> None:
 async def fight(scene: ep.Scene, entity: ep.Entity) -> None:
     """Webs close the doors until every wave is beaten, and then the brazier is lit."""
     room, audio, number = entity[Room], scene.game.audio, braziers(scene)
-    hero = the(scene, "hero")[Hero]
+    hero = scene.world.single("hero")[Hero]
     hero.arena = entity
     halls.bar(scene, room, "w")
     audio.play("slam")

@@ -24,7 +24,6 @@ from ecsphys_games.dungeon.things import (
     Health,
     place,
     spawn_hero,
-    the,
 )
 
 WALL_TILES = {
@@ -87,7 +86,7 @@ def set_stage(scene: ep.Scene) -> None:
 
 
 def walls_of(scene: ep.Scene) -> ep.TileMap:
-    return the(scene, "walls")[ep.TileMap]
+    return scene.world.single("walls")[ep.TileMap]
 
 
 def bar(scene: ep.Scene, room: Room, tile: str | None) -> None:
@@ -98,7 +97,7 @@ def bar(scene: ep.Scene, room: Room, tile: str | None) -> None:
 
 def chart(scene: ep.Scene, room: Room) -> None:
     """Draw a room on the minimap, with its corridors and the rooms at their ends."""
-    sheet = the(scene, "chart")[ep.TileMap]
+    sheet = scene.world.single("chart")[ep.TileMap]
     by_cell = {each.cell: each for _, each in scene.world.query(Room)}
     sheet[room.area] = room.kind if room.kind in CHART_TILES else room.state
     for x, y in room.doors:

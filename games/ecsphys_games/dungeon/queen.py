@@ -6,7 +6,7 @@ import ecsphys as ep
 from ecsphys import ui
 from ecsphys_games.dungeon import creatures, foes, halls, story, things
 from ecsphys_games.dungeon.plan import Room
-from ecsphys_games.dungeon.things import FOE, GLOW, Foe, Health, Hero, place, spawn_orbs, the
+from ecsphys_games.dungeon.things import FOE, GLOW, Foe, Health, Hero, place, spawn_orbs
 
 HEALTH = 360
 PERCHES = ((-5, 2.5), (5, 2.5), (0, 3), (4, -2), (-4, -2))
@@ -30,13 +30,13 @@ async def _rings(scene: ep.Scene, count: int) -> None:
     for ring in range(count):
         scene.game.audio.play("spit", pitch=0.7)
         velocity = ep.Vec2(3.4, 0).rotated(ring * math.pi / 30)
-        spawn_orbs(the(scene, "queen"), velocity, 30, math.tau / 30, "pink orb")
+        spawn_orbs(scene.world.single("queen"), velocity, 30, math.tau / 30, "pink orb")
         await ep.wait.seconds(0.55)
 
 
 @ep.script
 async def _fans(scene: ep.Scene, count: int) -> None:
-    queen = the(scene, "queen")
+    queen = scene.world.single("queen")
     for _ in range(count):
         scene.game.audio.play("spit")
         spawn_orbs(queen, foes.to_hero(scene, queen) * 6.5, 5, 0.22, "green orb")
@@ -47,7 +47,7 @@ async def _fans(scene: ep.Scene, count: int) -> None:
 async def _spiral(scene: ep.Scene, arms: int, turn: float, speed: float, image: str) -> None:
     for step in range(36):
         velocity = ep.Vec2(speed, 0).rotated(step * turn)
-        spawn_orbs(the(scene, "queen"), velocity, arms, math.tau / arms, image)
+        spawn_orbs(scene.world.single("queen"), velocity, arms, math.tau / arms, image)
         if step % 3 == 0:
             scene.game.audio.play("spit", 0.4, pitch=1.4)
         await ep.wait.seconds(0.14)
@@ -55,7 +55,7 @@ async def _spiral(scene: ep.Scene, arms: int, turn: float, speed: float, image: 
 
 @ep.script
 async def _attack(scene: ep.Scene, lair: ep.Entity, rage: int) -> None:
-    queen = the(scene, "queen")
+    queen = scene.world.single("queen")
     while True:
         await _fly(queen, place(lair) + ep.Vec2(0, 0.5))
         if rage == 0:
@@ -80,7 +80,7 @@ async def _weakened(health: Health, rage: int) -> None:
 
 @ep.script
 async def audience(scene: ep.Scene, lair: ep.Entity) -> None:
-    game, queen, hero = scene.game, the(scene, "queen"), the(scene, "hero")[Hero]
+    game, queen, hero = scene.game, scene.world.single("queen"), scene.world.single("hero")[Hero]
     hero.listening, hero.arena = True, lair
     halls.bar(scene, lair[Room], "w")
     game.audio.play("slam")
@@ -119,7 +119,7 @@ async def audience(scene: ep.Scene, lair: ep.Entity) -> None:
 
 @ep.script
 async def _fall(scene: ep.Scene, lair: ep.Entity) -> None:
-    game, queen = scene.game, the(scene, "queen")
+    game, queen = scene.game, scene.world.single("queen")
     queen.remove("enemy")
     queen.remove("duelling")
     queen[ep.RigidBody].velocity = 0, 0

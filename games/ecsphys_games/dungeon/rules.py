@@ -3,7 +3,7 @@
 import ecsphys as ep
 from ecsphys_games.dungeon import creatures, foes, halls, queen, story, things
 from ecsphys_games.dungeon.plan import Room
-from ecsphys_games.dungeon.things import GLOW, Foe, Health, Hero, place, the
+from ecsphys_games.dungeon.things import GLOW, Foe, Health, Hero, place
 
 RELOAD, DASH_RELOAD, DASH_TIME, DASH_SPEED = 0.2, 0.9, 0.28, 17.0
 EARSHOT = 2.4
@@ -26,7 +26,7 @@ class Rules:
 
     def __init__(self, scene: ep.Scene) -> None:
         self.scene, self.world, self.audio = scene, scene.world, scene.game.audio
-        self.body = the(scene, "hero")
+        self.body = scene.world.single("hero")
         self.hero, self.character = self.body[Hero], self.body[ep.Character]
         self._candles = [(entity, place(entity)) for (entity,) in self.world.query("wick")]
         for system in (self._move, self._aim, self._look):

@@ -9,7 +9,7 @@ from ecsphys import ui
 from ecsphys_games.dungeon import creatures, foes, halls, hud, story, things
 from ecsphys_games.dungeon.creatures import INK
 from ecsphys_games.dungeon.rules import Rules
-from ecsphys_games.dungeon.things import Hero, place, save_file, the
+from ecsphys_games.dungeon.things import Hero, place, save_file
 
 BINDINGS = ("up", "down", "left", "right", "fire", "dash", "talk")
 
@@ -77,7 +77,7 @@ def level(scene: ep.Scene) -> Rules:
     halls.build(scene, game.random)
     scene.after(foes.THINKING, things.Think(), repeat=True)
     scene.camera.height = 13.5
-    scene.camera.follow(the(scene, "hero"))
+    scene.camera.follow(scene.world.single("hero"))
     hud.add_minimap(scene)
     rules = _play(scene)
     scene.start(story.welcome(scene))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import ecsphys as ep
 from ecsphys import ui
 from ecsphys_games.dungeon import foes, halls, plan, things
-from ecsphys_games.dungeon.things import Hero, place, the
+from ecsphys_games.dungeon.things import Hero, place
 
 BOONS = {
     "Forked flame": "One more spark with every shot. Mind the curtains.",
@@ -24,7 +24,7 @@ def _wick(text: str, choices: Sequence[str] = ()) -> ui.Dialogue:
 
 @ep.script
 async def welcome(scene: ep.Scene) -> None:
-    hero = the(scene, "hero")[Hero]
+    hero = scene.world.single("hero")[Hero]
     hero.listening = True
     await ep.wait.seconds(0.6)
     await _wick(
@@ -47,7 +47,7 @@ async def welcome(scene: ep.Scene) -> None:
 
 @ep.script
 async def talk(scene: ep.Scene, candle: ep.Entity) -> None:
-    hero = the(scene, "hero")[Hero]
+    hero = scene.world.single("hero")[Hero]
     hero.listening = True
     if "generous" in candle:
         offers = [boon for boon in BOONS if boon not in hero.boons]
@@ -57,7 +57,7 @@ async def talk(scene: ep.Scene, candle: ep.Entity) -> None:
         hero.boons.append(boon)
         if boon == "Stout heart":
             hero.hearts = hero.most_hearts = hero.most_hearts + 2
-        scene.burst(halls.EMBERS, place(the(scene, "hero")), 50)
+        scene.burst(halls.EMBERS, place(scene.world.single("hero")), 50)
         scene.game.audio.play("kindle")
         await _wick(BOONS[boon])
     elif left := plan.FIGHTS - foes.braziers(scene):

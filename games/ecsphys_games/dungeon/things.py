@@ -86,18 +86,12 @@ def save_file(game: ep.Game) -> Path:
     return game.save_folder / "lamplighter.save"
 
 
-def the(scene: ep.Scene, tag: str) -> ep.Entity:
-    """The only entity with a tag."""
-    entity: ep.Entity = scene.world.query(tag)[0][0]
-    return entity
-
-
 def place(entity: ep.Entity) -> ep.Vec2:
     return entity[ep.Transform].position
 
 
 def announce(scene: ep.Scene, news: str) -> None:
-    hero = the(scene, "hero")[Hero]
+    hero = scene.world.single("hero")[Hero]
     hero.news, hero.news_at = news, scene.time
 
 
