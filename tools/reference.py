@@ -106,6 +106,7 @@ HANDED_OUT = {
     *("Entity", "Group", "Snapshot", "Stats", "DebugView", "Shape", "ConvexShape", "Joint", "Rope"),
     *("Ragdoll", "Scene", "Menu", "Audio", "Canvas", "Recording", "Input", "Registry"),
     *("Player", "Widget"),
+    *("BodyView", "BodyEdit", "PartView", "ContactView", "ContactEdit", "JointEnd"),
     *("ShapePairs", "SolverBodies", "SolverContacts", "FlowField", "ShapeArrays"),
 }
 # An object has no docstring of its own.

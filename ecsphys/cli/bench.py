@@ -13,6 +13,7 @@ SUITES = {
     "engine": "recycling, scaling, threads, call costs, compile and start times",
     "queries": "rays, and the other built-in algorithms",
     "plugins": "listeners, batch hooks and the spatial hash",
+    "compiled": "plugins' compiled fields, rules and joints",
     "state": "snapshots, and memory over a long run",
     "games": "each game's frame, and sprites",
     "media": "text on the HUD, changing an image, and mixing sound",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any, ClassVar
 
+from ecsphys.compiler.arguments import packer_of
 from ecsphys.compiler.kinds import Kind, Record, Refusal, hints_of, kind_of
 from ecsphys.compiler.routines import Routine, parameters_of, plain_function, positional
 
@@ -24,6 +25,10 @@ class Loop(Routine):
         own = parameters_of(self.author, len(self._handed))
         kinds = {name: kind_of(hint) for name, hint in hints.items()}
         return kinds | {"arguments": Record(tuple, tuple(own), tuple(own.values()))}, result
+
+    def check(self, arguments: Any) -> None:
+        """Raise if the author's own arguments are not of their types."""
+        packer_of(self.signature[0]["arguments"], "arguments")(arguments, [], [])
 
 
 class Looped:

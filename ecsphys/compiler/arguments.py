@@ -2,10 +2,12 @@
 
 import ctypes
 import operator
+import struct
 from collections.abc import Callable, Iterator
 from copy import copy
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from ecsphys.compiler.kinds import (
     BOOL,
     FLOAT,
     INT,
+    NUMBERS,
     VEC,
     Kind,
     Memory,
@@ -61,6 +64,11 @@ def as_number(kind: Number, value: Any, name: str) -> Any:
     except (TypeError, ValueError, OverflowError):
         pass
     raise _mismatch(name, kind, value)
+
+
+def expect(cls: type, result: Any) -> Any:
+    """What an author's function has returned, which must be a number of some type."""
+    return as_number(NUMBERS[cls], result, "Its result")
 
 
 def as_array(kind: Run, value: Any, name: str) -> NDArray[Any]:
@@ -152,6 +160,31 @@ def for_python(kind: Kind, value: Any, name: str) -> Any:
     for field, item in zip(kind.names, items, strict=True):
         object.__setattr__(stand_in, field, item)
     return stand_in
+
+
+class Stored:
+    """A value, laid out where compiled code can `fetch` it for as long as this lives."""
+
+    def __init__(self, kind: Kind, value: Any) -> None:
+        parts: list[Any] = []
+        self.kind, self.value = kind, value
+        self._kept: list[Any] = []
+        packer_of(kind, name_of(kind))(value, parts, self._kept)
+        self.cells = ctypes.create_string_buffer(struct.pack(f"={codes_of(kind)}", *parts))
+        self.address = ctypes.addressof(self.cells)
+        _STORED[self.address] = self
+
+    @cached_property
+    def in_python(self) -> Any:
+        return for_python(self.kind, self.value, name_of(self.kind))
+
+
+_STORED: WeakValueDictionary[int, Stored] = WeakValueDictionary()
+
+
+def fetch(cls: type, address: int) -> Any:
+    """The value of a class that is `Stored` at an address. For the engine's own loops."""
+    return _STORED[address].in_python
 
 
 class Elements:

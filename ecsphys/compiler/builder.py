@@ -107,7 +107,7 @@ class Builder:
         self.lines += (f"store {part} {operand}, ptr {at}" for part, operand, at in places)
 
     def offset(self, address: str, distance: int | str) -> str:
-        return self.emit(f"getelementptr i8, ptr {address}, i64 {distance}")
+        return self.emit(f"getelementptr inbounds i8, ptr {address}, i64 {distance}")
 
     def jump(self, label: str) -> None:
         if self.reachable:

@@ -8,8 +8,9 @@ from types import FunctionType
 from typing import Any
 
 from ecsphys.compiler import maths, memory
+from ecsphys.compiler.arguments import expect, fetch
 from ecsphys.compiler.arithmetic import binary, compare, convert, negation, truth, unified
-from ecsphys.compiler.builder import number
+from ecsphys.compiler.builder import Builder, number
 from ecsphys.compiler.expressions import Expressions, value_of
 from ecsphys.compiler.kinds import (
     FLOAT,
@@ -24,9 +25,11 @@ from ecsphys.compiler.kinds import (
     Refusal,
     Run,
     Value,
+    common,
     fields_of,
     is_tuple,
     items_of,
+    kind_of,
     name_of,
     record,
 )
@@ -52,6 +55,12 @@ def bound(callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> di
         raise Refusal(f"In this call of {callee.__name__}: {error}.") from None
     every = signature.parameters.items()
     return {name: given[name] if name in given else value_of(each.default) for name, each in every}
+
+
+def _expected(b: Builder, kind: Kind, result: Value) -> Value:
+    if common(result.kind, kind) != kind:
+        raise Refusal(f"It must return a {name_of(kind)}, not {name_of(result.kind)}.")
+    return convert(b, result, kind)
 
 
 class Calls(Expressions):
@@ -127,6 +136,11 @@ class Calls(Expressions):
             layout, row = arguments
             assert isinstance(layout.kind, Known) and isinstance(row.kind, Memory)
             return Value(Memory(layout.kind.it), row.parts)
+        if callee is fetch or callee is expect:
+            cls, given = arguments
+            assert isinstance(cls.kind, Known)
+            read = memory.read_stored if callee is fetch else _expected
+            return read(self.b, kind_of(cls.kind.it), given)
         if len(arguments) != 1 or callee not in _UNARY:
             return None
         (value,) = arguments

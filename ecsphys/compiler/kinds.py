@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -20,6 +21,7 @@ class Array(Protocol[T]):
     """
 
     def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[T]: ...
     def __getitem__(self, index: Any, /) -> T: ...
     def __setitem__(self, index: Any, value: Any, /) -> None: ...
 

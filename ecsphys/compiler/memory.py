@@ -20,6 +20,7 @@ from ecsphys.compiler.kinds import (
     Value,
     items_of,
     name_of,
+    parts_of,
     record,
 )
 from ecsphys.jit import rows
@@ -100,7 +101,7 @@ def read(b: Builder, layout: Any, address: str) -> Value:
     if layout not in _STORED:
         return Value(Memory(layout), (address,))
     kind, stored = _STORED[layout]
-    operand = b.emit(f"load {stored}, ptr {address}, align 1")
+    operand = b.emit(f"load {stored}, ptr {address}, align 1, !noalias !2")
     if kind is BOOL:
         return b.make(BOOL, f"icmp ne i8 {operand}, 0")
     if stored != kind.llvm:
@@ -114,7 +115,14 @@ def write(b: Builder, layout: Any, address: str, value: Value) -> None:
     if stored != kind.llvm:
         cast = {BOOL: "zext", INT: "trunc", FLOAT: "fptrunc"}[kind]
         operand = b.emit(f"{cast} {kind.llvm} {operand} to {stored}")
-    b.lines.append(f"store {stored} {operand}, ptr {address}, align 1")
+    b.lines.append(f"store {stored} {operand}, ptr {address}, align 1, !noalias !2")
+
+
+def read_stored(b: Builder, kind: Kind, address: Value) -> Value:
+    """Nothing writes a `Stored` value, and saying so lets LLVM run a loop over lanes at once."""
+    first, parts = b.emit(f"inttoptr i64 {address.operand} to ptr"), enumerate(parts_of(kind))
+    loads = (f"load {part}, ptr {b.offset(first, 8 * k)}, !alias.scope !2" for k, part in parts)
+    return Value(kind, tuple(map(b.emit, loads)))
 
 
 def field_of(b: Builder, row: Value, name: str) -> tuple[Any, str]:

@@ -1,10 +1,10 @@
 """A function and all that it calls, as the text of an LLVM module with one C entry point.
 
-The entry point takes the address of eight-byte cells: the fault (see `builder.py`), the address of
-an alarm, the arguments' parts, and room for the result's. Python calls `void f(cells)`.
+The entry point takes the address of eight-byte cells: the fault (see `builder.py`), the arguments'
+parts, and room for the result's. Python calls `void f(cells)`.
 
 A kernel calls a *callback* with `jit.call(address, row, cells, index, 0)`. The row and the index
-are then the function's first two arguments, and a fault also sets the alarm.
+are then the function's first two arguments.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ from ecsphys.compiler.source import Place, start_of
 from ecsphys.compiler.statements import Lessons, Translator
 from ecsphys.errors import CompileError
 
-FIRST_ARGUMENT = FAULT_CELLS + 1
+FIRST_ARGUMENT = FAULT_CELLS
 
 _CALLBACK = (
     "i32 @SYMBOL(ptr %unused, ptr %also_unused, ptr %row, i64 %address, i64 %index, i64 %spare)"
@@ -32,6 +32,9 @@ define {heading} #0 {{
 attributes #0 = {{ nounwind "no-builtins" "no-stack-arg-probe" }}
 !0 = !{{!"branch_weights", i32 100000, i32 1}}
 !1 = !{{}}
+!2 = !{{!3}}
+!3 = !{{!"stored", !4}}
+!4 = !{{!"memory"}}
 """
 
 
@@ -57,13 +60,11 @@ def translate(
         except Refusal as refusal:
             if not lessons.are_new:
                 raise refused(author, refusal, b.place) from None
-    heading, leave, alarm = "void @SYMBOL(ptr %cells)", "ret void", []
+    heading, leave = "void @SYMBOL(ptr %cells)", "ret void"
     if is_callback:
         heading, leave = _CALLBACK, "ret i32 0"
         b.stack.insert(0, "%cells = inttoptr i64 %address to ptr")
-        alarm = [f"%cell = getelementptr i64, ptr %cells, i64 {FAULT_CELLS}"]
-        alarm += ["%alarm = load ptr, ptr %cell", "store i64 1, ptr %alarm"]
-    body = "\n".join([*b.stack, *b.lines, leave, *b.faults, "failed:", *alarm, leave])
+    body = "\n".join([*b.stack, *b.lines, leave, *b.faults, "failed:", leave])
     text = _MODULE.format(heading=heading, body=body, declarations="\n".join(b.declarations))
     symbol = f"ecsphys_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
     return Program(symbol, text.replace("SYMBOL", symbol), b.sites)

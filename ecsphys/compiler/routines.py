@@ -100,7 +100,7 @@ class Routine:
         arguments, result = self.signature
         passed = list(arguments.items())[2 * self.is_callback :]
         given = "".join(codes_of(kind) for _, kind in passed)
-        layout = struct.Struct(f"={8 * FAULT_CELLS}xq{given}{8 * len(parts_of(result))}x")
+        layout = struct.Struct(f"={8 * FAULT_CELLS}x{given}{8 * len(parts_of(result))}x")
         answer = struct.Struct(f"={8 * (FIRST_ARGUMENT + len(given))}x{codes_of(result)}")
         packers = [packer_of(kind, name) for name, kind in passed]
         return packers, layout, answer, ctypes.c_int64 * (layout.size // 8)
@@ -113,10 +113,10 @@ class Routine:
         if not mode.in_python:
             _ = self.address
 
-    def pack(self, arguments: Sequence[Any], alarm: int = 0) -> tuple[Any, list[Any]]:
+    def pack(self, arguments: Sequence[Any]) -> tuple[Any, list[Any]]:
         """The cells for a call, and the arrays that they point to."""
         packers, layout, _, cells_type = self._cells
-        parts: list[Any] = [alarm]
+        parts: list[Any] = []
         kept: list[Any] = []
         for pack, argument in zip(packers, arguments, strict=True):
             pack(argument, parts, kept)

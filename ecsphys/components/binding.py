@@ -5,7 +5,7 @@ then, so components may arrive in any order.
 """
 
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ecsphys.bridge.contact_events import set_listener_bits
 from ecsphys.bridge.spawning import SingleFixtureBodyDef, create_single
@@ -14,6 +14,7 @@ from ecsphys.components.body_options import KINDS, Options
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture, Surface
 from ecsphys.components.hierarchy import Hierarchy, refuse_dynamic
+from ecsphys.components.joints import Joint
 from ecsphys.components.joints.lifetime import destroy_joint, joints_of
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.parent import Parent
@@ -37,7 +38,7 @@ from ecsphys.dynamics.fixtures import (
     set_material,
 )
 from ecsphys.ecs.database import Database
-from ecsphys.ecs.entity import Entity, Key, name_of
+from ecsphys.ecs.entity import Entity, Key, kinds_of, name_of
 from ecsphys.errors import InvalidTypeError
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.vector import Vec2
@@ -45,6 +46,9 @@ from ecsphys.jit.layouts import layout_of
 from ecsphys.storage.bodies import BodyDef, BodyOptions, Material
 from ecsphys.storage.contacts import CHANGED, DESPAWNED, OUTSIDE, REMOVED
 from ecsphys.storage.store import Store
+
+if TYPE_CHECKING:
+    from ecsphys.components.joints.measuring import PluginJoints
 
 WATCHED = 2
 """The listener bit of an entity that is itself some listener's filter."""
@@ -75,6 +79,7 @@ class TableBinding:
         self.heard_hooks: set[str] = set()  # those that have listeners
         self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
         self.pending_joint_events: list[tuple[str, Entity]] = []  # likewise, each with its hook
+        self.plugin_joints: PluginJoints | None = None  # once there has been one
         self.may_sleep = True
         self.warned_of_scale = False
         self.shape_revision = 0
@@ -105,7 +110,9 @@ class TableBinding:
 
     def _check_unusual(self, entity: Entity | None, key: Key, component: Any) -> None:
         if isinstance(component, PhysicsComponent):
-            if key is not type(component) or not key.__module__.startswith("ecsphys."):
+            kind = type(component)
+            is_known = kind.__module__.startswith("ecsphys.") or kind in kinds_of(Joint)
+            if key is not kind or not is_known:
                 raise InvalidTypeError(
                     f"{name_of(key)} stands in for a physics component, and esper would not"
                     " find it as one. Put your own data in a separate component."

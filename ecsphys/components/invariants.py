@@ -9,9 +9,9 @@ import numpy as np
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
-from ecsphys.components.joints import JOINT_TYPES, Joint
+from ecsphys.components.joints import Joint
 from ecsphys.components.transform import Transform
-from ecsphys.ecs.entity import Entity
+from ecsphys.ecs.entity import Entity, kinds_of
 from ecsphys.storage.bodies import NONE
 from ecsphys.storage.contacts import BEGIN, END, REASONS
 from ecsphys.storage.invariants import bodies, constraints, trees
@@ -87,7 +87,7 @@ def _check_joints(binding: TableBinding) -> None:
             require(held and kind == joint._KIND, "a joint has no entity")
             require(type(joint._a) is type(joint._b) is Entity, "a joint's end is no entity")
             require(ends == [joint._a._row, joint._b._row], "a joint and its row disagree")
-    components = sum(len(index.get(kind, ())) for kind in JOINT_TYPES)
+    components = sum(len(index.get(kind, ())) for kind in kinds_of(Joint))
     require(components == len(binding.store.joints), "a joint has no row")
 
 

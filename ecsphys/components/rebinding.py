@@ -8,6 +8,7 @@ from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
+from ecsphys.components.joints import Joint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
 from ecsphys.ecs.entity import Entity, Key
@@ -41,6 +42,8 @@ def bind_rows(binding: TableBinding) -> None:
     _bind_fixtures(binding)
     for row, joint in _in_use(binding.store.joints):
         joint._row = row
+        if isinstance(joint, Joint):
+            joint._rebind()
     binding.hierarchy.rebuild()
 
 

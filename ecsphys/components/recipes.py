@@ -21,6 +21,8 @@ from ecsphys.geometry.base import ConvexShape, Shape
 from ecsphys.geometry.chain import Chain
 from ecsphys.geometry.shapes import Box, Capsule, Circle, Polygon, RegularPolygon, Segment
 from ecsphys.geometry.vector import vector
+from ecsphys.storage.invariants.rules import require
+from ecsphys.storage.joints import PLUGIN
 
 _SHAPES: tuple[Any, ...] = (
     Box,
@@ -64,6 +66,10 @@ def call_for(part: Any) -> Call:
         return name, (), keywords
     if isinstance(part, Parent):
         return name, (part.entity, part.offset, part.angle), {}
+    if isinstance(part, Joint) and part._KIND == PLUGIN:
+        plugged: Any = part
+        arguments = type(part), part._a, part._b, dict(plugged._values)
+        return "Constraint", arguments, _changes(part._options, JointOptions())
     if isinstance(part, Joint):
         return name, (part._a, part._b), _changes(part._options, JointOptions())
     if isinstance(part, TileMap):
@@ -74,6 +80,10 @@ def call_for(part: Any) -> Call:
 
 
 def make(name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    if name == "Constraint":
+        kind, a, b, values = arguments
+        require(getattr(kind, "_KIND", None) == PLUGIN, "a joint's class is not a Constraint")
+        return kind._with_fields(a, b, JointOptions(**checked(keywords)), values)
     kind = MAKERS[name]
     if kind not in JOINT_TYPES:
         return kind(*arguments, **keywords)

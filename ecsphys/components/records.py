@@ -11,6 +11,7 @@ from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.binding import TableBinding
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture
+from ecsphys.components.joints import Joint
 from ecsphys.ecs.attributes import attributes_of
 from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import NOTHING, Entity, Key
@@ -113,6 +114,9 @@ class Rewind:
             record = self.wanted[entity]
             _put_parts(record)
             database.enter(entity, record.components, record.row)
+            for part, _ in record.parts:
+                if isinstance(part, Joint) and part._row >= 0:
+                    part._rebind()
             for key, component in self.before[entity].items():
                 # Until now it kept its entity, by which another thread knows to wait.
                 lost = not _has(record.components, key, component)

@@ -31,6 +31,8 @@ class Dispatcher:
         self.world, self.binding = world, binding
         self.store, self.state = binding.store, binding.state
         self.calls: dict[str, tuple[Implementation, ...]] = {}  # only hooks that are implemented
+        self.rules: dict[str, tuple[Callable[..., Any], ...]]  # compiled, each over a whole list
+        self.rules = {"contact": (), "sleep": (), "recycling": ()}
         self.listeners = Listeners(binding)
         self.entity_listeners = EntityListeners(binding.turn, self._follow_heard)
         self.wants = self.listeners.wants

@@ -11,8 +11,8 @@ from typing import Annotated, ClassVar
 from ecsphys.jit import Array, Row, Vec, Vec32, f32, i32
 
 # Kinds. Revolute, weld, motor and friction joints are all hinges.
-HINGE, PIN, PRISMATIC, WHEEL, DISTANCE, PULLEY, GEAR = range(7)
-KINDS = 7
+HINGE, PIN, PRISMATIC, WHEEL, DISTANCE, PULLEY, GEAR, PLUGIN = range(8)
+KINDS = 8
 
 # A joint's constraint rows.
 ANGULAR, AXIAL, PERPENDICULAR = range(3)
@@ -104,7 +104,7 @@ class JointPose(Row):
 
 
 class WorldAxes(Row):
-    """The rest of a pose: an axis, or the two spans of a pulley."""
+    """The rest of a pose: an axis, a pulley's two spans, or a plugin's two rotations."""
 
     first: Vec32
     second: Vec32

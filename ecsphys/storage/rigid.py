@@ -76,6 +76,7 @@ class PenaltyRow(Row):
     k: i32  # which point, axis or joint row
     position: float  # C, as this sub-step began
     curvature: float  # how much more than h J v it changes by in this sub-step
+    last_change: float  # the size of that to `curvature`; negative once it has been given up
     recovery: float  # the part of `rest` that works off an error, and that relaxing takes back
     step_impulse: float  # summed over the sub-steps
 

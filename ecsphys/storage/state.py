@@ -57,6 +57,7 @@ class ListenerMasks(Row):
     hit_speed: float  # the least `min_speed` of the hit listeners
     asks_pairs: bool  # a hook filters pairs
     mixes: bool  # a plugin mixes materials
+    rules_sleep: bool  # a plugin's rule says which bodies are still
     tracks_sleep: bool  # a hook is told of sleeping or waking
 
 

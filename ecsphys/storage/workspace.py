@@ -163,6 +163,43 @@ class SoftPoint(Row):
     limit: Wide  # the greatest impulse in a sub-step
 
 
+class PluginLanes(Row):
+    """What a plugin's function needs of eight joints, besides their pose `now`."""
+
+    callbacks: Annotated[Array[i32], LANES]
+    fields: Annotated[Array[int], LANES]  # addresses
+    # As the step began, in float64.
+    anchor_x: Annotated[Array[float], LANES]  # of a
+    anchor_y: Annotated[Array[float], LANES]
+    angle_a: Annotated[Array[float], LANES]
+    angle_b: Annotated[Array[float], LANES]
+    # Since then.
+    shift: WideVec  # of a's anchor
+    turn_a: Wide
+    turn_b: Wide
+    rotation_a: WideVec
+    rotation_b: WideVec
+    share: Wide  # of the second lock's Jacobian in the first's
+    mixed: bool  # they are of more than one class
+    driven: bool  # some lane's first row is in use
+    finished: bool  # the function has returned, and has not raised
+    padding: Annotated[Array[i32], 7]
+
+
+class PluginJoint(Row):
+    """Where Python keeps what one joint's rows are measured with."""
+
+    callback: int  # its class's index in `Workspace.callbacks`
+    fields: int  # an address
+
+
+class Callback(Row):
+    """A plugin's function, for `jit.call`."""
+
+    address: int
+    cells: int  # the address at which it leaves a fault
+
+
 class JointBlock(Row):
     """Up to eight joints of one colour and kind. The fields of a plain hinge come first."""
 
@@ -182,6 +219,7 @@ class JointBlock(Row):
     rows: Annotated[Array[ConstraintRow], ROWS]
     settings: Lanes[JointSettings]
     impulses: Lanes[JointImpulses]
+    plugin: PluginLanes
 
 
 class Softness(Row):
@@ -229,6 +267,9 @@ class Workspace(Row):
     joint_blocks: Table[JointBlock]
     joint_colours: Table[ColourRange]
     broken_joints: Table[i32]
+    plugin_joints: Table[PluginJoint]  # by joint; Python keeps this and the next from step to step
+    callbacks: Table[Callback]
+    failed_joint: int  # one more than the row of a plugin's joint that could not be measured
     strains: Table[Strain]
     soft_joint_blocks: int  # the `joint_blocks` after these are rigid islands'
     bucket_counts: Annotated[Array[BucketCounts], PARTS]

@@ -42,14 +42,15 @@ class CcdSystem(PhysicsSystem):
         if delegate := self._slots.delegates.get("toi"):
             hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
-        if self._hooks.calls or self._hooks.wants[PRE_SOLVE] or filters_ask(state):
+        has_rules = bool(self._hooks.rules["contact"])
+        if has_rules or self._hooks.calls or self._hooks.wants[PRE_SOLVE] or filters_ask(state):
             self._filter_tois()
         if hits:
             riders = apply_tois(state)
             wake_carried(state)
             if riders:
                 self._store.reserve_contacts(riders * MOST_LEGS)
-                ride_ramps(state, not _VETO_HOOKS.isdisjoint(self._hooks.calls))
+                ride_ramps(state, has_rules or not _VETO_HOOKS.isdisjoint(self._hooks.calls))
 
     def _filter_tois(self) -> None:
         hooks, owners = self._hooks, self._store.fixtures.owners
@@ -88,6 +89,8 @@ class CcdSystem(PhysicsSystem):
         allowed = solve_allowed(hooks, contact)
         if "pre_solve_batch" in hooks.calls:
             allowed &= batches.may_stop(hooks, contact, (toi.a, toi.b))
+        for rule in hooks.rules["contact"] if allowed and self._still_valid(toi) else ():
+            allowed = allowed and hooks.guarded(rule, row, normal, point) is not False
         if not allowed:
             return False
         sides = (contact.a, contact.b, contact.fixture_a, contact.fixture_b)

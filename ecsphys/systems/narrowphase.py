@@ -33,6 +33,8 @@ def detect(hooks: Dispatcher, slots: AlgorithmSlots, edited_only: bool) -> None:
     update_contacts(state, method, edited_only)
     if delegates or hooks.calls:
         after_manifolds(hooks, finder, slots)
+    for rule in hooks.rules["recycling"]:
+        hooks.guarded(rule)
     if hooks.calls and filters_manifolds(hooks):
         ask_manifolds(hooks)
     if changes := hooks.store.fill_sort_buffer(graph.list_changes):

@@ -38,6 +38,14 @@ def pre_solve(hooks: Dispatcher) -> None:
             return
 
 
+def apply_contact_rules(hooks: Dispatcher) -> None:
+    """After the listeners, since a rule can wake nothing and must see all that they do."""
+    if hooks.state.awake_kinematics:
+        wake_for_solve(hooks.state)
+    for rule in hooks.rules["contact"]:
+        hooks.guarded(rule)
+
+
 def post_solve(hooks: Dispatcher) -> None:
     wants = hooks.wants
     # These are copied first, since a listener may end contacts.

@@ -17,7 +17,7 @@ from ecsphys.storage.rigid import RigidWork, make_room
 from ecsphys.systems.base import PhysicsSystem, Step
 from ecsphys.systems.divergence import roll_back_diverged
 from ecsphys.systems.plugin_paths.solver import delegate_solve
-from ecsphys.systems.solve_hooks import post_solve, pre_solve
+from ecsphys.systems.solve_hooks import apply_contact_rules, post_solve, pre_solve
 
 
 class SolverSystem(PhysicsSystem):
@@ -51,6 +51,10 @@ class SolverSystem(PhysicsSystem):
             apply_timed_forces(state)
         if hooks.wants[PRE_SOLVE] or "pre_solve_batch" in hooks.calls:
             pre_solve(hooks)
+        if hooks.rules["contact"]:
+            apply_contact_rules(hooks)
+        if self._binding.plugin_joints:
+            self._binding.plugin_joints.before_solve()
         if state.deep_overlap:
             ease_deep_overlaps(state)
 
@@ -64,6 +68,8 @@ class SolverSystem(PhysicsSystem):
         state, hooks = self._state, self._hooks
         if state.kinematic_targets.count:
             finish_targets(state)
+        if state.work.failed_joint and self._binding.plugin_joints:
+            hooks.errors += self._binding.plugin_joints.take_failures()
         if state.diverged:
             hooks.guarded(self._roll_back_diverged)
         if state.work.broken_joints.count:

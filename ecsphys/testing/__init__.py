@@ -7,12 +7,16 @@ generated cases against the reference, through every protocol that the algorithm
 
 from ecsphys.testing.broadphase import check_broadphase
 from ecsphys.testing.dynamics import check_mixer, check_solver
+from ecsphys.testing.forces import check_force
+from ecsphys.testing.joints import check_joint
 from ecsphys.testing.search import ConformanceError
 from ecsphys.testing.shapes import check_manifold, check_narrowphase, check_toi
 
 __all__ = [
     "ConformanceError",
     "check_broadphase",
+    "check_force",
+    "check_joint",
     "check_manifold",
     "check_mixer",
     "check_narrowphase",

@@ -13,6 +13,7 @@ from ecsphys_plugins.fields import Attractor, UniformField, Wind
 from ecsphys_plugins.fracture import Breakable
 from ecsphys_plugins.terrain import Terrain, draw_terrain
 from ecsphys_plugins.tracer import Tracer
+from ecsphys_plugins.tracks import PointOnCurve, RackAndPinion
 
 ASSORTED = (
     ep.Box(1.2, 0.8),
@@ -143,3 +144,49 @@ def sequential_impulses(scene: ep.Scene) -> None:
         for column in range(8 - row):
             _add(world, column + row / 2, row + 0.5, ep.Box(1, 1))
     _add(world, -11, 6, ep.Circle(0.8), density=5)[ep.RigidBody].velocity = 9, 4
+
+
+def rack_and_pinion(scene: ep.Scene) -> None:
+    """A motor turns the cog, and its rack shoves the crates to and fro."""
+    world = _room(scene, plugins=["tracks"])
+    room, teeth = world.entities[0], [ep.Box(2.9, 0.3, angle=n * math.pi / 8) for n in range(8)]
+    pinion = _add(world, 0, 3.4, ep.Circle(1.2))
+    rack = _add(world, 0, 1.9, ep.Box(12, 0.3))
+    for shape in teeth:
+        pinion[ep.Collider].add(ep.Fixture(shape))
+    for x in range(-11, 12):
+        rack[ep.Collider].add(ep.Fixture(ep.Box(0.2, 0.25, offset=((x + 0.5) * 0.51, 0.25))))
+    for side in (-1, 1):
+        rack[ep.Collider].add(ep.Fixture(ep.Box(0.3, 1.6, offset=(side * 5.85, -0.9))))
+        for level in range(4):
+            _add(world, side * 7.5, 0.4 + 0.8 * level, ep.Box(0.8, 0.8))
+    world.spawn(ep.PrismaticJoint(room, rack, (0, 1.9), (1, 0)))
+    world.spawn(motor := ep.RevoluteJoint(room, pinion, (0, 3.4), motor_speed=1.5))
+    world.spawn(mesh := RackAndPinion(pinion, rack, (0, 3.4), radius=1.3))
+
+    def reverse(world: ep.World, dt: float) -> None:
+        if abs(mesh.position) > 4:
+            motor.motor_speed = math.copysign(1.5, -mesh.position)
+
+    world.add_system(reverse)
+
+
+def point_on_curve(scene: ep.Scene) -> None:
+    """Cars coast down a wire, and a motor hauls gondolas round a loop."""
+    world = _room(scene, plugins=["tracks"])
+    room, rails = world.entities[0], []
+    wire = [(-11, 7), (-8, 4), (-5, 1.5), (-1, 3), (3, 1.2), (7, 3), (11, 7.5)]
+    for x, y in wire[:3]:
+        car = _add(world, x, y, ep.Circle(0.45))
+        world.spawn(rail := PointOnCurve(room, car, wire))
+    rails.append(rail)
+    loop = [(-7, 10), (-4, 12.5), (0, 11.5), (4, 12.5), (7, 10), (3, 8), (-3, 8)]
+    for x, y in loop:
+        gondola = _add(world, x, y - 0.8, ep.Box(0.9, 0.7))
+        world.spawn(rail := PointOnCurve(room, gondola, loop, (x, y), closed=True, motor_speed=2))
+    rails.append(rail)
+
+    @scene.draw
+    def curves(canvas: ep.Canvas) -> None:
+        for each in rails:
+            canvas.lines([each.point_at(each.length * n / 80) for n in range(81)], "#8a93a6")

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -37,7 +38,7 @@ def test_new_plugin_passes_its_own_tests(project):
     assert "2 passed" in run(sys.executable, "-m", "pytest", "-q", folder=project)
 
 
-def test_new_plugin_installs_into_a_fresh_venv_and_is_chosen_by_name(project, tmp_path):
+def installed_in_a_venv(project, tmp_path):
     home = tmp_path / "venv"
     venv.create(home)
     paths = sysconfig.get_paths("venv", {"base": str(home), "platbase": str(home)})
@@ -49,7 +50,11 @@ def test_new_plugin_installs_into_a_fresh_venv_and_is_chosen_by_name(project, tm
     python = Path(paths["scripts"], "python.exe" if os.name == "nt" else "python")
     offline = ("--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check")
     run(python, "-m", "pip", "install", *offline, project, folder=tmp_path)
+    return python
 
+
+def test_new_plugin_installs_into_a_fresh_venv_and_is_chosen_by_name(project, tmp_path):
+    python, home = installed_in_a_venv(project, tmp_path), tmp_path / "venv"
     height, file = run(python, "-c", USE, folder=tmp_path).split(maxsplit=1)
     assert height == "0.5"
     assert Path(file.strip()).resolve().is_relative_to(home.resolve())
@@ -75,3 +80,16 @@ def test_list_shows_games_plugins_and_algorithms_even_if_one_plugin_is_broken(ca
     assert "buoyancy Water that floats bodies" in text
     assert "broadphase tree (default), sap, brute, spatial-hash (plugin)" in text
     assert "solver soft (default), sequential-impulses (plugin)" in text
+
+
+def test_the_docs_joint_installs_into_a_fresh_venv_and_passes_its_check(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "own-joints.md").read_text("utf-8")
+    files = dict(re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
+    (project := tmp_path / "project").mkdir()
+    for name, text in files.items():
+        # The test stays outside the project, so that it can only import what was installed.
+        ((tmp_path if name.startswith("test_") else project) / name).write_text(text, "utf-8")
+    python = installed_in_a_venv(project, tmp_path)
+    assert "1 passed" in run(python, "-m", "pytest", "-q", "test_groove.py", folder=tmp_path)
+    use = "import ecsphys; print(*ecsphys.World(plugins=['groove']).plugins)"
+    assert "venv" in run(python, "-c", use, folder=tmp_path)

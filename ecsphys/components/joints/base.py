@@ -159,6 +159,9 @@ class Joint(PhysicsComponent):
         if not self._options.collide:
             self._refilter()
 
+    def _rebind(self) -> None:
+        """It has been given a row that a snapshot or a save had filled already."""
+
     def _refilter(self) -> None:
         """Either body will do, and the other may be a terrain of thousands of fixtures."""
         if self._a is not self._b:

@@ -6,9 +6,18 @@ entry fills the place of one that leaves. A dynamic body always wakes with its w
 kinematic body has none, and is awake just while it moves.
 """
 
-from ecsphys.jit import Vec, dot, inner
+from ecsphys.jit import Vec, dot, inner, select
 from ecsphys.storage.active import activate_contact, bucket_of, sync_joint
-from ecsphys.storage.bodies import AT_REST, CONTACTS, FIRST_AWAKE, JOINTS, KINEMATIC, NONE, Body
+from ecsphys.storage.bodies import (
+    AT_REST,
+    CONTACTS,
+    FIRST_AWAKE,
+    JOINTS,
+    KINEMATIC,
+    NONE,
+    Awake,
+    Body,
+)
 from ecsphys.storage.edges import far_body, next_edge
 from ecsphys.storage.state import State
 
@@ -93,6 +102,14 @@ def wake_and_reset_timer(s: State, row: int) -> None:
     body = s.bodies[row]
     body.still_time = 0.0
     s.awake[body.solver_index].ready_to_sleep = False
+
+
+@inner
+def count_still_time(s: State, entry: Awake, body: Body, still: bool) -> None:
+    """Once a step: a body is ready to sleep when it has been still for long enough."""
+    body.still_time = select(still, body.still_time + s.settings.dt, 0.0)
+    rested = still & (body.still_time >= s.settings.sleep_time)
+    entry.ready_to_sleep = rested & s.settings.sleep & (not entry.kinematic)
 
 
 @inner

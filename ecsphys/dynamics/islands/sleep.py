@@ -10,7 +10,7 @@ on if only part is. Its pieces can sleep from the next step.
 """
 
 from ecsphys.collision.broadphase.fat_boxes import fit_boxes
-from ecsphys.dynamics.islands.awake import remove_awake, wake_and_reset_timer
+from ecsphys.dynamics.islands.awake import count_still_time, remove_awake, wake_and_reset_timer
 from ecsphys.dynamics.islands.connectivity import split_island
 from ecsphys.jit import Vec, inner, kernel
 from ecsphys.storage.bodies import AT_REST, CONTACTS, FIRST_AWAKE, NONE
@@ -57,6 +57,15 @@ def _rides_a_belt(s: State, index: int) -> bool:
             edge = next_edge(s.contacts, edge)
         row = s.bodies[row].island_next
     return False
+
+
+@kernel
+def count_verdicts(s: State) -> None:
+    """Plugins' rules have left in `ready_to_sleep` whether each body is still."""
+    for place in range(FIRST_AWAKE, s.awake.count):
+        entry = s.awake[place]
+        body = s.bodies[entry.body]
+        count_still_time(s, entry, body, entry.ready_to_sleep and body.options.can_sleep)
 
 
 @kernel

@@ -12,6 +12,7 @@ joint only says what its rows measure, and so gives their Jacobians. The notatio
     prismatic.py
     point.py      two anchors held together
     hinge.py      the revolute, weld, motor, friction and pin joints
+    plugin.py     a joint whose rows a plugin's function measures
     jacobians.py  a joint's pose through the sub-steps
     solve.py      the solver's passes
     blocks.py     joints, sorted into blocks of eight

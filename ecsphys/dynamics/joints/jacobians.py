@@ -15,6 +15,7 @@ to that `start` what the bodies have done since, to give the pose `now`:
 from ecsphys.dynamics.joints.distance import update_distance_jacobian
 from ecsphys.dynamics.joints.gear import advance_ratchet, update_gear_jacobian
 from ecsphys.dynamics.joints.hinge import update_hinge_jacobian
+from ecsphys.dynamics.joints.plugin import update_plugin_jacobians
 from ecsphys.dynamics.joints.prismatic import decouple_prismatic
 from ecsphys.dynamics.joints.pulley import update_pulley_jacobian
 from ecsphys.dynamics.joints.wheel import update_wheel_jacobian
@@ -30,7 +31,7 @@ from ecsphys.jit import (
     round_lanes,
     select,
 )
-from ecsphys.storage.joints import DISTANCE, GEAR, HINGE, PIN, PRISMATIC, PULLEY, Joint
+from ecsphys.storage.joints import DISTANCE, GEAR, HINGE, PIN, PLUGIN, PRISMATIC, PULLEY, Joint
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import JointBlock, Workspace
 
@@ -60,6 +61,8 @@ def measure_pose(s: State, joint: Joint) -> None:
         elif joint.kind == PULLEY:
             axes.first = (a.center - joint.axis_or_ground_points[0]) + arm_a
             axes.second = (b.center - joint.axis_or_ground_points[1]) + arm_b
+        elif joint.kind == PLUGIN:
+            axes.first, axes.second = a.rotation, b.rotation
         else:
             axes.first = rotate(a.rotation, joint.axis_or_ground_points[0])
     pose.arm_a, pose.arm_b, pose.gap = arm_a, arm_b, gap
@@ -99,8 +102,8 @@ def update_jacobians(work: Workspace, block: JointBlock, decoupled: bool) -> Non
     start, now, kind = block.start, block.now, block.kind
     a = gather(work.delta_poses, block.bodies.read_a)
     b = gather(work.delta_poses, block.bodies.read_b)
-    delta_a = rotation_delta(a.turn)
-    swing_a, swing_b = rotate(delta_a, start.arm_a), rotate(rotation_delta(b.turn), start.arm_b)
+    delta_a, delta_b = rotation_delta(a.turn), rotation_delta(b.turn)
+    swing_a, swing_b = rotate(delta_a, start.arm_a), rotate(delta_b, start.arm_b)
     now.arm_a, now.arm_b = start.arm_a + swing_a, start.arm_b + swing_b
     now.gap = start.gap + ((b.offset + swing_b) - (a.offset + swing_a))
     now.angle = start.angle + (b.turn - a.turn)
@@ -114,6 +117,12 @@ def update_jacobians(work: Workspace, block: JointBlock, decoupled: bool) -> Non
         span_a = block.axes.first + (a.offset + swing_a)
         span_b = block.axes.second + (b.offset + swing_b)
         update_pulley_jacobian(block, span_a, span_b)
+    elif kind == PLUGIN:
+        lanes = block.plugin
+        lanes.shift, lanes.turn_a, lanes.turn_b = a.offset + swing_a, a.turn, b.turn
+        lanes.rotation_a = block.axes.first + rotate(delta_a, block.axes.first)
+        lanes.rotation_b = block.axes.second + rotate(delta_b, block.axes.second)
+        update_plugin_jacobians(work, block, decoupled)
     else:
         axis = block.axes.first + rotate(delta_a, block.axes.first)
         update_wheel_jacobian(block, axis)

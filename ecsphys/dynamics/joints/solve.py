@@ -16,6 +16,7 @@ A joint's reaction is J^T times the sum of its impulses over the sub-steps, divi
 
 from ecsphys.dynamics.islands.awake import wake_and_reset_timer
 from ecsphys.dynamics.joints.jacobians import measure_pose, update_jacobians
+from ecsphys.dynamics.joints.plugin import FIRST_LOCK, fill_plugin_lane, prepare_locks, solve_locks
 from ecsphys.dynamics.joints.point import prepare_soft_point, relax_point, solve_point
 from ecsphys.dynamics.joints.rows import (
     add_scaled,
@@ -57,13 +58,14 @@ from ecsphys.storage.joints import (
     HINGE,
     MOTOR,
     PIN,
+    PLUGIN,
     POINT,
     ROWS,
     SOFT_POINT,
     Reaction,
 )
 from ecsphys.storage.state import State
-from ecsphys.storage.workspace import GeneralisedImpulse, JointBlock
+from ecsphys.storage.workspace import GeneralisedImpulse, JointBlock, Workspace
 
 
 class _Scratch(Row):
@@ -98,13 +100,26 @@ def _fill_lanes(s: State, block: JointBlock, coming: JointBlock) -> None:
         prefetch(ahead)
         prefetch(ahead.frames)
         prefetch(ahead.pose)
+        if block.kind != HINGE:
+            prefetch(ahead.axes)
+            prefetch(ahead.impulses)
         joint = s.joints[block.joints[lane]]
         measure_pose(s, joint)
         set_lane(s, bodies, lane, joint.bodies[0], joint.bodies[1])
         if block.kind == PIN:
             bodies.read_a[lane], bodies.write_a[lane] = AT_REST, DISCARD
+        elif block.kind == PLUGIN:
+            fill_plugin_lane(s, block, lane, joint)
         parts |= joint.parts
     block.parts = parts
+
+
+@inner
+def _prepare_rows(s: State, block: JointBlock) -> None:
+    block.settings = gather_field(s.joints, block.joints, "settings")
+    for k in range(ROWS):
+        if parts_of(block, k) != 0:
+            prepare_row(block.rows[k], block.settings.rows[k], s.work.h)
 
 
 @inner
@@ -127,11 +142,11 @@ def prepare_joints(s: State, begin: int, end: int) -> None:
         update_jacobians(work, block, True)
         _set_point_impulse(block.warm_start_correction, block, block.point.impulse)
         if block.parts & ALL_ROWS != 0:
-            block.settings = gather_field(s.joints, block.joints, "settings")
             block.impulses = gather_field(s.joints, block.joints, "impulses")
-            for k in range(ROWS):
-                if parts_of(block, k) != 0:
-                    prepare_row(block.rows[k], block.settings.rows[k], work.h)
+            if block.kind == PLUGIN and not block.plugin.driven:
+                prepare_locks(block)
+            else:
+                _prepare_rows(s, block)
             _add_row_impulses(block.warm_start_correction, block, 1.0)
 
 
@@ -147,6 +162,15 @@ def warm_start_joints(s: State, begin: int, end: int) -> None:
 
 
 @inner
+def _solve_rows(work: Workspace, block: JointBlock, velocities: BodyVelocities, soft: bool) -> None:
+    for k in range(FIRST_LOCK if block.kind == PLUGIN else ROWS):
+        if parts_of(block, k) != 0:
+            solve_row(work, block, velocities, k, soft)
+    if block.kind == PLUGIN:
+        solve_locks(work, block, velocities, soft)
+
+
+@inner
 def solve_joints(s: State, begin: int, end: int) -> None:
     """The soft pass, which works the springs and corrects position errors."""
     work, velocities = s.work, local(BodyVelocities)
@@ -155,9 +179,8 @@ def solve_joints(s: State, begin: int, end: int) -> None:
         gather_velocities(work, block.bodies, velocities)
         if work.substep > 0:
             apply_impulse(velocities, block.bodies, block.warm_start_correction, wide(1.0))
-        for k in range(ROWS if block.parts & ALL_ROWS != 0 else 0):
-            if parts_of(block, k) != 0:
-                solve_row(work, block, velocities, k, True)
+        if block.parts & ALL_ROWS != 0:
+            _solve_rows(work, block, velocities, True)
         if block.parts & POINT != 0:
             solve_point(work, block, velocities)
         scatter_velocities(work, block.bodies, velocities)
@@ -183,9 +206,8 @@ def relax_joints(s: State, begin: int, end: int) -> None:
         correction.angular_b += cross(now.arm_b - old_arm_b, block.point.impulse)
 
         gather_velocities(work, block.bodies, velocities)
-        for k in range(ROWS if has_rows else 0):
-            if parts_of(block, k) != 0:
-                solve_row(work, block, velocities, k, False)
+        if has_rows:
+            _solve_rows(work, block, velocities, False)
         if block.parts & POINT != 0:
             relax_point(block, velocities)
         scatter_velocities(work, block.bodies, velocities)

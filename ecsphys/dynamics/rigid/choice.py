@@ -44,7 +44,7 @@ from ecsphys.jit import (
 )
 from ecsphys.storage.bodies import CONTACTS, DISCARD, FIRST_AWAKE, JOINTS, NONE, Body, Island
 from ecsphys.storage.edges import far_body, next_edge
-from ecsphys.storage.joints import ANGULAR, LOWER_LIMIT, POINT, ROWS, SOFT_POINT
+from ecsphys.storage.joints import ANGULAR, LOWER_LIMIT, PLUGIN, POINT, ROWS, SOFT_POINT
 from ecsphys.storage.state import RIGID_ALWAYS, RIGID_OFF, State
 from ecsphys.storage.workspace import ConstraintBodies, JointBlock, Softness, Strain
 
@@ -155,6 +155,18 @@ def _length_of(block: JointBlock) -> Wide:
 
 
 @inner
+def _unit_of(block: JointBlock, k: int) -> Wide:
+    """The length that a unit of a row's position counts as."""
+    if block.kind != PLUGIN:
+        return _length_of(block) if k == ANGULAR else wide(1.0)
+    jacobian = block.rows[k].jacobian
+    linear = max(length(jacobian.linear_a), length(jacobian.linear_b))
+    turning = min(abs(jacobian.angular_a), abs(jacobian.angular_b)) / _length_of(block)
+    either = max(abs(jacobian.angular_a), abs(jacobian.angular_b)) / _length_of(block)
+    return _kick(wide(1.0), select(linear > 0.0, max(linear, turning), either))
+
+
+@inner
 def _measure_joints(s: State, least: float) -> None:
     work = s.work
     compliance = _compliance(work.joint)
@@ -175,7 +187,7 @@ def _measure_joints(s: State, least: float) -> None:
                     block.impulses.rows[k],
                     block.settings.rows[k],
                 )
-                scale = _length_of(block) if k == ANGULAR else wide(1.0)
+                scale = _unit_of(block, k)
                 # What only answers the row's own spring is rigid in the soft step too.
                 held = impulses.low - impulses.high
                 held = min(abs(held), abs(held + impulses.spring))

@@ -34,7 +34,7 @@ from ecsphys.dynamics.rigid.joint_rows import is_rigid, position_of, set_anchor_
 from ecsphys.dynamics.rigid.newton import kinetic_energy
 from ecsphys.dynamics.rigid.rows import effective_mass_of, speed_of
 from ecsphys.jit import Vec, dot, inner, lane_of, left, length, normalized, select, sqrt
-from ecsphys.storage.joints import DISTANCE, PULLEY
+from ecsphys.storage.joints import PLUGIN, PULLEY
 from ecsphys.storage.rigid import ACTIVE, SWAY, Constraint, PenaltyRow, RigidWork
 from ecsphys.storage.state import State
 from ecsphys.storage.workspace import JointBlock
@@ -69,6 +69,20 @@ def pose_joints(s: State, r: RigidWork, ahead: float) -> None:
 
 
 @inner
+def _unless_diverging(s: State, row: PenaltyRow, change: float) -> float:
+    """A plugin's row may turn about a point that is neither anchor, and so get too little drag.
+
+    Each round can then feed the next. The row gives up its curvature for that sub-step instead.
+    """
+    visible = s.settings.slop * max(length(linear_of(row.jacobian_b)), abs(row.jacobian_b.z))
+    if row.last_change < 0.0 or abs(change) > max(row.last_change, visible):
+        row.last_change = -1.0
+        return -row.curvature
+    row.last_change = abs(change)
+    return change
+
+
+@inner
 def update_curvature(s: State, r: RigidWork) -> bool:
     """Follow the velocities just found. Returns whether a row that bears a load was far out."""
     pose_joints(s, r, r.h)
@@ -80,6 +94,8 @@ def update_curvature(s: State, r: RigidWork) -> bool:
             if is_rigid(row):
                 after = position_of(s.work.joint_blocks[joint.block], joint.lane, row)
                 change = after - row.position - r.h * row.speed - row.curvature
+                if s.work.joint_blocks[joint.block].kind == PLUGIN:
+                    change = _unless_diverging(s, row, change)
                 row.curvature += change
                 row.rest -= row.penalty * change / r.h
                 worst = max(worst, select((row.state == ACTIVE) | (after < 0.0), abs(change), 0.0))
@@ -137,20 +153,26 @@ def _sway_drag(r: RigidWork, row: PenaltyRow, impulse: float) -> float:
 
 
 @inner
+def _has_one_sway(s: State, r: RigidWork, joint: Constraint) -> bool:
+    sways = joint.end > joint.begin and r.rows[joint.end - 1].part == SWAY
+    return sways and s.work.joint_blocks[joint.block].kind != PULLEY
+
+
+@inner
 def _update_swing(s: State, r: RigidWork) -> None:
     weight = moment = 0.0
     for index in range(r.count):
         node = r.nodes[index]
         weight, moment = weight + node.drag, moment + node.drag * node.velocity.z
     for index in range(r.joints.count):
-        if s.work.joint_blocks[r.joints[index].block].kind == DISTANCE:
+        if _has_one_sway(s, r, r.joints[index]):
             rope = r.rows[r.joints[index].end - 1]
             weight += rope.penalty * rope.position * rope.position
             moment += rope.penalty * rope.position * rope.speed
     moves_load = 0.5 * moment * moment < SWING_SHARE * kinetic_energy(r) * weight
     r.swing = moment / weight if moves_load else 0.0
     for index in range(r.joints.count):
-        if s.work.joint_blocks[r.joints[index].block].kind == DISTANCE:
+        if _has_one_sway(s, r, r.joints[index]):
             rope = r.rows[r.joints[index].end - 1]
             rope.rest = rope.penalty * rope.position * r.swing
 

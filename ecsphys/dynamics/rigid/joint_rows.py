@@ -20,6 +20,7 @@ second only turns the impulse, and is weakened to match.
 from ecsphys.dynamics.joints.rows import motor_speed_of, parts_of, spring_terms
 from ecsphys.dynamics.rigid.algebra import linear_of, vec3
 from ecsphys.dynamics.rigid.rows import (
+    UNBOUNDED,
     add_row,
     effective_mass_of,
     guess_state,
@@ -45,6 +46,7 @@ from ecsphys.storage.joints import (
     DISTANCE,
     LOWER_LIMIT,
     MOTOR,
+    PLUGIN,
     POINT,
     PULLEY,
     ROW_BITS,
@@ -52,6 +54,7 @@ from ecsphys.storage.joints import (
     SOFT_POINT,
     SPRING,
     UPPER_LIMIT,
+    WHOLE_ROW,
 )
 from ecsphys.storage.rigid import (
     LOCK,
@@ -75,13 +78,45 @@ JOINT_PENALTY = 100.0
 RECOVERY = 0.28
 """The share of an error that a sub-step works off, as in the soft step's default joints."""
 
+LEVER_SHARE = 1e-4
+"""Bounds the penalty of a plugin's row that is nearly all turning, which the factor must bear."""
+
+ROPE_TANGENT = 1e-3
+"""How far off the line between its anchors a plugin's joint may pull, and count as a rope."""
+
 TURNING_SHARE = 0.25
 """Of a point's bound, the most that may turn an impulse which is at that bound."""
 
 
 @inner
-def _rigid_penalty(r: RigidWork, row: PenaltyRow) -> float:
+def _island_mass_along(r: RigidWork, row: PenaltyRow) -> float:
+    """Only its Jacobian says whether a plugin's row is a length or an angle, and in what unit."""
+    a, b = linear_of(row.jacobian_a), linear_of(row.jacobian_b)
+    lever_a = select(r.nodes[row.a].inverse_mass.z > 0.0, abs(row.jacobian_a.z), 0.0)
+    lever = max(lever_a, select(r.nodes[row.b].inverse_mass.z > 0.0, abs(row.jacobian_b.z), 0.0))
+    linear, angular = max(dot(a, a), dot(b, b)) / r.mass, lever * lever / r.inertia
+    k = select(linear > 0.0, max(linear, LEVER_SHARE * angular), angular)
+    return select(k > 0.0, 1.0 / k, r.mass)
+
+
+@inner
+def _rigid_penalty(r: RigidWork, block: JointBlock, row: PenaltyRow) -> float:
+    if block.kind == PLUGIN:
+        return JOINT_PENALTY * _island_mass_along(r, row)
     return JOINT_PENALTY * select((row.part >= LOCK) & (row.k == ANGULAR), r.inertia, r.mass)
+
+
+@inner
+def _is_rope(s: State, block: JointBlock, lane: int, parts: int) -> bool:
+    """Whether a joint only pulls along the line between its anchors."""
+    if block.kind != PLUGIN:
+        return block.kind == DISTANCE
+    gap, in_use, along = lane_of(block.now.gap, lane), 0, False
+    for k in range(ROWS):
+        if parts >> (ROW_BITS * k) & WHOLE_ROW != 0:
+            pull = lane_of(block.rows[k].jacobian.linear_b, lane)
+            in_use, along = in_use + 1, abs(cross(pull, gap)) < ROPE_TANGENT * abs(dot(pull, gap))
+    return in_use == 1 and along and length(gap) > s.settings.slop
 
 
 @inner
@@ -110,7 +145,7 @@ def add_joint_rows(s: State, r: RigidWork, joint: Constraint) -> None:
             add_row(r, joint, LOCK, k, impulses.low)
         for place in range(first, joint.end):
             r.rows[place].effective_mass = lane_of(block.rows[k].effective_mass, lane)
-    for k in range(int(block.kind == DISTANCE) + 2 * int(block.kind == PULLEY)):
+    for k in range(int(_is_rope(s, block, lane, stored.parts)) + 2 * int(block.kind == PULLEY)):
         add_row(r, joint, SWAY, k, 0.0)
 
 
@@ -150,7 +185,8 @@ def _copy_jacobian(block: JointBlock, lane: int, row: PenaltyRow) -> None:
 def _aim_rigid(r: RigidWork, block: JointBlock, lane: int, row: PenaltyRow, spring: float) -> None:
     """`spring` is the impulse of a spring on the same row, which may far exceed any weight."""
     row.position = c = position_of(block, lane, row)
-    row.penalty = _rigid_penalty(r, row)
+    row.last_change = UNBOUNDED
+    row.penalty = _rigid_penalty(r, block, row)
     gap = select(row.low == 0.0, max(c, 0.0), 0.0)
     set_bias(row, (gap + row.curvature) / r.h, RECOVERY * (c - gap) / r.h)
     against = select(row.part == UPPER, spring, -spring)
@@ -172,7 +208,7 @@ def _aim_spring(r: RigidWork, block: JointBlock, lane: int, row: PenaltyRow) -> 
 def _aim_motor(r: RigidWork, block: JointBlock, lane: int, row: PenaltyRow) -> None:
     settings = block.settings.rows[row.k]
     bound = r.h * lane_of(settings.motor_strength, lane)
-    row.impulse = set_bound(r, row, bound, _rigid_penalty(r, row))
+    row.impulse = set_bound(r, row, bound, _rigid_penalty(r, block, row))
     speed = lane_of(motor_speed_of(block.rows[row.k], settings, r.h), lane)
     row.rest = row.impulse + row.penalty * speed
 
@@ -185,7 +221,7 @@ def _aim_soft_point(r: RigidWork, block: JointBlock, joint: Constraint) -> None:
     along.effective_mass = max(effective_mass_of(r, along), effective_mass_of(r, across))
     bound = lane_of(block.soft_point.limit, lane)
     compliance, rest = lane_of(block.soft_point.compliance, lane), joint.point_impulse
-    set_bound(r, along, bound, _rigid_penalty(r, along))
+    set_bound(r, along, bound, _rigid_penalty(r, block, along))
     if compliance > 0.0:
         along.penalty = 1.0 / compliance
         rest = lane_of(block.now.gap * block.soft_point.rate, lane) * -along.penalty

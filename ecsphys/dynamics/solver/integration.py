@@ -20,6 +20,7 @@ float64, and move once, in `finalize_body`. So precision does not fall away from
 
 from ecsphys.collision.lookahead import looks_ahead
 from ecsphys.collision.narrowphase.recycling import update_wrapped_pose
+from ecsphys.dynamics.islands.awake import count_still_time
 from ecsphys.jit import (
     LANES,
     Row,
@@ -190,9 +191,11 @@ def finalize_body(s: State, entry: Awake, body: Body, offset: Vec, turn: float) 
     rim_speed = abs(body.spin) * max(body.max_extent, MIN_SLEEP_RADIUS)
     sleep_velocity = max(speed, rim_speed, SLEEP_MOTION_WEIGHT * motion / settings.dt)
     still = sleep_velocity < settings.sleep_speed and body.options.can_sleep
-    body.still_time = select(still, body.still_time + settings.dt, 0.0)
-    rested = still & (body.still_time >= settings.sleep_time)
-    entry.ready_to_sleep = rested & settings.sleep & (not entry.kinematic)
+    if s.listener_masks.rules_sleep:
+        # The rules start from this verdict, and the sleep stage then counts the time.
+        entry.ready_to_sleep = still & settings.sleep & (not entry.kinematic)
+    else:
+        count_still_time(s, entry, body, still)
     entry.fast = body.fast = is_fast(body, motion)
     update_wrapped_pose(s, entry.body, motion)
     body.fat_box_clearance -= motion

@@ -37,7 +37,8 @@ class Classes:
     def _explore(self, kind: type) -> None:
         # Annotations may name what is only imported for type checkers.
         with suppress(NameError, TypeError, AttributeError, SyntaxError):
-            for hint in get_type_hints(kind).values():
+            # A plugin's joint keeps its own fields apart from the engine's annotations.
+            for hint in get_type_hints(getattr(kind, "_FIELDS", kind)).values():
                 self._mention(hint)
 
     def _mention(self, hint: Any) -> None:
