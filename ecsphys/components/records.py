@@ -27,9 +27,9 @@ class EntityRecord(NamedTuple):
     components: dict[Key, Any]
     parts: list[tuple[Any, dict[str, Any]]]
     """Its physics components and fixtures, each with its attributes."""
-    own: list[Any]
+    own: tuple[Any, ...]
     """The game's components, which may change at any time without notice."""
-    data: list[Any]
+    data: tuple[Any, ...]
     """Its fixtures' data, likewise."""
 
 
@@ -49,7 +49,7 @@ def record_of(entity: Entity, components: dict[Key, Any]) -> EntityRecord:
     for _, attributes in noted:
         # Renderers cache by revision, so it must never go back.
         attributes.pop("_revision", None)
-    return EntityRecord(entity._row, dict(components), noted, own, data)
+    return EntityRecord(entity._row, dict(components), noted, tuple(own), tuple(data))
 
 
 def take_records(database: Database) -> Records:

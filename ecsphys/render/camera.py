@@ -328,6 +328,7 @@ def put_back(camera: Camera, noted: dict[str, Any]) -> None:
     target, lag, offset = noted["follow"]
     is_there = getattr(target, "alive", False) and Transform in target
     camera.follow(target if is_there else None, lag, offset)
+    camera._previous = None  # so that no assignment has a cut to work out
     for name in (*_SETTINGS, "position"):
         setattr(camera, name, noted[name])
     camera._time, camera._shake, camera._shake_decay = (

@@ -4,7 +4,7 @@ import random
 from collections import deque
 from collections.abc import Callable
 from statistics import median
-from time import perf_counter
+from time import perf_counter, process_time
 
 from ecsphys import wait
 from ecsphys.app.catalog import create_game
@@ -99,17 +99,17 @@ def time_scene_rollback(busy: bool, scripts: int = 100, rounds: int = 200) -> tu
 
 
 def time_replay(name: str = "platformer", seconds: float = 60) -> tuple[float, float]:
-    """The seconds that it takes to start a game and replay its autoplay, and those of game time."""
+    """Processor seconds to start a game and replay its autoplay, and those of game time."""
     with Session(create_game(name), isolated=True, record=True) as session:
         session.start_autoplay()
         while session.game.time < seconds and not session.over:
             session.tick()
         recording = session.recording
-    start = perf_counter()
+    start = process_time()
     with Session(create_game(name), replay=recording) as session:
         while not session.over:
             session.tick()
-        return perf_counter() - start, session.game.time
+        return process_time() - start, session.game.time
 
 
 def churn_memory(steps: int = STEPS) -> list[int]:

@@ -54,8 +54,9 @@ class Notes:
         """All that are live, those inside `wait.first` and `wait.all` too."""
         self._apart = apart
         self._waiting: list[Any] = []
-        self._dicts: list[tuple[dict[str, Any], dict[str, Any]]] = []
-        self._frames: list[tuple[Call, Frame]] = []
+        # Each thing is followed by its note, since a pair for each would set the collector going.
+        self._dicts: list[Any] = []
+        self._frames: list[Any] = []
         self._closures = Frame(0, None, [], [], self._waiting, False)
         self._contents: list[Note] = []
         self._steady = True
@@ -65,18 +66,26 @@ class Notes:
         """Note some values, and all that hangs from them."""
         waiting, seen = self._waiting, self.seen
         waiting += values
+        noters: dict[type, Callable[[Notes, Any], None] | None] = dict.fromkeys(_CONSTANT)
         while waiting:
             value = waiting.pop()
-            if (kind := type(value)) not in _CONSTANT and id(value) not in seen:
-                seen[id(value)] = value
-                _noter_for(kind)(self, value)
+            try:
+                noter = noters[type(value)]
+            except KeyError:
+                noter = noters[type(value)] = _noter_for(type(value))
+            if noter is not None and (key := id(value)) not in seen:
+                seen[key] = value
+                if noter is not _leave:
+                    noter(self, value)
 
     def put_back(self) -> None:
-        for own, attributes in self._dicts:
-            own.clear()
+        for own, attributes in _pairs(self._dicts):
             own.update(attributes)
+            if len(own) > len(attributes):
+                for name in own.keys() - attributes.keys():
+                    del own[name]
         frames = [self._closures]
-        for call, frame in self._frames:
+        for call, frame in _pairs(self._frames):
             if call.frame is not frame:
                 call.point, call.awaiting = frame.point, frame.awaiting
                 call.frame = frame if frame.steady else None
@@ -94,12 +103,12 @@ class Notes:
 
     def _note_object(self, thing: Any) -> None:
         own = thing.__dict__
-        self._dicts.append((own, own.copy()))
+        self._dicts += own, own.copy()
         self._waiting += own.values()
 
     def _note_script(self, script: Script) -> None:
         own = script.__dict__
-        self._dicts.append((own, own.copy()))
+        self._dicts += own, own.copy()
         if script.done:
             self._waiting.append(script.result)
         else:
@@ -110,7 +119,7 @@ class Notes:
 
     def _note_call(self, call: Call) -> None:
         frame = call.frame or self._frame_of(call)
-        self._frames.append((call, frame))
+        self._frames += call, frame
         self._waiting += frame.held
 
     def _frame_of(self, call: Call) -> Frame:
@@ -131,7 +140,8 @@ class Notes:
             if not self._note_cell(cell := function.enclosing[name], frame):
                 raise _cannot_rewind(call.describe(name), cell.cell_contents)
         if self._steady:
-            frame = call.frame = Frame(*frame[:-1], True)
+            held = [each for each in frame.held if not _is_constant(each)]
+            frame = call.frame = Frame(*frame[:-2], held, True)
         return frame
 
     def _note_function(self, function: FunctionType) -> None:
@@ -190,6 +200,17 @@ class Notes:
 
     def _note_partial(self, function: partial[Any]) -> None:
         self._waiting += (function.func, function.args, function.keywords)
+
+
+def _pairs(items: list[Any]) -> Iterator[tuple[Any, Any]]:
+    each = iter(items)
+    return zip(each, each, strict=True)
+
+
+def _is_constant(value: Any) -> bool:
+    return type(value) in _CONSTANT or (
+        type(value) is tuple and _CONSTANT.issuperset(map(type, value))
+    )
 
 
 def _leave(notes: Notes, value: Any) -> None:
