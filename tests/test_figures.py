@@ -52,6 +52,7 @@ def test_the_pictures_of_drawing_and_effects_can_be_made_again(opengl, tmp_path)
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     text = "".join(
-        (ROOT / "docs" / page).read_text("utf-8") for page in ("drawing.md", "effects.md")
+        (ROOT / "docs" / page).read_text("utf-8")
+        for page in ("drawing.md", "effects.md", "rigid-islands.md")
     )
     assert {path.name for path in tmp_path.iterdir()} == set(re.findall(r"images/(\w+\.png)", text))

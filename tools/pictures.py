@@ -1,11 +1,12 @@
-"""Draws the pictures of docs/drawing.md and docs/effects.md, with the real renderer."""
+"""Draws the pictures of drawing, effects and rigid islands, with the real renderer."""
 
 import argparse
 import math
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 from PIL import Image, ImageDraw
 
@@ -167,12 +168,32 @@ def transitions() -> Image.Image:
     return side_by_side(pictures)
 
 
+def rigid() -> Image.Image:
+    def setup(scene: ep.Scene, mode: Literal["off", "auto"]) -> None:
+        world = scene.world
+        world.settings.rigid, world.settings.sleep, scene.game.debug = mode, False, {"rigid"}
+        scene.camera.fit((-1, -5.5), (13, 2.5))
+        last = world.spawn(ep.Transform((0, 0)))
+        for x in range(12):
+            plank = ep.Collider(ep.Box(1, 0.25)), ep.Style("tan")
+            link = world.spawn(ep.Transform((x + 0.5, 0)), ep.RigidBody(), *plank)
+            world.spawn(ep.RevoluteJoint(last, link, (x, 0)))
+            last = link
+        world.spawn(ep.RevoluteJoint(last, world.spawn(ep.Transform((12, 0))), (12, 0)))
+        load = ep.Collider(ep.Box(1.6, 1.6), density=300), ep.Style("slategray")
+        world.spawn(ep.Transform((6, 1)), ep.RigidBody(), *load)
+        world.step(55)
+        caption(scene, f'rigid="{mode}"')
+
+    return side_by_side([shoot(partial(setup, mode=mode), 447, 260) for mode in ("off", "auto")])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python tools/pictures.py", description=__doc__)
     images = Path(__file__).parents[1] / "docs" / "images"
     parser.add_argument("folder", nargs="?", type=Path, default=images, help="default: docs/images")
     folder = parser.parse_args().folder
-    for draw in (sorting, blending, lights, cameras, shaders, transitions):
+    for draw in (sorting, blending, lights, cameras, shaders, transitions, rigid):
         draw().save(folder / f"{draw.__name__}.png", optimize=True)
 
 

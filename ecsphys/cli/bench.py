@@ -10,6 +10,7 @@ from ecsphys.settings import Settings
 
 SUITES = {
     "quality": "the quality table",
+    "rigid": "rigid islands, against the soft step alone",
     "engine": "recycling, scaling, threads, call costs, compile and start times",
     "queries": "rays, and the other built-in algorithms",
     "plugins": "listeners, batch hooks and the spatial hash",
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         suite.run(arguments.scenes, options)
     elif arguments.suite == "growth":
         suite.run(arguments.scenes, checks.integer(arguments.repeats, "--repeats", 1))
-    elif arguments.suite == "soak":
+    elif arguments.suite in ("soak", "rigid"):
         suite.run(arguments.scenes)
     else:
         suite.run()

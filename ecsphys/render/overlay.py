@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from ecsphys.world.world import World
 
 Overlay: TypeAlias = Literal[
-    "contacts", "boxes", "tree", "islands", "sleep", "joints", "times", "shapes"
+    "contacts", "boxes", "tree", "islands", "sleep", "joints", "times", "shapes", "rigid"
 ]
 OVERLAYS: tuple[Overlay, ...] = get_args(Overlay)
 
 FRESH, RECYCLED = "#ff4d5e", "#4dffa6"
 BOXES, TREE, ASLEEP, JOINTS = "#ff8ae2", "#ffe98a90", "#0a1440a0", "#5ee7ff"
 SHAPES = ("#8dff7a", "#6bb8ff", "#ffffff", "#ffe14d")  # static, kinematic, dynamic, sensor
+RIGID = "#ffffffd0"
 SELECTED, PLATE, DIM = "#ffb63d", "#0b0f1ed0", "#b8c4ea"
 ISLANDS = ("#ff6b6b", "#ffd93d", "#6bff95", "#4dd2ff", "#c58bff", "#ff9f43", "#ffffff")
 
@@ -81,6 +82,8 @@ def _insides(view: DebugView, shown: set[Overlay], canvas: Canvas, pixel: float)
         _boxes(canvas, view.tree_boxes, TREE, pixel)
     if "boxes" in shown:
         _boxes(canvas, view.boxes, BOXES, pixel)
+    if "rigid" in shown:
+        _braces(canvas, view.body_centers[view.body_rigid], pixel)
     if "islands" in shown:
         for index, color in enumerate(ISLANDS):
             members = view.body_islands % len(ISLANDS) == index
@@ -105,6 +108,14 @@ def _boxes(canvas: Canvas, boxes: Doubles, color: str, pixel: float) -> None:
     canvas.segments(corners.reshape(-1, 2), following.reshape(-1, 2), color, width=pixel)
 
 
+def _braces(canvas: Canvas, centers: Doubles, pixel: float) -> None:
+    """A cross on each, which shows round an island's dot."""
+    arms = np.array([[1.0, 1.0], [1.0, -1.0]]) * (7 * pixel)
+    starts, ends = ((centers[:, None] + side * arms).reshape(-1, 2) for side in (-1, 1))
+    canvas.segments(starts, ends, "black", width=4 * pixel)
+    canvas.segments(starts, ends, RIGID, width=2 * pixel)
+
+
 def _times(stats: Stats, hud: Canvas) -> None:
     lines = [
         *((name, f"{seconds * 1000:.2f} ms") for name, seconds in stats.times.items()),
@@ -112,7 +123,7 @@ def _times(stats: Stats, hud: Canvas) -> None:
         ("awake / bodies", f"{stats.awake_bodies} / {stats.bodies}"),
         ("contacts", str(stats.contacts)),
         ("recycled / pairs", f"{stats.recycled_contacts} / {stats.pairs}"),
-        ("islands", str(stats.islands)),
+        ("rigid / islands", f"{stats.rigid_islands} / {stats.islands}"),
         ("joints", str(stats.joints)),
     ]
     unit = hud.size.y / 720

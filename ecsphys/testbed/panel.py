@@ -20,7 +20,7 @@ THEME = ui.Theme(
     face="#00000000",
     dim_text="#b8c4ea",
     text_size=16.5,
-    row_height=25,
+    row_height=24,
     gap=0,
     padding=8,
     radius=6,
@@ -45,7 +45,7 @@ class Panel:
         every_tick(scene, self._answer_while_hidden)
         self.buttons = ui.Panel(
             scene,
-            ui.Column(*(ui.Column(*group) for group in self.groups), gap=12),
+            ui.Column(*(ui.Column(*group) for group in self.groups), gap=10),
             position=(0, scene.game.size.y - 4),
             anchor="top left",
             width=PANEL_WIDTH,
@@ -75,7 +75,7 @@ class Panel:
         canvas.text(self.caption, (left, height - 58), size=18, color=dim, anchor="left")
         canvas.text(self.status(), (width - 20, height - 26), size=16, color=dim, anchor="right")
         hint = "Left button drags, right pans, wheel zooms"
-        canvas.text(hint, (PANEL_WIDTH / 2, 14), size=12, color=dim)
+        canvas.text(hint, (width - 20, 14), size=13, color=dim, anchor="right")
 
 
 def choose_scene(

@@ -27,6 +27,13 @@ LIMITS = {
     "drop": [within(20), NO_GAIN],
     "drop-pyramid": [within(20), NO_GAIN],
     "bin": [(0, 4.5)],
+    # Up to 1.2 times pyb2d3's seconds, which are 3.7, 4.2, 4.5, 5.0 and over 30.
+    "pit-50": [NONE, (0, 4.44)],
+    "pit": [NONE, (0, 5.04)],
+    "pit-1000": [NONE, (0, 5.4)],
+    "pit-mixed": [NONE, (0, 6)],
+    "pit-mixed-1000": [NONE, (0, 30)],
+    "cards": [(0, 60)],
     "wall": [NONE],
     "plank": [NONE],
     "plate": [NONE],
@@ -54,6 +61,7 @@ LIMITS = {
     "bridge": [(0, 5), NO_GAIN],
     "cantilever": [(0, 10), NO_GAIN],
     "welds": [(0, 0.1), NO_GAIN],
+    "welds-hub": [(0, 5), NO_GAIN],
 }
 
 

@@ -16,9 +16,9 @@ recorded = SimpleNamespace(**runpy.run_path(HERE / "recorded.py"))
 yard = SimpleNamespace(**runpy.run_path(HERE / "yard.py"))
 
 # What `python tests/releases/yard.py` prints.
-YARD = "4aece02181c42e8c198c80e4a3fb7eafbd6481f12bbd878d139518e2dd3bfce8"
+YARD = "8f217fe94859e524f4b51e7ac08a03ea8cc75f856d9491e84451acedcf0310c3"
 # The `state_hash` after a replay. The recording's own is that of release 1's physics.
-REPLAY = "level:5372d8de66d46972a8bf83ad9054280817d5d50e9c49a55f4ff67a3bc4628cb7"
+REPLAY = "level:ed6927a01edac37e3e8cb907356990959baa7bcebd409ac0d0826f8bd782ab0e"
 
 
 def test_the_yard_ends_in_its_pinned_state():

@@ -259,7 +259,7 @@ def test_the_overlay_marks_recycled_contacts_and_shows_stage_times(play, colors)
     play.world.settings.recycle_distance = 0
     play.run(0.1)
     assert play.screenshot().getpixel((120, 100)) == (0xFF, 0x4D, 0x5E)
-    play.game.debug = {"boxes", "tree", "islands", "sleep", "joints", "times"}
+    play.game.debug = {"boxes", "tree", "islands", "sleep", "joints", "times", "rigid"}
     assert {"solver", "narrowphase"} <= set(play.texts)
 
 

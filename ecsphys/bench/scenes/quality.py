@@ -1,11 +1,13 @@
 """The quality table: each scene, and how it is run."""
 
+import math
 import statistics
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
-from ecsphys.bench.rigs.base import DEFAULTS, MakeRig, Options
+from ecsphys.bench.rigs.base import DEFAULTS, MakeRig, Options, Rig
 from ecsphys.bench.scenes.quality_contacts import (
     Figures,
     Run,
@@ -35,11 +37,15 @@ from ecsphys.bench.scenes.quality_loads import (
     heavy_chain,
     redundant_welds,
     resting_load,
+    welded_hub,
 )
+from ecsphys.bench.scenes.quality_rest import house_of_cards, pit
 from ecsphys.geometry.shapes import Box
 
 SPEEDS = (20, 50, 100, 400, 1000)
 DENSITIES = (100, 1000, 10_000)
+
+Combine = Callable[[list[float]], float]
 
 
 class Quality(NamedTuple):
@@ -48,13 +54,15 @@ class Quality(NamedTuple):
     options: Options = DEFAULTS
     trials: tuple[float, ...] = ()
     """Run once with each of these as the second argument."""
-    combine: Callable[[list[float]], float] = sum
+    combine: Combine | tuple[Combine, ...] = sum
+    """Makes one figure of the trials' figures. A tuple has one for each figure."""
 
     def measure(self, make_rig: MakeRig) -> Figures:
         if not self.trials:
             return self.build(make_rig(self.options))()
         runs = [self.build(make_rig(self.options), trial)() for trial in self.trials]
-        return tuple(self.combine(list(figures)) for figures in zip(*runs, strict=True))
+        ways = self.combine if isinstance(self.combine, tuple) else repeat(self.combine)
+        return tuple(way(list(figures)) for way, *figures in zip(ways, *runs, strict=False))
 
 
 _SPACE = Options(gravity=(0, 0))
@@ -65,6 +73,16 @@ _AND_ENERGY = ", mm / energy gained, %"
 def _loaded(title: str, build: Callable[..., Run], **layout: int) -> Quality:
     """The worst of each figure, over the densities."""
     return Quality(title + _AND_ENERGY, partial(build, **layout), DEFAULTS, DENSITIES, max)
+
+
+def _pit(title: str, **layout: Any) -> Quality:
+    def build(rig: Rig, seed: int) -> Run:
+        run = pit(rig, seed, **layout)
+        return lambda: run() * 2
+
+    title += ": awake at 30 s, of 10 / median seconds to sleep"
+    combine = (lambda times: times.count(math.inf), statistics.median)
+    return Quality(title, build, Options(sleep=True), tuple(range(10)), combine)
 
 
 QUALITY = {
@@ -89,6 +107,12 @@ QUALITY = {
         tuple(range(10)),
         statistics.median,
     ),
+    "pit-50": _pit("50 balls in a bin", count=50),
+    "pit": _pit("200 balls in a bin", count=200),
+    "pit-1000": _pit("1,000 balls in a bin", count=1000),
+    "pit-mixed": _pit("200 mixed shapes in a bin", count=200, mixed=True),
+    "pit-mixed-1000": _pit("1,000 mixed shapes in a bin", count=1000, mixed=True),
+    "cards": Quality("House of cards, five storeys: farthest moved, mm", house_of_cards),
     "wall": Quality(
         "Ball at a 0.1 m wall, 20 to 1,000 m/s: through, of 500", thin_wall, _SPACE, SPEEDS
     ),
@@ -143,4 +167,7 @@ QUALITY = {
     "bridge": _loaded("20 hinged planks under 100 to 10,000 times one's mass: gap", bridge),
     "cantilever": Quality(f"Ten links welded level to a wall: droop{_AND_ENERGY}", cantilever),
     "welds": Quality(f"Box held by sixty welds: farthest moved{_AND_ENERGY}", redundant_welds),
+    "welds-hub": Quality(
+        f"Sixty boxes welded round a turning one: strayed{_AND_ENERGY}", welded_hub, _SPACE
+    ),
 }

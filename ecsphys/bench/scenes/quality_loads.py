@@ -1,7 +1,8 @@
 """The quality table's scenes of light things under heavy loads.
 
 Each ends its figures with the most that its energy rose above the start. That is in percent of the
-potential energy at stake: above the ground, or above the lowest that the scene could hang.
+potential energy at stake: above the ground, or above the lowest that the scene could hang. With
+no gravity, it is in percent of the kinetic energy.
 """
 
 import math
@@ -24,23 +25,24 @@ class Block(NamedTuple):
     body: Any
     box: Box
     mass: float
+    gravity: float
 
     def energy(self, state: BodyState) -> float:
         gyration = (self.box.width**2 + self.box.height**2) / 12
         moving = state.velocity.dot(state.velocity) + gyration * state.spin**2
-        return self.mass * (moving / 2 + GRAVITY * state.position.y)
+        return self.mass * (moving / 2 + self.gravity * state.position.y)
 
 
 class Structure:
     """Boxes whose energy is followed."""
 
-    def __init__(self, rig: Rig) -> None:
-        self.rig, self.gain = rig, 0.0
+    def __init__(self, rig: Rig, gravity: float = GRAVITY) -> None:
+        self.rig, self.gravity, self.gain = rig, gravity, 0.0
         self.blocks: list[Block] = []
 
     def add(self, position: Point, box: Box, density: float = 1.0, **traits: Any) -> Any:
         body = self.rig.add(position, box, density=density, **traits)
-        self.blocks.append(Block(body, box, density * box.width * box.height))
+        self.blocks.append(Block(body, box, density * box.width * box.height, self.gravity))
         return body
 
     def states(self) -> list[BodyState]:
@@ -204,5 +206,26 @@ def redundant_welds(rig: Rig, seed: int = 0, count: int = 60) -> Run:
 
     def run() -> Figures:
         return held.worst(moved), 100 * held.gain / held.hanging_stake(1.0)
+
+    return run
+
+
+def welded_hub(rig: Rig, count: int = 60, radius: float = 3.0, spin: float = 0.5) -> Run:
+    """The farthest that any box strays from its place round a free hub, in millimetres."""
+    star, box = Structure(rig, gravity=0.0), Box(1, 1)
+    hub = star.add((0, 0), box, spin=spin, sensor=True)
+    places = [Vec2(radius, 0).rotated(math.tau * index / count) for index in range(count)]
+    for place in places:
+        velocity = -spin * place.y, spin * place.x
+        rig.weld(hub, star.add(place, box, velocity=velocity, spin=spin, sensor=True), place)
+
+    def strayed(states: list[BodyState]) -> float:
+        middle, *ends = states
+        found = ((each.position - middle.position).rotated(-middle.angle) for each in ends)
+        return max((now - place).length for now, place in zip(found, places, strict=True))
+
+    def run() -> Figures:
+        stake = star.energy(star.states())
+        return star.worst(strayed), 100 * star.gain / stake
 
     return run

@@ -28,4 +28,4 @@ def _figures(name: str, make_rig: MakeRig) -> str:
             figures = QUALITY[name].measure(make_rig)
     except NotImplementedError:
         return "-"
-    return " / ".join(f"{x:,.0f}" if abs(x) >= 100 else f"{x + 0.0:.3g}" for x in figures)
+    return " / ".join(f"{x:,.0f}" if 100 <= abs(x) < 1e7 else f"{x + 0.0:.3g}" for x in figures)

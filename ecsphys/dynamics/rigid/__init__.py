@@ -9,6 +9,7 @@ an island that it leaves strained has the same step solved again.
 In reading order:
 
     choice.py        which islands are strained, and small enough
+    hubs.py          and which the soft step is shaking apart
     step.py          one island's sub-steps
     newton.py        the velocities of one sub-step, as the minimum of a convex cost
     rows.py          a constraint as a clamped penalty

@@ -12,13 +12,14 @@ end by. What is `visible` is the slop, and an island becomes rigid if
     it is calm, and a give is visible                  a stack, taking up its weight
     it bears a load, and an error is visible           a crate, about to be crushed
     a joint's error has been glaring for a while       a whirling chain, but not a ragdoll's landing
+    it has a hub, and a joint has begun to give        six arms, about to shake it apart
 
 An island bears a load if it is joined to something immovable, or if a body is far heavier than one
 that is strained. Its strain then only grows, so half the slop is visible already. One that bears
 none may be a heap, which spreads its weight and is dear to solve, or a ragdoll. They get more.
 
 The step in which that is seen is solved again, so the strain never shows, and nothing pops back.
-The island stays rigid until no give has been half visible for `HOLD_STEPS`.
+The island stays rigid until no give has been half visible for `HOLD_STEPS`, and it has no hub.
 
 The factor of a heap fills in, and its cost grows much faster than its bodies do. So an island may
 have `MOST_PIECES` bodies. It may have more if joints hold the rest, as long as it is nearly a tree.
@@ -29,6 +30,7 @@ from typing import NamedTuple
 from ecsphys.collision.lookahead import LOPSIDED_RATIO
 from ecsphys.dynamics.islands.connectivity import split_island
 from ecsphys.dynamics.joints.rows import parts_of
+from ecsphys.dynamics.rigid.hubs import has_hub
 from ecsphys.jit import (
     Vec,
     Wide,
@@ -195,7 +197,8 @@ def _measure_joints(s: State, least: float) -> None:
                 beyond = max(limits.low - row.position, row.position - limits.high)
                 error = max(error, scale * beyond)
         give = kick * compliance
-        lanes = lane_bits(give > least) & ((1 << block.count) - 1)
+        # A shaking joint's impulse may be passing through zero just when its gap is widest.
+        lanes = lane_bits(max(give, error) > least) & ((1 << block.count) - 1)
         _note(s, block.bodies, lanes, give, error, Vec(0.0, 1.0))
 
 
@@ -307,6 +310,7 @@ def _judge(s: State, island: Island, strain: Strain) -> None:
     glaring = strain.error.y > GLARING * slop
     island.strained_steps = select(glaring, min(island.strained_steps + 1, PATIENCE), 0)
     starts = (survey.calm and give > 1.0) or error > 1.0 or island.strained_steps == PATIENCE
+    starts = starts or ((strain.give.y > 0.0 or island.rigid_steps > 0) and has_hub(s, island))
     if starts or s.settings.rigid == RIGID_ALWAYS or (island.rigid_steps > 0 and give > 0.5):
         island.rigid_steps = HOLD_STEPS
     else:

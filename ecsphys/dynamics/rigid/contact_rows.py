@@ -14,7 +14,7 @@ Friction and rolling resistance are holding rows, bounded by the normal impulse.
 so the bound is the last one known, and the sub-step is solved again if it was far out.
 """
 
-from ecsphys.dynamics.rigid.algebra import vec3
+from ecsphys.dynamics.rigid.algebra import linear_of, vec3
 from ecsphys.dynamics.rigid.rows import (
     UNBOUNDED,
     add_row,
@@ -27,7 +27,7 @@ from ecsphys.dynamics.rigid.rows import (
     unclamped,
 )
 from ecsphys.dynamics.solver.contacts import REBOUND_SUBSTEPS
-from ecsphys.jit import Vec, clamp, inner, lane_of, right, select, with_lane
+from ecsphys.jit import Vec, clamp, dot, inner, lane_of, right, select, with_lane
 from ecsphys.storage.contacts import ABSENT
 from ecsphys.storage.rigid import (
     ACTIVE,
@@ -95,18 +95,47 @@ def add_contact_rows(s: State, r: RigidWork, contact: Constraint) -> None:
 
 
 @inner
-def _aim_normal(s: State, r: RigidWork, contact: Constraint, row: PenaltyRow) -> None:
+def _rebound_of(s: State, contact: Constraint, k: int) -> float:
+    """The speed at which a point is still to leave an impact, or 0."""
+    work, block = s.work, contact.block
+    if work.bounces and work.substep < REBOUND_SUBSTEPS and work.contact_blocks[block].bounces:
+        return lane_of(work.optional_rows[block].rebound[k], contact.lane)
+    return 0.0
+
+
+@inner
+def _has_impact(s: State, r: RigidWork) -> bool:
+    fastest = 0.0
+    for index in range(r.contacts.count if s.work.bounces else 0):
+        contact = r.contacts[index]
+        fastest = max(fastest, _rebound_of(s, contact, 0), _rebound_of(s, contact, 1))
+    return fastest > 0.0
+
+
+@inner
+def _pull_on(s: State, r: RigidWork, node: int, row: PenaltyRow) -> float:
+    """The size of a body's own acceleration along a normal."""
+    acceleration = s.work.accelerations[r.nodes[node].index].linear
+    return abs(dot(acceleration, linear_of(row.jacobian_b)))
+
+
+@inner
+def _aim_normal(s: State, r: RigidWork, contact: Constraint, row: PenaltyRow, impact: bool) -> None:
     work, settings, c = s.work, s.settings, row.position
     zone = ZONE * settings.slop
     allowed = (max(c - zone, 0.0) + RECOVERY * clamp(c, 0.0, zone)) / r.h
     recovery = max(RECOVERY * min(c, 0.0) / r.h, -settings.push_speed - LEAST_PUSH * r.tolerance)
-    if work.bounces and work.substep < REBOUND_SUBSTEPS:
-        optional, lane = work.optional_rows[contact.block], contact.lane
-        if work.contact_blocks[contact.block].bounces:
-            rebound = lane_of(optional.rebound[row.k], lane)
-            slowed = rebound - lane_of(optional.closing, lane) * r.h * (work.substep + 1)
-            if rebound > 0.0 and -slowed < allowed:
-                allowed, recovery = -slowed, min(allowed + recovery + slowed, 0.0)
+    rebound = _rebound_of(s, contact, row.k)
+    if rebound > 0.0:
+        closing = lane_of(work.optional_rows[contact.block].closing, contact.lane)
+        # Two bodies under one gravity do not close, but they do if either rests on something.
+        pull = max(closing, _pull_on(s, r, row.a, row), _pull_on(s, r, row.b, row))
+        slowed = rebound - (closing + pull * work.substep) * r.h
+        if -slowed < allowed:
+            allowed, recovery = -slowed, min(allowed + recovery + slowed, 0.0)
+    elif impact:
+        # What the impact pressed in would spring back under the rebound, and add to it.
+        recovery = 0.0
     set_bias(row, allowed, recovery)
 
 
@@ -134,12 +163,13 @@ def _aim_holding(
 @inner
 def aim_contacts(s: State, r: RigidWork) -> None:
     """Set each row's bias and bounds for the coming sub-step."""
+    impact = _has_impact(s, r)
     for index in range(r.contacts.count):
         contact, normal_impulse = r.contacts[index], 0.0
         for place in range(contact.begin, contact.end):
             row = r.rows[place]
             if row.part == NORMAL:
-                _aim_normal(s, r, contact, row)
+                _aim_normal(s, r, contact, row, impact)
                 normal_impulse += row.impulse
             else:
                 row.position = row.impulse

@@ -6,6 +6,8 @@ Curvature. A sub-step moves an anchor along an arc, but J v only knows its tange
 
 goes into the row's bias, so that the joint is closed where the sub-step ends. It depends on v, so
 the sub-step is solved again until it settles. This is the idea of SHAKE, from molecular dynamics.
+Where C has a cusp, as when a pulley's anchor runs into its wheel, each round would only add speed.
+Such a sub-step goes without it.
 
 Geometric stiffness. A link under tension springs back when it is turned, like a plucked string.
 With `tension` the sum of |impulse . arm| over its joints, its frequency is given by
@@ -31,7 +33,7 @@ drag as a `SWAY` row across that line, with tension = impulse / length and a mas
 from ecsphys.dynamics.joints.jacobians import update_jacobians
 from ecsphys.dynamics.rigid.algebra import linear_of, plus_scaled, zero3
 from ecsphys.dynamics.rigid.joint_rows import is_rigid, position_of, set_anchor_jacobian
-from ecsphys.dynamics.rigid.newton import kinetic_energy
+from ecsphys.dynamics.rigid.newton import energy_gained, kinetic_energy
 from ecsphys.dynamics.rigid.rows import effective_mass_of, speed_of
 from ecsphys.jit import Vec, dot, inner, lane_of, left, length, normalized, select, sqrt
 from ecsphys.storage.joints import PLUGIN, PULLEY
@@ -41,6 +43,9 @@ from ecsphys.storage.workspace import JointBlock
 
 PRECISION = 0.02
 """In slops, how nearly the curvature must have settled."""
+
+RUNAWAY = 0.5
+"""A true arc's work is about (the turn in a sub-step)^2 of the kinetic energy, far below this."""
 
 DRAG_MARGIN = 2.0
 """Tension changes quickly as a chain snaps taut, so the drag is more than just enough."""
@@ -100,6 +105,22 @@ def update_curvature(s: State, r: RigidWork) -> bool:
                 row.rest -= row.penalty * change / r.h
                 worst = max(worst, select((row.state == ACTIVE) | (after < 0.0), abs(change), 0.0))
     return worst > PRECISION * s.settings.slop
+
+
+@inner
+def drop_runaway_curvature(r: RigidWork) -> bool:
+    """Go without the curvature and its swing if it speeds the island up. Returns whether so."""
+    work = 0.0
+    for index in range(r.rows.count):
+        work -= r.rows[index].impulse * r.rows[index].curvature / r.h
+    if work <= RUNAWAY * kinetic_energy(r) or energy_gained(r) <= 0.0:
+        return False
+    for index in range(r.rows.count):
+        row = r.rows[index]
+        row.rest += row.penalty * row.curvature / r.h
+        row.rest, row.curvature = select(row.part == SWAY, 0.0, row.rest), 0.0
+    r.swing = 0.0
+    return True
 
 
 @inner

@@ -201,3 +201,14 @@ def kinetic_energy(r: RigidWork) -> float:
         movable = product(product(node.mass, node.inverse_mass), node.velocity)
         twice += dot3(product(node.mass, movable), movable)
     return 0.5 * twice
+
+
+@inner
+def energy_gained(r: RigidWork) -> float:
+    """The kinetic energy that the rows have added in this sub-step."""
+    twice = 0.0
+    for index in range(r.count):
+        node = r.nodes[index]
+        twice += dot3(product(node.mass, node.velocity), node.velocity)
+        twice -= dot3(product(node.mass, node.free_velocity), node.free_velocity)
+    return 0.5 * twice

@@ -12,7 +12,13 @@ Work is counted in iterations and never in time, so the result is the same on ev
 
 from ecsphys.dynamics.rigid.algebra import linear_of, plus_scaled, vec3
 from ecsphys.dynamics.rigid.contact_rows import aim_contacts, update_friction
-from ecsphys.dynamics.rigid.curvature import aim_sway, pose_joints, update_curvature, update_drag
+from ecsphys.dynamics.rigid.curvature import (
+    aim_sway,
+    drop_runaway_curvature,
+    pose_joints,
+    update_curvature,
+    update_drag,
+)
 from ecsphys.dynamics.rigid.gathering import gather_island, map_contact_lanes, scatter_island
 from ecsphys.dynamics.rigid.joint_rows import aim_joints, sum_point_impulses
 from ecsphys.dynamics.rigid.newton import kinetic_energy, measure_speeds, minimise
@@ -64,6 +70,13 @@ def _hold_immovable(node: Node) -> None:
 
 
 @inner
+def _undo_runaway(r: RigidWork) -> None:
+    if r.joints.count > 0 and drop_runaway_curvature(r):
+        r.iterations_left = MOST_ITERATIONS
+        minimise(r)
+
+
+@inner
 def _solve(s: State, r: RigidWork) -> None:
     jointed = r.joints.count > 0
     measure_speeds(r)
@@ -83,6 +96,7 @@ def _solve(s: State, r: RigidWork) -> None:
             again |= update_drag(s, r, False)
         if not again or r.iterations_left <= 0:
             break
+    _undo_runaway(r)
 
 
 @inner
@@ -125,6 +139,7 @@ def _relax(r: RigidWork) -> None:
             row.rest -= row.recovery if felt else _spent_recovery(row)
         r.iterations_left = MOST_ITERATIONS
         minimise(r)
+        _undo_runaway(r)
     for index in range(r.rows.count):
         r.rows[index].step_impulse += r.rows[index].impulse
     for index in range(r.count):

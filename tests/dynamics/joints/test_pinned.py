@@ -75,8 +75,10 @@ def pairs(kind, seed):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("kind", JOINTS)
-def test_no_lock_makes_a_joint_gain_energy(kind, seed):
+@pytest.mark.parametrize("rigid", ["auto", "always"])
+def test_no_lock_makes_a_joint_gain_energy(rigid, kind, seed):
     world, made = pairs(kind, seed)
+    world.settings.rigid = rigid
     starts = {locks: energy(*pair) for locks, pair in made.items()}
     for _ in range(12):
         world.step(15)
