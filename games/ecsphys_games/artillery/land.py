@@ -34,7 +34,7 @@ def paint(arena: Arena, dice: random.Random) -> Image.Image:
     # Turf lies wherever there is air a little way above, and hangs down in scallops.
     air = np.where(depth < 0, np.arange(len(depth), dtype=np.int16)[:, None], np.int16(0))
     buried = rows - np.maximum.accumulate(air)[solid]
-    hang = 19 - (columns % 22 - 10.5) ** 2 / 20
+    hang = 19 - np.square(columns % 22 - 10.5) / 20
     below = (buried - hang).astype(np.float32)[:, None]
     color *= 1 - 0.25 * (7 - below).clip(0, 1)
     for paint, share in (

@@ -9,7 +9,7 @@ import esper
 
 import ecsphys as ep
 from ecsphys.hooks import specs
-from ecsphys.settings import CCD_MODES
+from ecsphys.settings import CCD_MODES, RIGID_MODES
 
 COUNTS = Counter()
 KINDS = ("dynamic", "dynamic", "dynamic", "kinematic", "static")
@@ -205,6 +205,7 @@ def use_esper(world, r):
 def edit_world(world, r):
     target, name, values = r.choice((
         (world.settings, "ccd", CCD_MODES), (world.settings, "ccd", CCD_MODES),
+        (world.settings, "rigid", RIGID_MODES), (world.settings, "rigid", RIGID_MODES),
         (world.settings, "sleep", (True, True, False)), (world.settings, "substeps", (1, 4, 8)),
         (world.settings, "recycle_distance", (0, 0.05)), (world.settings, "dt", (1 / 60, 0.05)),
         (world.settings, "speculative_distance", (0, 0.02, 0.3)),
