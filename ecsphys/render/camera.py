@@ -329,8 +329,10 @@ def put_back(camera: Camera, noted: dict[str, Any]) -> None:
     is_there = getattr(target, "alive", False) and Transform in target
     camera.follow(target if is_there else None, lag, offset)
     camera._previous = None  # so that no assignment has a cut to work out
-    for name in (*_SETTINGS, "position"):
-        setattr(camera, name, noted[name])
+    for name in _SETTINGS:
+        if noted[name] is not getattr(camera, name):
+            setattr(camera, name, noted[name])
+    camera.position = noted["position"]
     camera._time, camera._shake, camera._shake_decay = (
         checks.non_negative(value, "A camera's shake") for value in noted["shake"]
     )

@@ -90,9 +90,7 @@ class ParticleField:
         if self._rewound_to is not None and not self._muted:
             self._table = self._table[self._table[:, _BORN] <= self._rewound_to + 1e-9]
             self._rewound_to = None
-        if self._new:
-            self._table = np.concatenate([self._table, *self._new])[-MOST_PARTICLES:]
-            self._new.clear()
+        self._gather()
         if len(self._table):
             alive = self._table[:, _BORN] + self._table[:, _LIFE] > time
             if np.count_nonzero(alive) < len(alive):
@@ -100,8 +98,7 @@ class ParticleField:
 
     def rewind(self, time: float) -> None:
         """Forget those that were born later, unless muted ticks come by their time again."""
-        self._table = np.concatenate([self._table, *self._new])[-MOST_PARTICLES:]
-        self._new.clear()
+        self._gather()
         self._rewound_to = time
 
     @contextmanager
@@ -139,6 +136,11 @@ class ParticleField:
             DrawCall((layer, Rank.PARTICLE), page, rows, poses[a:b], quads.NO_POINTS)
             for layer, (a, b, page), rows in last.parts
         ]
+
+    def _gather(self) -> None:
+        if self._new:
+            self._table = np.concatenate([self._table, *self._new])[-MOST_PARTICLES:]
+            self._new.clear()
 
     def _picture(self, atlas: Atlas, time: float) -> _Picture:
         # Discs and images need different shaders, so within a layer they go one kind at a time.

@@ -20,6 +20,7 @@ from ecsphys.gameplay.marked.functions import program_around
 from ecsphys.gameplay.marked.iterators import STEADY, Recipe, recipe_of
 from ecsphys.gameplay.scripts import Script
 from ecsphys.gameplay.waitable import Waitable
+from ecsphys.gameplay.waits import Delay
 from ecsphys.world.saving.contents import (
     ATOMS,
     CONTAINERS,
@@ -106,6 +107,9 @@ class Notes:
         self._dicts += own, own.copy()
         self._waiting += own.values()
 
+    def _note_numbers(self, thing: Any) -> None:
+        self._dicts += (own := thing.__dict__), own.copy()
+
     def _note_script(self, script: Script) -> None:
         own = script.__dict__
         self._dicts += own, own.copy()
@@ -113,9 +117,19 @@ class Notes:
             self._waiting.append(script.result)
         else:
             self.scripts.append(script)
-            if type(script._coroutine) is not Call:
-                check_driver(script._coroutine, script.name)
-            self._waiting += (script._coroutine, script._waiting)
+            inner, seen = script._coroutine, self.seen
+            if type(inner) is not Call:
+                check_driver(inner, script.name)
+            # Most calls have not run since the last note, and hold only what they await.
+            while type(inner) is Call and (frame := inner.frame) and len(frame.held) == 1:
+                if id(inner) in seen:
+                    break
+                seen[id(inner)] = inner
+                self._frames += inner, frame
+                (inner,) = frame.held
+            self._waiting.append(inner)
+            if script._waiting is not inner:
+                self._waiting.append(script._waiting)
 
     def _note_call(self, call: Call) -> None:
         frame = call.frame or self._frame_of(call)
@@ -225,6 +239,7 @@ def _look_up(kind: type) -> Callable[[Notes, Any], None]:
     exact: dict[type, Callable[[Notes, Any], None]] = {
         Script: Notes._note_script,
         Call: Notes._note_call,
+        Delay: Notes._note_numbers,
         Awaiting: Notes._note_object,
         FunctionType: Notes._note_function,
         MethodType: Notes._note_method,
