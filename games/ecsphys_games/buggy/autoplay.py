@@ -1,6 +1,7 @@
 """Drives with the keys: it picks a speed for the road ahead, and leans to land on its wheels."""
 
 import math
+from random import Random
 
 import ecsphys as ep
 from ecsphys_games.buggy import course
@@ -12,12 +13,14 @@ KEYS = ("right", "left", "up", "down")
 
 
 async def autoplay(game: ep.Game) -> None:
+    # Not `game.random`, which a replay of this input must find as the game alone leaves it.
+    chance = Random(game.seed)
     losses = 0
     while not game.won and losses < ATTEMPTS:
         scene = game.scene
         if scene.name == "drive":
             # A little chance keeps a second attempt from repeating the first.
-            cruise = CRUISE + game.random.uniform(-1, 1)
+            cruise = CRUISE + chance.uniform(-1, 1)
             while game.scene is scene:
                 _hold(game, _choose(scene.state, cruise))
                 await ep.wait.tick()

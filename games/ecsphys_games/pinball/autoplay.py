@@ -1,6 +1,7 @@
 """Plays with the keys, watching the balls as a person would."""
 
 import math
+from random import Random
 
 import ecsphys as ep
 from ecsphys_games.pinball import layout
@@ -12,10 +13,12 @@ ACTIONS = {-1: "left", 1: "right"}
 
 
 async def autoplay(game: ep.Game) -> None:
+    # Not `game.random`, which a replay of this input must find as the game alone leaves it.
+    chance = Random(game.seed)
     losses = 0
     while not game.won and losses < ATTEMPTS:
         if game.scene.name == "table":
-            await _play(game, game.scene.state)
+            await _play(game, game.scene.state, chance)
         else:
             losses += game.scene.name == "lose"
             await ep.wait.seconds(1.2)
@@ -24,8 +27,8 @@ async def autoplay(game: ep.Game) -> None:
     await ep.wait.seconds(1.5)
 
 
-async def _play(game: ep.Game, rules: Rules) -> None:
-    keys, chance = game.input, game.random
+async def _play(game: ep.Game, rules: Rules, chance: Random) -> None:
+    keys = game.input
     flipped = dict.fromkeys(ACTIONS, -1.0)
     aim = dict.fromkeys(ACTIONS, 1.0)
     pull = chance.uniform(0.3, 0.9)

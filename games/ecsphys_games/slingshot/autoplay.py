@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from random import Random
 
 import ecsphys as ep
 from ecsphys_games.slingshot.siege import Siege
@@ -13,6 +14,8 @@ ATTEMPTS = 5
 
 
 async def autoplay(game: ep.Game) -> None:
+    # Not `game.random`, which a replay of this input must find as the game alone leaves it.
+    chance = Random(game.seed)
     losses = 0
     while not game.won and losses < ATTEMPTS:
         scene = game.scene
@@ -22,18 +25,18 @@ async def autoplay(game: ep.Game) -> None:
             game.input.tap("enter")
             await ep.wait.seconds(0.1)
         elif scene.state.ready:
-            await _shoot(game, scene.state)
+            await _shoot(game, scene.state, chance)
         else:
             await ep.wait.tick()
     await ep.wait.seconds(1.5)
 
 
-async def _shoot(game: ep.Game, siege: Siege) -> None:
+async def _shoot(game: ep.Game, siege: Siege, chance: Random) -> None:
     camera = siege.scene.camera
     await ep.wait.first(calm=ep.wait.until(siege.calm), late=ep.wait.seconds(2))
     if siege.cleared():
         return
-    pull = _best_pull(game, siege.world)
+    pull = _best_pull(siege.world, chance)
     game.input.move_mouse(camera.to_screen(REST))
     game.input.press("mouse_left")
     for step in range(1, 31):
@@ -44,7 +47,7 @@ async def _shoot(game: ep.Game, siege: Siege) -> None:
     await ep.wait.seconds(0.1)
 
 
-def _best_pull(game: ep.Game, world: ep.World) -> ep.Vec2:
+def _best_pull(world: ep.World, chance: Random) -> ep.Vec2:
     """The arc to a grump or a crate of TNT that has the least in its way."""
     grumps = [place.position for _, place in world.query(ep.Transform, "grump")]
     crates = [place.position for _, place in world.query(ep.Transform, "tnt")]
@@ -53,7 +56,7 @@ def _best_pull(game: ep.Game, world: ep.World) -> ep.Vec2:
         near = sum((grump - target).length < 4 for grump in grumps)
         for pull, time in _arcs(target, world.gravity):
             # A little chance keeps a second attempt from repeating the first.
-            cost = _obstruction(world, pull, time) - 20 * near + game.random.uniform(0, 10)
+            cost = _obstruction(world, pull, time) - 20 * near + chance.uniform(0, 10)
             options.append((cost + (0 if near else 500), pull))
     return min(options)[1] if options else ep.Vec2(-1.6, -1.5)
 
