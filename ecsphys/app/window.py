@@ -10,6 +10,7 @@ from ecsphys.app.devices import Devices, key_name
 from ecsphys.app.editing.host import Host
 from ecsphys.app.game import CURSORS
 from ecsphys.app.keyboards import keyboard_of
+from ecsphys.app.quit_command import quitting_by
 from ecsphys.gameplay.input import legends
 from ecsphys.gameplay.keys import PLACES, caption
 from ecsphys.geometry.vector import Vec2
@@ -64,6 +65,7 @@ class _Window:
         self._window.push_handlers(self, self._devices)
         self._keyboard = keyboard_of(self._window)
         self._cursor = "default"
+        self._failure: BaseException | None = None
         self._attach()
         host.on_adopt = self._change_session
         if (gamepads := _gamepads()) is not None:
@@ -99,9 +101,18 @@ class _Window:
         pyglet.clock.tick()
         pyglet.clock.schedule_interval(self._frame, 1 / MOST_FRAMES_A_SECOND)
         try:
-            pyglet.app.run(None)
+            with quitting_by(self._quit):
+                pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self._frame)
+        if self._failure is not None:
+            raise self._failure
+
+    def _quit(self) -> None:
+        import pyglet.app
+
+        self._host.quit()
+        pyglet.app.exit()
 
     def close(self) -> None:
         if (gamepads := _gamepads()) is not None:
@@ -113,9 +124,17 @@ class _Window:
     def _frame(self, elapsed: float) -> None:
         import pyglet.app
 
-        if self._host.over or self._frames_left == 0:
+        if self._failure is not None or self._host.over or self._frames_left == 0:
             pyglet.app.exit()
             return
+        try:
+            self._advance(elapsed)
+        except BaseException as error:
+            # On Apple silicon this runs in a ctypes callback, which no exception can leave.
+            self._failure = error
+            pyglet.app.exit()
+
+    def _advance(self, elapsed: float) -> None:
         if self._frames_left is not None:
             self._frames_left -= 1
         if self._window.fullscreen != self._game.fullscreen:
