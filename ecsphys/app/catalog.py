@@ -26,7 +26,7 @@ def create_game(name: str) -> Game:
     """Make an installed game, or the one that a Python file's `create()` returns."""
     from ecsphys.app.game import Game
 
-    if isinstance(entry := _find(name), Path):
+    if isinstance(entry := find_game(name), Path):
         path = entry
         # As under `python FILE`, it can import its neighbours.
         if sys.path[:1] != [str(path.parent)]:
@@ -45,7 +45,7 @@ def create_game(name: str) -> Game:
 
 def source_of(name: str) -> Path:
     """A game's file, or an installed game's top package. None of its code is run."""
-    if isinstance(entry := _find(name), Path):
+    if isinstance(entry := find_game(name), Path):
         return entry
     spec = find_spec(entry.module.partition(".")[0])
     if spec is None:
@@ -53,7 +53,7 @@ def source_of(name: str) -> Path:
     return Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).resolve()
 
 
-def _find(name: str) -> Path | EntryPoint:
+def find_game(name: str) -> Path | EntryPoint:
     if name.endswith(".py"):
         if not (path := Path(name).resolve()).is_file():
             raise NotFoundError(f"There is no file {name}.")

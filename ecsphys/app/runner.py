@@ -14,6 +14,7 @@ from ecsphys.render.context import DisplayError, has_display
 
 # An autoplay that is stuck must not hang a build. In seconds of game time.
 AUTOPLAY_LIMIT = 900.0
+_TICKS_BETWEEN_FRAMES = 30
 
 
 def play(
@@ -115,6 +116,21 @@ def watch(
             )
         finally:
             _keep(watcher.session, record, film, gif)
+
+
+def try_out(game: Game, seconds: float) -> set[str]:
+    """Play with no window, but lay out frames, which loads their images and fonts.
+
+    A game with no autoplay is left to itself for a moment. Returns the assets that it made.
+    """
+    with Session(game, isolated=True) as session:
+        if game.autoplay:
+            session.start_autoplay()
+        while not session.over and game.time < (seconds if game.autoplay else 2.0):
+            if session.ticks % _TICKS_BETWEEN_FRAMES == 0:
+                session.frame_builder.build()
+            session.tick()
+        return set(game.assets._made)  # noqa: SLF001
 
 
 def _keep(session: Session, record: Path | None, film: Gif, gif: Path | None) -> None:

@@ -27,6 +27,7 @@ COMMANDS = [
     "map",
     "bench",
     "compile",
+    "ship",
 ]
 
 

@@ -19,6 +19,7 @@ SUITES = {
     "games": "each game's frame, and sprites",
     "media": "text on the HUD, changing an image, and mixing sound",
     "growth": "each operation at its usual size and ten times that, and refusals past a limit",
+    "shipping": "the size of a shipped game, and how soon it starts; needs the extra `ship`",
     "soak": "memory over 500 restarts of each game",
     "tiles": "editing, searching and spawning tile maps",
 }

@@ -23,6 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="GAME",
         help=f"an installed game (default: {DEFAULT_GAME}), or a Python file with a create()",
     )
+    add_playing_arguments(parser)
+    window = parser.add_mutually_exclusive_group()
+    window.add_argument(
+        "--headless", action="store_true", help="run with no window, as fast as possible"
+    )
+    window.add_argument(
+        "--watch", action="store_true", help="follow changes to the game's code and assets"
+    )
+    add_algorithm_arguments(parser)
+
+
+def add_playing_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those that a shipped game takes too."""
+    add = parser.add_argument
     player = parser.add_mutually_exclusive_group()
     player.add_argument(
         "--autoplay", action="store_true", help="let it play itself; exit with 1 unless it wins"
@@ -32,16 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--record", metavar="FILE", type=Path, help="write the input to a file")
     add("--gif", metavar="FILE", type=Path, help="write what is played as an animated GIF")
-    window = parser.add_mutually_exclusive_group()
-    window.add_argument(
-        "--headless", action="store_true", help="run with no window, as fast as possible"
-    )
-    window.add_argument(
-        "--watch", action="store_true", help="follow changes to the game's code and assets"
-    )
     add("--frames", metavar="N", type=int, help="stop after N frames")
     add("--screenshot", metavar="FILE", type=Path, help="save the last frame")
-    add_algorithm_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

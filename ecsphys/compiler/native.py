@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from ecsphys.compiler.programs import Program
-from ecsphys.errors import CompileError
-from ecsphys.jit import cache, targets
+from ecsphys.jit import cache, libraries, targets
 
 _lock = threading.Lock()
 _addresses: dict[str, int] = {}
+LOADED: list[Program] = []
 _engines: list[Any] = []
 """Each owns the memory of a loaded program."""
 
@@ -25,6 +25,8 @@ def object_code(program: Program, target: targets.Target) -> bytes:
     module.verify()
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     passes.getModulePassManager().run(module, passes)
+    if target.system.startswith("windows"):
+        module.get_function(program.symbol).storage_class = "dllexport"
     code: bytes = machine.emit_object(module)
     return code
 
@@ -33,13 +35,21 @@ def address_of(program: Program) -> int:
     """Where a program's entry point is, once it has been fetched or compiled."""
     with _lock:
         if program.symbol not in _addresses:
-            _addresses[program.symbol] = _load(program)
+            _addresses[program.symbol] = libraries.function_address(program.symbol) or _load(
+                program
+            )
+            LOADED.append(program)
         return _addresses[program.symbol]
+
+
+def is_available(program: Program) -> bool:
+    """A shipped game has no LLVM, and lacks what was first defined after its trial run."""
+    return bool(libraries.function_address(program.symbol) or find_spec("llvmlite"))
 
 
 def _load(program: Program) -> int:
     if not find_spec("llvmlite"):
-        raise CompileError("A plugin's compiled function needs llvmlite, which is not installed.")
+        raise cache.no_compiler("a plugin's function")
     import llvmlite.binding as llvm
 
     target = targets.host()

@@ -109,8 +109,16 @@ class Routine:
     def _native(self) -> Any:
         return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self.address)
 
+    @cached_property
+    def _is_available(self) -> bool:
+        return native.is_available(self.program)
+
+    @property
+    def is_native(self) -> bool:
+        return not mode.in_python and self._is_available
+
     def prepare(self) -> None:
-        if not mode.in_python:
+        if self.is_native:
             _ = self.address
 
     def pack(self, arguments: Sequence[Any]) -> tuple[Any, list[Any]]:
@@ -124,7 +132,7 @@ class Routine:
 
     def run(self, *arguments: Any) -> Any:
         kinds, result = self.signature
-        if mode.in_python:
+        if not self.is_native:
             return self.python(*map(for_python, kinds.values(), arguments, kinds))
         cells, _kept = self.pack(arguments)
         self._native(cells)

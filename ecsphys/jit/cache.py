@@ -65,10 +65,10 @@ def _imports(module: str) -> set[str]:
 
 
 @cache
-def source_hash(unit: str) -> str:
-    """Hash a module, all that it imports, and the compiler."""
+def source_hash(*modules: str) -> str:
+    """Hash some modules, all that they import, and the compiler."""
     compiler = {name for name in _sources() if name.startswith("ecsphys.jit")} - _HOUSEKEEPING
-    waiting = [unit, *compiler]
+    waiting = [*modules, *compiler]
     seen = set()
     while waiting:
         if (module := waiting.pop()) not in seen:

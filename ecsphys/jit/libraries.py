@@ -23,7 +23,7 @@ _SUFFIXES = {"windows": ".dll", "macos": ".dylib"}
 
 
 def engine_name(target: targets.Target) -> str:
-    key = ([source_hash(unit) for unit in units()], target, CHECKED)
+    key = (source_hash(*units()), target, CHECKED)
     return _name("engine", target, _digest(key))
 
 

@@ -143,3 +143,32 @@ print(max(abs(wave(angle, k) - exact[k](angle)) for angle in angles[:-2] for k i
       max(abs(wave(angle, 1) - sin(angle)) for angle in angles))
 """
     assert max(map(float, install.run(code)[0].split())) < 1e-14
+
+
+def test_a_frozen_game_never_starts_itself_as_a_compiler(install):
+    prelude = "import sys, subprocess; sys.frozen = True; subprocess.Popen = None\n"
+    *_, errors = install.run(prelude + SCALE.format(index=0))
+    assert "CompileError: This game was packaged without compiled code" in errors
+
+
+LINK = """
+import sys, types
+sys.modules["ecsphys.compiler"] = types.SimpleNamespace(native=None)
+sys.modules["ecsphys.compiler.programs"] = types.SimpleNamespace(Program=None)
+from ecsphys import linking
+from ecsphys.jit import libraries, targets
+linking.write_libraries(targets.this_system(), [], libraries.BUNDLED)
+"""
+
+
+def test_a_library_serves_without_llvm_and_only_its_own_sources(install):
+    pytest.importorskip("ziglang", reason="It comes with the extra `ship`.")
+    shutil.copy(Path(ecsphys.__file__).parent / "shipping/linking.py", install.package)
+    install.run(LINK)
+    shutil.rmtree(install.cache)
+    without_llvm = "import sys; sys.modules['llvmlite'] = None" + SCALE.format(index=0)
+    for cpu in ("", "generic"):
+        assert install.run(without_llvm, NUMBA_CPU_NAME=cpu)[:2] == ("42.0 False", False)
+    assert install.run(NUMBA_BOUNDSCHECK="1")[:2] == ("42.0 False", True)
+    (install.package / "dynamics/helper.py").write_text(HELPER.replace("2.0", "3.0"))
+    assert install.run()[:2] == ("63.0 False", True)

@@ -140,7 +140,7 @@ class _Caller:
 
     def aim(self, callback: Callback) -> None:
         in_python = ctypes.cast(self._in_python, ctypes.c_void_p).value or 0
-        callback.address = in_python if mode.in_python else self.measurer.address
+        callback.address = self.measurer.address if self.measurer.is_native else in_python
         callback.cells = ctypes.addressof(self.cells)
 
     def take_error(self) -> BaseException | None:

@@ -12,6 +12,7 @@ def create() -> ep.Game:
         title="Fox Trot",
         assets=Path(__file__).parent / "assets",
         autoplay=autoplay.play,
+        icon="hero#0,0,144,144",
     )
     sounds.add_to(game)
     return game
