@@ -7,6 +7,8 @@ import pytest
 import ecsphys as ep
 from ecsphys import Vec2
 from ecsphys.testing import check_joint
+from ecsphys.testing.joints import _launch
+from ecsphys.testing.trials import kinetic_energy, samples
 from ecsphys_plugins import tracks
 from ecsphys_plugins.tracks import PointOnCurve, RackAndPinion, rack
 
@@ -103,6 +105,21 @@ def test_a_bead_slides_down_any_wire_with_the_speed_of_its_fall_and_stops_at_the
             fallen = 1 - body.world_center.y
             assert body.velocity.length == pytest.approx(math.sqrt(20 * fallen), rel=0.04)
     assert body.world_center == pytest.approx(points[-1], abs=0.01)
+
+
+def test_a_light_ring_that_its_bead_whips_round_does_not_blow_up(world):
+    """The bead may pass the ring's centre of mass faster than a sub-step can follow."""
+    for seed in range(40):
+        own = ep.World((0, 0), settings=world.settings)
+        hoop, rider = ends = [each.spawn(own) for each in samples(random.Random(seed), 2, 0.5)]
+        own.spawn(joint := PointOnCurve(hoop, rider, through(rider, ring(2)), closed=True))
+        # With no arm, the anchor tells a rigid island nothing of the ring's leverage.
+        joint.local_anchor_a = hoop[ep.RigidBody].center_of_mass
+        _launch(joint, random.Random(seed))
+        energy = kinetic_energy(ends)
+        for _ in range(50):
+            own.step(3)
+            assert kinetic_energy(ends) < 1.2 * energy, seed
 
 
 def test_a_saved_ride_goes_on_to_the_bit(world, tmp_path):
