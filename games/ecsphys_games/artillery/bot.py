@@ -13,6 +13,8 @@ from ecsphys_games.artillery.gunner import CHARGE_TIME, GRIP, HIGHEST_AIM, LOWES
 SKILLS = {"Recruit": 11.0, "Sergeant": 6.0, "General": 2.0}
 """By how many metres each may miss."""
 BEST_RANGE = 26.0
+PATIENCE = 2.5
+"""The seconds for which it swings in search of a good landing."""
 
 # Each row is one time of flight, cut into steps for the rays that test it.
 _A, _B = weapons.flight(np.outer(np.arange(2, 22) * 0.2, np.linspace(0, 1, 13)))
@@ -35,7 +37,7 @@ class Bot:
             # It shoots only from a standstill, but a long fall must not stop it for good.
             await ep.wait.first(shot=self._shoot(), late=ep.wait.seconds(5))
             self.orders = Orders()
-            await ep.wait.first(there=self._travel(), late=ep.wait.seconds(6))
+            await self._travel()
             self.orders = Orders()
 
     async def _shoot(self) -> None:
@@ -97,12 +99,10 @@ class Bot:
         goal = near[0] if near else me.position.x + step
         way = 1 if goal > me.position.x else -1
         far = closer and not near and abs(gap) > BEST_RANGE
-        if me.rope:
-            await self._swing(way)
         for _ in range(150):
             await ep.wait.tick()
             brink = not self._dry(me.position.x + 1.6 * way, me.position.y)
-            if (goal - me.position.x) * way < 0 or me.rope:
+            if (goal - me.position.x) * way < 0:
                 return
             if far and me.facing == way and me.hold and (me.hold.point - me.position).x * way > 3:
                 await self._tap_rope()
@@ -113,18 +113,19 @@ class Bot:
             self.orders.jump = me.grounded and me.entity[ep.Character].wall is not None
 
     async def _swing(self, way: int) -> None:
-        """Climb clear of the ground, and let go where it is safe to."""
-        me, start = self.me, self.me.position.x
+        """Climb clear of the ground, and let go where it is safe to, or at last just anywhere."""
+        me, scene = self.me, self.duel.scene
+        began = scene.time
         while me.rope:
-            velocity = me.velocity
-            self.orders = Orders(way if velocity.x * way > -1 else -way, me.rope.length > 7)
-            past = (me.position.x - me.rope.bends[-1].point.x) * way > 1 or me.position.x == start
-            if past and self._would_land():
+            self.orders = Orders(way if me.velocity.x * way > -1 else -way, me.rope.length > 7)
+            past = (me.position.x - me.rope.bends[-1].point.x) * way > 1
+            late = (scene.time - began) / PATIENCE
+            if late > 2 or ((past or late > 1) and self._would_land(0 if late > 1 else 2.5)):
                 await self._tap_rope()
             await ep.wait.seconds(0.05)
 
-    def _would_land(self) -> bool:
-        """Whether a fall from here ends on a floor, with room to skid and to fall short."""
+    def _would_land(self, room: float) -> bool:
+        """Whether a fall from here ends on a floor, with `room` on each side."""
         me, field = self.me, self.duel.field
         path = np.add(me.position, np.outer(_FALL, me.velocity))
         path[:, 1] -= GRAVITY / 2 * _FALL * _FALL
@@ -132,7 +133,7 @@ class Bot:
         first = int(hits.hit.argmax())
         x, y = hits.points[first].tolist()
         floor = hits.hit[first] and hits.normals[first, 1] > 0.6
-        return bool(floor) and all(self._dry(x + step, y) for step in (-2.5, 0, 2.5))
+        return bool(floor) and all(self._dry(x + step, y) for step in (-room, 0, room))
 
     async def _tap_rope(self) -> None:
         self.orders = Orders(rope=True)
