@@ -108,6 +108,7 @@ HANDED_OUT = {
     *("Player", "Widget"),
     *("BodyView", "BodyEdit", "PartView", "ContactView", "ContactEdit", "JointEnd"),
     *("ShapePairs", "SolverBodies", "SolverContacts", "FlowField", "ShapeArrays"),
+    *("ShapeSweeps", "MaterialPairs", "SolverJoints", "SolverProblem"),
 }
 # An object has no docstring of its own.
 NOTES = {"hookimpl": "Marks a plugin's method or function as one of the [hooks](#hooks)."}

@@ -135,6 +135,27 @@ def impact(value: Any) -> Impact | None:
     return Impact(fraction, vector(value.point, "point"), _direction(value.normal))
 
 
+@_output("(fractions, points, normals)")
+def impacts(value: Any, count: int) -> tuple[Floats, Floats, Floats]:
+    fractions, points, normals = value
+    missed = np.asarray(fractions) == np.inf
+    found = checks.array(np.where(missed, 0.0, fractions), "fractions", count)
+    if (outside := (found < 0.0) | (found > 1.0)).any():
+        row = int(outside.argmax())
+        raise InvalidValueError(f"fractions must be from 0 to 1, but row {row} is {found[row]}.")
+    normals = _directions(checks.array(normals, "normals", count, 2), ~missed)
+    return np.where(missed, np.inf, found), checks.array(points, "points", count, 2), normals
+
+
+@_output("a pair (frictions, restitutions)")
+def mixtures(value: Any, count: int) -> tuple[Floats, Floats]:
+    friction, restitution = value
+    return (
+        _non_negative(checks.array(friction, "frictions", count), "frictions"),
+        _non_negative(checks.array(restitution, "restitutions", count), "restitutions"),
+    )
+
+
 @_output("a pair (friction, restitution)")
 def mixture(value: Any) -> tuple[float, float]:
     friction, restitution = value
@@ -152,3 +173,9 @@ def solution(value: Any, bodies: int, contacts: int) -> Solution:
     )
     _non_negative(result.normal_impulses, "normal_impulses")
     return result
+
+
+@_output("a pair (solution, joint impulses)")
+def whole_solution(value: Any, bodies: int, contacts: int, rows: int) -> tuple[Solution, Floats]:
+    found, impulses = value
+    return solution(found, bodies, contacts), checks.array(impulses, "joint impulses", rows, 3)

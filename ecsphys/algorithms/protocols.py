@@ -158,11 +158,68 @@ class ImpactFinder(Protocol):
         """The first touch of two shapes whose poses change evenly, or None."""
 
 
+class ShapeSweeps(NamedTuple):
+    """Pairs of moving shapes as arrays. The first four are as in `ShapePairs`.
+
+    Each shape's vertices are in its own frame, whose origin goes straight from pose to pose.
+    """
+
+    vertices: Floats
+    starts: Integers
+    counts: Integers
+    radii: Floats
+    start_poses: Floats
+    """(n, 2, 3): A's and B's x, y and angle, in the world."""
+    end_poses: Floats
+
+    @classmethod
+    def of(
+        cls, sweeps: Iterable[tuple[ConvexShape, Pose, Pose, ConvexShape, Pose, Pose]]
+    ) -> ShapeSweeps:
+        """Pack tuples of the arguments of `time_of_impact`. An arc becomes a fine polygon."""
+        given, still = list(sweeps), (0.0, 0.0, 0.0)
+        shapes = ShapePairs.of((each[0], still, each[3], still) for each in given)
+        poses = [[read_pose(each[k], "pose") for k in (1, 4, 2, 5)] for each in given]
+        both = np.array(poses, np.float64).reshape(-1, 4, 3)
+        return cls(*shapes[:4], both[:, :2].copy(), both[:, 2:].copy())
+
+
+class BatchImpactFinder(ImpactFinder, Protocol):
+    """An impact finder that takes all of a step's sweeps in one call."""
+
+    def time_of_impact_batch(
+        self, sweeps: ShapeSweeps, /
+    ) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
+        """(n,) fractions, with infinity for a miss, and the (n, 2) points and normals of the hits.
+
+        Pairs with an arc still go to `time_of_impact`.
+        """
+
+
 class Mixer(Protocol):
     """Combines two fixtures' materials."""
 
     def mix(self, a: Fixture, b: Fixture, /) -> tuple[float, float]:
         """The friction and restitution of a pair. Asked again when either fixture is edited."""
+
+
+class MaterialPairs(NamedTuple):
+    """Pairs of fixtures as arrays. Each is (n, 2), for A and B."""
+
+    friction: Floats
+    restitution: Floats
+    categories: Integers
+    """The `category` of each filter, as the bits of an int64."""
+    entities: Integers
+    fixtures: Integers
+    """Each one's index in its entity's `Collider.fixtures`."""
+
+
+class BatchMixer(Mixer, Protocol):
+    """A mixer that takes all of a step's new pairs in one call."""
+
+    def mix_batch(self, pairs: MaterialPairs, /) -> tuple[ArrayLike, ArrayLike]:
+        """The (n,) frictions and the (n,) restitutions."""
 
 
 class SolverBodies(NamedTuple):
@@ -231,5 +288,84 @@ class Solver(Protocol):
     ) -> Solution:
         """Take a step of `settings.dt`. The arrays are contiguous copies, and yours to change.
 
-        Islands that have a joint are left out: the built-in solver takes those.
+        Islands that have a joint are left out, with a warning: the built-in solver takes those.
         """
+
+
+class SolverJoints(NamedTuple):
+    """The joints of one solve, as r constraint rows. Every kind of joint comes in this one form.
+
+    A row measures a length or an angle between two bodies. A spring, a motor and limits act on it,
+    by impulses along its Jacobian. The rows of a joint are adjacent, and assume that those of them
+    that are locked hold. All but `impulses` are read-only.
+    """
+
+    bodies: Integers
+    """(r, 2): the rows of A and B."""
+    positions: Floats
+    """(r,): what each measures."""
+    jacobians: Floats
+    """(r, 6): how that changes with the x, y and angle of A's centre of mass, and then of B's."""
+    paired: NDArray[np.bool_]
+    """(r,): this row and the next are alike, and best solved together, as a point's x and y are.
+    Their strength bounds the length of the two forces."""
+    low: Floats
+    """(r,), like the next seven. The limits may be infinite, and equal ones lock the row."""
+    high: Floats
+    targets: Floats
+    """The position at which the spring is at rest."""
+    stiffness: Floats
+    """The spring's force is `-stiffness * (position - target) - damping * speed`."""
+    damping: Floats
+    spring_strengths: Floats
+    """A strength is the greatest force, and may be infinite."""
+    motor_speeds: Floats
+    motor_strengths: Floats
+    """Zero where there is no motor."""
+    impulses: Floats
+    """(r, 3): the last step's, of the spring, the motor and the limits."""
+
+
+class SolverProblem:
+    """One step of every awake body. It is good until the call of `solve_all` returns."""
+
+    bodies: SolverBodies
+    """The arrays are yours to change in place, like those of `contacts`."""
+    contacts: SolverContacts
+    joints: SolverJoints
+
+    @property
+    def centers(self) -> Floats:
+        """(n, 2): each body's centre of mass, in the world. Row 0 has zeros, like the next two."""
+        raise NotImplementedError
+
+    @property
+    def angles(self) -> Floats:
+        """(n,)"""
+        raise NotImplementedError
+
+    @property
+    def entities(self) -> Integers:
+        """(n,): each body's id."""
+        raise NotImplementedError
+
+    @property
+    def joint_entities(self) -> Integers:
+        """(r,): the id of the entity that has each row's joint."""
+        raise NotImplementedError
+
+    def measure_joints(self, offsets: ArrayLike, turns: ArrayLike) -> None:
+        """Update `joints.positions` and `joints.jacobians`, for bodies that have moved this far."""
+        raise NotImplementedError
+
+    def _solve_softly(self, settings: Settings) -> tuple[Solution, Floats]:
+        raise NotImplementedError
+
+
+class JointSolver(Solver, Protocol):
+    """A solver that takes joints too, and so gets every island."""
+
+    def solve_all(
+        self, problem: SolverProblem, settings: Settings, /
+    ) -> tuple[Solution, ArrayLike]:
+        """Take a step. Also give the joints' (r, 3) impulses over it, which is what breaks them."""

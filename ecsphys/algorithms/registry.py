@@ -12,17 +12,18 @@ class Slot(NamedTuple):
     default: str
     method: str
     """The least that an algorithm needs."""
+    fuller: str
 
 
 SlotName: TypeAlias = Literal["broadphase", "narrowphase", "manifold", "toi", "solver", "mixer"]
 
 SLOTS: dict[SlotName, Slot] = {
-    "broadphase": Slot("tree", "pairs"),
-    "narrowphase": Slot("sat", "collide"),
-    "manifold": Slot("clipping", "manifold"),
-    "toi": Slot("advancement", "time_of_impact"),
-    "solver": Slot("soft", "solve"),
-    "mixer": Slot("geometric", "mix"),
+    "broadphase": Slot("tree", "pairs", "update"),
+    "narrowphase": Slot("sat", "collide", "collide_batch"),
+    "manifold": Slot("clipping", "manifold", "manifold_batch"),
+    "toi": Slot("advancement", "time_of_impact", "time_of_impact_batch"),
+    "solver": Slot("soft", "solve", "solve_all"),
+    "mixer": Slot("geometric", "mix", "mix_batch"),
 }
 DEFAULTS = {name: slot.default for name, slot in SLOTS.items()}
 

@@ -9,4 +9,5 @@ In reading order:
     contact_arrays.py     one property of many contacts
     own_solver.py         a step whose solver stage was replaced
     plugin_algorithms.py  the inputs and results of a plugin's algorithm
+    solver_*.py           those of its solver: the columns, the problem, joints, and a trial
 """

@@ -3,15 +3,16 @@
 from typing import Annotated
 
 from ecsphys.collision.broadphase.aabb import FAR, empty_box
-from ecsphys.collision.broadphase.pairs import find_contact, mix
+from ecsphys.collision.broadphase.pairs import find_contact, may_collide, mix
+from ecsphys.collision.convex.advancement import advance
+from ecsphys.collision.convex.entries import PATIENT_STEPS
 from ecsphys.collision.convex.types import Sweep
 from ecsphys.collision.narrowphase.update import margin_of
 from ecsphys.collision.sweeps import one_way_holds, path_against
-from ecsphys.dynamics.solver.integration import finalize_body
 from ecsphys.geometry.packed import ARC, Aabb
-from ecsphys.jit import Array, Row, Table, Vec, clamp, i32, kernel, length, rotate, select
+from ecsphys.jit import Array, Row, Table, Vec, i32, kernel, local, rotate, select
 from ecsphys.storage.active import revisit_contact
-from ecsphys.storage.bodies import FIRST_AWAKE, NONE, Body
+from ecsphys.storage.bodies import NONE
 from ecsphys.storage.state import State, geometry_of
 
 
@@ -37,15 +38,19 @@ class SweepPair(Row):
     b: Sweep
 
 
-class PluginMotion(Row):
-    """A body as it was before the built-in solver ran, and what a plugin's solver made of it."""
+class SweptShape(Row):
+    start: int  # of its vertices, in the table that `copy_swept_vertices` fills
+    count: int
+    radius: float
+    path: Sweep
 
-    before: Body
-    row: int
-    velocity: Vec
-    spin: float
-    offset: Vec  # the change of its centre over the step
-    turn: float  # and of its angle
+
+class SweptPair(Row):
+    """Two moving shapes, for the batch form of the time of impact."""
+
+    index: int  # in `toi_pairs`
+    curved: bool
+    sides: Annotated[Array[SweptShape], 2]
 
 
 @kernel
@@ -123,6 +128,64 @@ def read_sweeps(s: State, index: int, out: SweepPair) -> bool:
 
 
 @kernel
+def list_sweeps(s: State, tolerance: float, out: Table[SweptPair]) -> int:
+    """List the TOI pairs to ask a plugin about. Returns how many vertices they have in all.
+
+    Shapes that touch and never sink in only brush, as a box does at the seams of a floor. Stopping
+    at every first touch would snag it there, so those are left out.
+    """
+    paths, total, out.count = local(SweepPair), 0, 0
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        if not read_sweeps(s, index, paths):
+            continue
+        a, b = geometry_of(s, s.fixtures[toi.a]), geometry_of(s, s.fixtures[toi.b])
+        if not toi.hit and advance(a, paths.a, b, paths.b, 0.0, tolerance, PATIENT_STEPS).hit:
+            continue
+        pair = out[out.count]
+        out.count += 1
+        pair.index, pair.curved = index, a.kind == ARC or b.kind == ARC
+        pair.sides[0].path, pair.sides[1].path = paths.a, paths.b
+        for k in range(2):
+            side, shape = pair.sides[k], a if k == 0 else b
+            side.start, side.count, side.radius = total, shape.count, shape.radius
+            total += shape.count
+    return total
+
+
+@kernel
+def copy_swept_vertices(s: State, pairs: Table[SweptPair], out: Table[Vec]) -> None:
+    """Give the cores' vertices about their centres of mass, which are what goes straight."""
+    for index in range(pairs.count):
+        toi = s.toi_pairs[pairs[index].index]
+        for k in range(2):
+            side, shape = (
+                pairs[index].sides[k],
+                geometry_of(s, s.fixtures[select(k == 0, toi.a, toi.b)]),
+            )
+            for vertex in range(side.count):
+                out[side.start + vertex] = shape.vertices[vertex].point - side.path.local_center
+
+
+@kernel
+def count_tois(s: State) -> int:
+    """How many hits there are, of those that a plugin's edits of the world have left possible."""
+    hits = 0
+    for index in range(s.toi_pairs.count):
+        toi = s.toi_pairs[index]
+        a, b = s.fixtures[toi.a], s.fixtures[toi.b]
+        toi.hit = toi.hit and min(a.tree, b.tree) != NONE and may_collide(s, a, b)
+        hits += int(toi.hit)
+    return hits
+
+
+@kernel
+def accept_plugin_tois(s: State, indices: Table[int]) -> None:
+    for index in range(indices.count):
+        accept_plugin_toi(s, indices[index])
+
+
+@kernel
 def accept_plugin_toi(s: State, index: int) -> None:
     """Decide whether the impact that a plugin left in a TOI pair counts."""
     toi = s.toi_pairs[index]
@@ -131,31 +194,3 @@ def accept_plugin_toi(s: State, index: int) -> None:
     if toi.hit and not toi.sensor:
         a, b = s.bodies[s.fixtures[toi.a].body], s.bodies[s.fixtures[toi.b].body]
         toi.hit = one_way_holds(s, toi, path_against(a, b), path_against(b, a))
-
-
-@kernel
-def remember_bodies(s: State, motions: Table[PluginMotion]) -> None:
-    for index in range(motions.count):
-        motions[index].before = s.bodies[motions[index].row]
-
-
-@kernel
-def take_motions(s: State, motions: Table[PluginMotion]) -> None:
-    """Undo the free flight that the built-in solver gave these bodies, and move them as told."""
-    settings = s.settings
-    for index in range(motions.count):
-        motion = motions[index]
-        body, before = s.bodies[motion.row], motion.before
-        body.center, body.angle = before.center, before.angle
-        body.force, body.torque, body.has_force = before.force, before.torque, before.has_force
-        body.still_time, body.fat_box_clearance = before.still_time, before.fat_box_clearance
-        slides = select(body.inverse_mass > 0.0, 1.0, 0.0)
-        turns = select(body.inverse_inertia > 0.0, 1.0, 0.0)
-        limit = min(settings.max_speed / max(length(motion.velocity), 1e-30), 1.0)
-        body.velocity = motion.velocity * (limit * slides)
-        body.spin = turns * clamp(motion.spin, -settings.max_spin, settings.max_spin)
-        offset, turn = motion.offset * slides, motion.turn * turns
-        finalize_body(s, s.awake[body.solver_index], body, offset, turn)
-    s.fast_count = 0
-    for index in range(FIRST_AWAKE, s.awake.count):
-        s.fast_count += int(s.awake[index].fast)

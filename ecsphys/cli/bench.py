@@ -15,6 +15,7 @@ SUITES = {
     "queries": "rays, and the other built-in algorithms",
     "plugins": "listeners, batch hooks and the spatial hash",
     "compiled": "plugins' compiled fields, rules and joints",
+    "slots": "each slot filled by a plugin or by a wrapped built-in, and liquid",
     "state": "snapshots, and memory over a long run",
     "games": "each game's frame, and sprites",
     "media": "text on the HUD, changing an image, and mixing sound",

@@ -20,7 +20,7 @@ from ecsphys.geometry.vector import Vec2, VecLike, vector
 Method: TypeAlias = Literal["sat", "gjk"]
 
 _METHODS = {"sat": SAT, "gjk": GJK}
-_IMPACT_TOLERANCE = 1e-6  # the micrometre that `time_of_impact` promises
+IMPACT_TOLERANCE = 1e-6  # the micrometre that `time_of_impact` promises
 # Rounding in shapes of everyday size, near the origin: far too small to hide a real overlap.
 _LEAST_NOISE = TINY / 1000
 
@@ -159,7 +159,7 @@ def time_of_impact(
     _set_sweep(q.sweep_b, read_pose(start_b, "start_b"), read_pose(end_b, "end_b"), origin)
     first = None
     for a, b in _part_pairs(shape_a, shape_b):
-        hit = entries.find_impact(a, b, q, 0.0, _IMPACT_TOLERANCE)
+        hit = entries.find_impact(a, b, q, 0.0, IMPACT_TOLERANCE)
         if hit and (first is None or q.impact.fraction < first.fraction):
             first = Impact(q.impact.fraction, origin + q.impact.point, Vec2(*q.impact.normal))
     return first

@@ -112,10 +112,19 @@ def packer_of(kind: Kind, name: str) -> Packer:
     if isinstance(kind, Memory):
         return lambda value, cells, _: cells.append(ctypes.addressof(_row(kind, value, name)))
     if isinstance(kind, Run):
+        dtype, dimensions = _DTYPES[kind.item], kind.dimensions
+        last = (2,) if kind.item == VEC else ()
 
-        def pack_array(value: Any, cells: list[Any], kept: list[Any]) -> None:
-            kept.append(array := as_array(kind, value, name))
-            cells += address_of(array), array.flags.writeable, *array.shape[: kind.dimensions]
+        def pack_array(array: Any, cells: list[Any], kept: list[Any]) -> None:
+            # A solver passes hundreds a step, so one that is right already skips `as_array`.
+            is_right = (
+                type(array) is np.ndarray and array.dtype is dtype and array.ndim >= dimensions
+            )
+            if not (is_right and array.shape[dimensions:] == last and array.flags.c_contiguous):
+                array = as_array(kind, array, name)
+            kept.append(array)
+            address = address_of(array) if array.size else 0
+            cells += address, array.flags.writeable, *array.shape[:dimensions]
 
         return pack_array
     if not isinstance(kind, Record):

@@ -149,6 +149,18 @@ class Store:
         state.watched_runs.count = state.watched_runs.capacity
         state.buckets.reserve(2 * state.contacts.capacity)
 
+    def fit_blocks(self) -> None:
+        """The solver has left in each count how many rows it needs."""
+        state, work = self.state, self.state.work
+        tables: list[Table[Any]] = [work.contact_blocks, work.contact_colours]
+        tables += [work.joint_blocks, work.joint_colours]
+        for table in tables:
+            needed, table.count = table.count, 0
+            table.reserve(needed)
+        work.optional_rows.reserve(work.contact_blocks.capacity)
+        needed, state.sort_buffer.count = state.sort_buffer.count, 0
+        state.sort_buffer.reserve(2 * needed)
+
     def reserve_events(self, more: int) -> None:
         events = self.state.events
         if events.count + more > events.capacity:

@@ -280,3 +280,4 @@ class Workspace(Row):
     substep: int  # which one is running
     newest_mover: int  # the newest entity in `world.bodies` when that was last listed
     bounces: bool  # some contact has restitution
+    trial: bool  # a plugin has asked for this solve, and will say itself where the bodies go

@@ -43,14 +43,16 @@ class CcdSystem(PhysicsSystem):
             hits = sweep_again(delegate)
         self._store.reserve_contacts(hits)
         has_rules = bool(self._hooks.rules["contact"])
-        if has_rules or self._hooks.calls or self._hooks.wants[PRE_SOLVE] or filters_ask(state):
+        has_vetoes = has_rules or not _VETO_HOOKS.isdisjoint(self._hooks.calls)
+        asks_pairs = "filter_pair" in self._hooks.calls or filters_ask(state)
+        if has_vetoes or asks_pairs or self._hooks.wants[PRE_SOLVE]:
             self._filter_tois()
         if hits:
             riders = apply_tois(state)
             wake_carried(state)
             if riders:
                 self._store.reserve_contacts(riders * MOST_LEGS)
-                ride_ramps(state, has_rules or not _VETO_HOOKS.isdisjoint(self._hooks.calls))
+                ride_ramps(state, has_vetoes)
 
     def _filter_tois(self) -> None:
         hooks, owners = self._hooks, self._store.fixtures.owners

@@ -30,7 +30,7 @@ class AlgorithmSlots:
         self.delegates.pop(slot, None)
         if type(algorithm) not in IN_KERNELS:
             label = describe(self.registry, slot, name)
-            self.delegates[slot] = Delegate(self._hooks, algorithm, label)
+            self.delegates[slot] = Delegate(self._hooks, slot, algorithm, label)
         state = self._hooks.state
         state.listener_masks.mixes = "mixer" in self.delegates
         if state.contact_count and slot in ("narrowphase", "manifold", "mixer"):

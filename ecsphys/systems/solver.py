@@ -2,7 +2,6 @@
 
 import warnings
 from functools import cached_property
-from typing import Any
 
 from ecsphys.components.joints.lifetime import break_joints
 from ecsphys.components.path import Path, follow_path
@@ -11,7 +10,6 @@ from ecsphys.dynamics.solver.deep_overlaps import ease_deep_overlaps
 from ecsphys.dynamics.solver.step import NO_ROOM, STRAINED, finish, solve
 from ecsphys.dynamics.targets import apply_timed_forces, finish_targets, steer_to_targets
 from ecsphys.errors import EcsphysWarning
-from ecsphys.jit import Table
 from ecsphys.storage.contacts import HIT, POST_SOLVE, PRE_SOLVE
 from ecsphys.storage.rigid import RigidWork, make_room
 from ecsphys.systems.base import PhysicsSystem, Step
@@ -84,7 +82,7 @@ class SolverSystem(PhysicsSystem):
     def _built_in(self) -> None:
         state = self._state
         while (outcome := solve(state)) == NO_ROOM:
-            self._make_room()
+            self._store.fit_blocks()
         if outcome == STRAINED:
             while not solve_rigid_islands(state, self.rigid_work):
                 make_room(state, self.rigid_work)
@@ -93,18 +91,6 @@ class SolverSystem(PhysicsSystem):
     @cached_property
     def rigid_work(self) -> RigidWork:
         return RigidWork()
-
-    def _make_room(self) -> None:
-        """The solver has left in each count how many rows it needs."""
-        state, work = self._state, self._state.work
-        tables: list[Table[Any]] = [work.contact_blocks, work.contact_colours]
-        tables += [work.joint_blocks, work.joint_colours]
-        for table in tables:
-            needed, table.count = table.count, 0
-            table.reserve(needed)
-        work.optional_rows.reserve(work.contact_blocks.capacity)
-        needed, state.sort_buffer.count = state.sort_buffer.count, 0
-        state.sort_buffer.reserve(2 * needed)
 
     def _roll_back_diverged(self) -> None:
         for entity in roll_back_diverged(self._binding):

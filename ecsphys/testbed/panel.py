@@ -43,6 +43,8 @@ class Panel:
         self.groups = [*groups, [ui.Button("hide this panel", self._toggle, key="h")]]
         scene.hud(self._draw)
         every_tick(scene, self._answer_while_hidden)
+        # A scene may add overlays, each with a button.
+        rows, room = sum(map(len, self.groups)), scene.game.size.y - 12 * len(self.groups) - 30
         self.buttons = ui.Panel(
             scene,
             ui.Column(*(ui.Column(*group) for group in self.groups), gap=10),
@@ -50,7 +52,7 @@ class Panel:
             anchor="top left",
             width=PANEL_WIDTH,
             modal=False,
-            theme=THEME,
+            theme=replace(THEME, row_height=min(THEME.row_height, room / rows)),
         )
 
     def covers(self, point: Vec2) -> bool:

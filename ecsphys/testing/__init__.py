@@ -6,11 +6,13 @@ generated cases against the reference, through every protocol that the algorithm
 """
 
 from ecsphys.testing.broadphase import check_broadphase
-from ecsphys.testing.dynamics import check_mixer, check_solver
+from ecsphys.testing.dynamics import check_solver
 from ecsphys.testing.forces import check_force
+from ecsphys.testing.impacts import check_toi
 from ecsphys.testing.joints import check_joint
+from ecsphys.testing.mixer import check_mixer
 from ecsphys.testing.search import ConformanceError
-from ecsphys.testing.shapes import check_manifold, check_narrowphase, check_toi
+from ecsphys.testing.shapes import check_manifold, check_narrowphase
 
 __all__ = [
     "ConformanceError",

@@ -1,4 +1,4 @@
-"""The broadphase check, against brute force."""
+"""The broadphase check, against sweep and prune."""
 
 from collections.abc import Iterator
 from random import Random
@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecsphys.algorithms import outputs
+from ecsphys.algorithms.broadphases import SweepBroadphase
+from ecsphys.algorithms.builtin import has_fuller
 from ecsphys.algorithms.protocols import Floats
 from ecsphys.collision.broadphase.aabb import FAR
 from ecsphys.jit import loader
@@ -37,6 +39,34 @@ class Boxes(NamedTuple):
         return "\n".join(f"boxes = np.array({[list(box) for box in f]})" for f in self.frames)
 
 
+class Crowd(NamedTuple):
+    """Unit boxes in rows of 100, on a floor. Later the odd ones hop."""
+
+    size: int
+    spacing: float
+
+    @property
+    def frames(self) -> tuple[Floats, Floats]:
+        rows, columns = np.divmod(np.arange(self.size), 100)
+        corners = self.spacing * np.stack([columns, rows], axis=1)
+        boxes = np.vstack([np.hstack([corners, corners + 1]), (-500, -1, 500, 0)])
+        return boxes, boxes + np.outer(np.arange(len(boxes)) % 2, (0.3, 0.6, 0.3, 0.6))
+
+    def simpler(self) -> Iterator["Crowd"]:
+        return (self._replace(size=self.size * k // 8) for k in (4, 7) if self.size > 1)
+
+    def code(self) -> str:
+        return (
+            f"rows, columns = np.divmod(np.arange({self.size}), 100)\n"
+            f"corners = {self.spacing} * np.stack([columns, rows], axis=1)\n"
+            "boxes = np.vstack([np.hstack([corners, corners + 1]), (-500, -1, 500, 0)])"
+        )
+
+
+# Over 65,536 pairs, and over 4,096 boxes.
+CROWDS = Crowd(400, 0.01), Crowd(4200, 0.95)
+
+
 def _rounded(box: Box) -> Any:
     return box if box == UNUSED else (*np.floor(box[:2]).tolist(), *np.ceil(box[2:]).tolist())
 
@@ -60,21 +90,21 @@ def _boxes(random: Random, progress: float) -> Boxes:
 
 
 def _compare(found: Any, boxes: Floats, needed: Any, call: str) -> None:
-    pairs = outputs.pairs(found, len(boxes))
-    reaches = (boxes[:, None, :2] <= boxes[None, :, 2:]).all(axis=2)
-    missing = np.triu(reaches & reaches.T & (needed[:, None] | needed), 1)
-    missing[pairs.min(axis=1), pairs.max(axis=1)] = False
-    for a, b in np.argwhere(missing)[:1].tolist():
+    pairs, count = outputs.pairs(found, len(boxes)), len(boxes)
+    wanted = np.sort(SweepBroadphase().update(boxes, np.arange(count)), axis=1)
+    wanted = wanted[needed[wanted].any(axis=1)]
+    missing = ~np.isin(wanted @ (count, 1), np.sort(pairs, axis=1) @ (count, 1))
+    for a, b in wanted[missing][:1].tolist():
         require(False, f"{call} missed the pair {boxes[a].tolist()} and {boxes[b].tolist()}.")
 
 
-def _verify(algorithm: Any, case: Boxes) -> None:
+def _verify(algorithm: Any, case: Boxes | Crowd) -> None:
     frames = [np.array(frame, np.float64).reshape(-1, 4) for frame in case.frames]
     for boxes in frames:
         if len(used := boxes[boxes[:, 0] <= boxes[:, 2]]):
             _compare(algorithm.pairs(used.copy()), used, np.ones(len(used), bool), "pairs()")
     before = frames[0][:0]
-    for boxes in frames if hasattr(algorithm, "update") else ():
+    for boxes in frames if has_fuller(algorithm, "broadphase") else ():
         boxes.flags.writeable = False
         changed = np.ones(len(boxes), bool)
         changed[: len(before)] = (boxes[: len(before)] != before).any(axis=1)
@@ -83,7 +113,9 @@ def _verify(algorithm: Any, case: Boxes) -> None:
 
 
 def check_broadphase(algorithm: Any, *, cases: int = 100, seed: int = 0) -> None:
-    """No two boxes that overlap or touch may be missed, as boxes of all sizes come, move and go."""
+    """No two boxes that overlap or touch may be missed, as boxes come, move, crowd and go."""
     __tracebackhide__ = True
     loader.load()
     search("broadphase", algorithm, _boxes, _verify, cases, seed)
+    crowds = iter(CROWDS)
+    search("broadphase", algorithm, lambda *_: next(crowds), _verify, len(CROWDS), seed)

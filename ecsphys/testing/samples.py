@@ -30,7 +30,7 @@ def _polygon(random: Random) -> Polygon:
 MAKERS: dict[type, Callable[[Random], ConvexShape]] = {
     Circle: lambda r: Circle(_size(r) / 2, offset=r.choice([(0, 0), (0, 0), (0.5, 0.2)])),
     Box: lambda r: Box(_size(r) * r.choice([1, 1, 10]), _size(r), r.choice([0.0, 0.0, 0.1])),
-    RegularPolygon: lambda r: RegularPolygon(r.randint(3, 8), _size(r)),
+    RegularPolygon: lambda r: RegularPolygon(r.choice([3, 4, 5, 6, 7, 8, 12, 40]), _size(r)),
     Polygon: _polygon,
     Capsule: lambda r: Capsule((-_size(r), 0), (_size(r), 0), _size(r) / 4),
     Segment: lambda r: Segment((-_size(r), 0), (_size(r), 0)),

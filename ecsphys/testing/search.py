@@ -52,8 +52,8 @@ def search(
     verify: Callable[[Any, C], None],
     cases: int,
     seed: int,
-) -> None:
-    """`make` is told how far along the search is, so that it can start small."""
+) -> list[C]:
+    """Gives the cases. `make` is told how far along the search is, so that it can start small."""
     __tracebackhide__ = True
     factory, random = factory_of(slot, given), Random(seed)
 
@@ -64,8 +64,9 @@ def search(
             return error
         return None
 
+    passed = []
     for index in range(checks.integer(cases, "cases", 1)):
-        case = make(random, index / cases)
+        passed.append(case := make(random, index / cases))
         if error := attempt(case):
             case, error = _shrink(case, error, attempt)
             expected = isinstance(error, BreachError | BadOutputError)
@@ -73,6 +74,7 @@ def search(
             raise ConformanceError(
                 f"{type(factory()).__name__} fails as a {slot}. {complaint}\n\n{case.code()}"
             ) from (None if expected else error)
+    return passed
 
 
 def _shrink(

@@ -11,6 +11,7 @@ from ecsphys_plugins.buoyancy import Water
 from ecsphys_plugins.explosions import Blast, Explosions, Explosive
 from ecsphys_plugins.fields import Attractor, UniformField, Wind
 from ecsphys_plugins.fracture import Breakable
+from ecsphys_plugins.liquid import Liquid
 from ecsphys_plugins.terrain import Terrain, draw_terrain
 from ecsphys_plugins.tracer import Tracer
 from ecsphys_plugins.tracks import PointOnCurve, RackAndPinion
@@ -108,6 +109,39 @@ def terrain(scene: ep.Scene) -> None:
     @world.on_hit("meteor", "terrain", min_speed=8)
     def dig(meteor: ep.Entity, piece: ep.Entity, contact: ep.Contact) -> None:
         ground.carve(contact.points[0], contact.approach_speed / 14, rim="#4a2e1d")
+
+
+def liquid(scene: ep.Scene) -> None:
+    """A dam bursts over a wheel. Light bodies float, and the dark ones sink."""
+    world = _room(scene, plugins=["liquid"])
+    world.spawn(water := Liquid(spacing=0.17))
+    water.fill((-12, 0), (-4, 10))
+    wheel = _add(world, 2, 2.6, ep.Box(4, 0.25), density=3)
+    wheel[ep.Collider].add(ep.Box(0.25, 4))
+    world.spawn(ep.RevoluteJoint(world.spawn(ep.Transform((2, 2.6))), wheel, (2, 2.6)))
+    for index in range(10):
+        looks = [ep.Style("#555b70")] * (index % 4 == 3)
+        _add(
+            world,
+            6 + 1.6 * (index % 4),
+            0.6 + 1.2 * (index // 4),
+            ASSORTED[index % 5],
+            *looks,
+            density=6 if looks else 0.7,
+        )
+
+
+def xpbd(scene: ep.Scene) -> None:
+    """A heap falls on a bridge of hinges, under extended position-based dynamics."""
+    world = _room(scene, plugins=["xpbd"], solver="xpbd")
+    held = world.spawn(ep.Transform((-10, 5)))
+    for x in range(-10, 10):
+        plank = _add(world, x + 0.5, 4 + 0.01 * (x + 0.5) ** 2, ep.Box(1, 0.25), density=8)
+        plank[ep.Transform].angle = 0.02 * (x + 0.5)
+        world.spawn(ep.RevoluteJoint(held, held := plank, (x, 4 + 0.01 * x * x)))
+    world.spawn(ep.RevoluteJoint(held, world.spawn(ep.Transform((10, 5))), (10, 5)))
+    for index in range(24):
+        _add(world, 1.7 * (index % 8) - 6, 7 + 1.5 * (index // 8), ASSORTED[index % 5])
 
 
 def tracer(scene: ep.Scene) -> None:

@@ -1,5 +1,7 @@
 """Every slot, filled from outside: by a wrapper of the built-in, and by ones that misbehave."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -373,7 +375,9 @@ def test_plugin_solver_leaves_jointed_islands_to_the_built_in_and_reports_hits()
         world.spawn(ep.RevoluteJoint(ground, bob, (10, 2)))
         box = spawn(world, ep.Box(1, 1), (0, 1.3))
         world.on_hit(box)(lambda box, other, contact: hits.append(contact.approach_speed))
-        world.step(50)
+        with pytest.warns(match="solve_all") if world.solver == "mine" else nullcontext():
+            world.step()
+        world.step(49)
         paths.append(bob[ep.Transform].pose)
         assert world.contacts(box)[0].normal_impulse == pytest.approx(10 / 60, rel=0.02)
     assert sizes == {2}

@@ -1,5 +1,4 @@
 import copy
-import os
 import pickle
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from ecsphys.bench.scenes.speed import pile, pyramid
 from ecsphys_plugins.mpr import Mpr
 from ecsphys_plugins.sequential_impulses import SequentialImpulses
 from ecsphys_plugins.spatial_hash import SpatialHash
+from ecsphys_plugins.xpbd import Xpbd
 
 CHOICES = {"broadphase": "spatial-hash", "narrowphase": "mpr", "solver": "sequential-impulses"}
 
@@ -27,6 +27,7 @@ def test_each_conforms():
     testing.check_broadphase(SpatialHash)
     testing.check_narrowphase(Mpr)
     testing.check_solver(SequentialImpulses)
+    testing.check_solver(Xpbd)
 
 
 def test_spatial_hash_gives_the_trees_simulation_through_edits_and_a_restore():
@@ -82,30 +83,26 @@ def test_world_with_all_three_is_saved_copied_and_carries_on_identically(tmp_pat
     }
 
 
-READ_ONLY = """
+NO_NUMBA = """
 import sys, ecsphys as ep
-world = ep.World(plugins=["spatial-hash"])
-assert "numba" not in sys.modules
-
-from numba.core import caching, event
-def refuse(self):
-    raise PermissionError("read-only")
-caching._CacheLocator.ensure_cache_path = refuse
-world.broadphase = "spatial-hash"
-with event.install_recorder("numba:compile") as compiled:
-    for x in range(300):
-        world.spawn(ep.Transform((0.9 * x, 0)), ep.RigidBody(), ep.Collider(ep.Circle(0.5)))
-        world.step(x % 2)
-print(world.stats.contacts > 0, len(compiled.buffer))
+from ecsphys.compiler import native
+names = {"broadphase": "spatial-hash", "narrowphase": "mpr", "solver": "xpbd"}
+world = ep.World(plugins=[*names.values(), "liquid", "sequential-impulses"], **names)
+world.solver = "sequential-impulses"
+world.spawn(liquid := world.plugins["liquid"].Liquid())
+liquid.fill((0, 0), (1, 1))
+native.address_of = None
+for x in range(30):
+    world.spawn(ep.Transform((0.9 * x, 0)), ep.RigidBody(), ep.Collider(ep.Circle(0.5)))
+    world.solver = ("xpbd", "sequential-impulses")[x % 2]
+    world.step()
+print(world.stats.contacts > 0, "numba" in sys.modules)
 """
 
 
-def test_spatial_hash_compiles_when_chosen_and_never_later_even_with_no_folder_to_write_to():
-    # Permissions do not stop root, so numba's own test of a folder is made to fail instead.
-    done = subprocess.run(
-        [sys.executable, "-c", READ_ONLY], capture_output=True, text=True, env=os.environ
-    )
-    assert (done.stdout.split(), done.stderr) == (["True", "0"], "")
+def test_they_compile_when_chosen_and_never_later_and_import_no_numba():
+    done = subprocess.run([sys.executable, "-c", NO_NUMBA], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["True", "False"], "")
 
 
 def test_the_spatial_hash_refuses_a_crowd_before_it_takes_the_memory():

@@ -66,3 +66,39 @@ def tree_pairs(
         for hit in range(found.count):
             if first < found[hit] and overlaps(boxes[first], boxes[found[hit]]):
                 _emit(pairs, first, found[hit])
+
+
+@kernel
+def refile_in_tree(tree: Tree, boxes: Table[Aabb], changed: Table[int]) -> None:
+    """Follow the boxes that changed, each of which is listed once. An empty one leaves."""
+    tree.pending.count = 0
+    for index in range(changed.count):
+        row = changed[index]
+        if boxes[row].low.x <= boxes[row].high.x:
+            tree.pending.append(row)
+        else:
+            trees.remove(tree, row)
+    if tree.pending.count > 0:
+        trees.apply_pending(tree, boxes)
+
+
+@kernel
+def changed_tree_pairs(
+    tree: Tree,
+    boxes: Table[Aabb],
+    changed: Table[int],
+    found: Table[i32],
+    pairs: Table[int],
+    most: int,
+) -> None:
+    """Find the pairs of the boxes that changed. Two that both did find each other."""
+    for index in range(changed.count):
+        first = changed[index]
+        if _too_many(pairs, 2 * most):
+            return
+        found.count = 0
+        if boxes[first].low.x <= boxes[first].high.x:
+            trees.find_overlaps(tree, boxes[first], found)
+        for hit in range(found.count):
+            if first != found[hit] and overlaps(boxes[first], boxes[found[hit]]):
+                _emit(pairs, first, found[hit])

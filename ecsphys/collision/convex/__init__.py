@@ -18,6 +18,7 @@ as precise as one near it. Normals point from A to B. In reading order:
     casts.py            rays and shape casts
     advancement.py      the time of impact of shapes that also turn
     entries.py          the kernels that Python calls
+    batches.py          the same for many pairs at once
 """
 
 from ecsphys.collision.convex.advancement import time_of_impact

@@ -12,7 +12,7 @@ from ecsphys.geometry.packed import Aabb, Geometry
 from ecsphys.jit import Row, Vec, kernel
 
 # With no frame to keep up with, a spinning near miss can be followed to its end.
-_PATIENT_STEPS = 1_000_000
+PATIENT_STEPS = 1_000_000
 
 
 class PairQuery(Row):
@@ -60,7 +60,7 @@ def find_manifold_along(a: Geometry, b: Geometry, q: PairQuery, margin: float) -
 
 @kernel
 def find_impact(a: Geometry, b: Geometry, q: PairQuery, target: float, tolerance: float) -> bool:
-    q.impact = advance(a, q.sweep_a, b, q.sweep_b, target, tolerance, _PATIENT_STEPS)
+    q.impact = advance(a, q.sweep_a, b, q.sweep_b, target, tolerance, PATIENT_STEPS)
     return q.impact.hit
 
 

@@ -12,6 +12,7 @@ from ecsphys.collision.broadphase.aabb import overlaps
 from ecsphys.collision.broadphase.fat_boxes import needed_box
 from ecsphys.collision.convex import collide, manifold_along, separation
 from ecsphys.collision.convex.manifolds import smooth_links
+from ecsphys.collision.convex.support_mapping import extent
 from ecsphys.collision.convex.types import Manifold, Pose, relative_pose
 from ecsphys.collision.lookahead import lookahead, looks_ahead, outweighs
 from ecsphys.collision.narrowphase.batching import (
@@ -26,6 +27,7 @@ from ecsphys.collision.narrowphase.batching import (
 from ecsphys.collision.narrowphase.classify import classify_contact
 from ecsphys.collision.narrowphase.recycling import store_manifold
 from ecsphys.collision.poses import pose_of
+from ecsphys.geometry.packed import Geometry
 from ecsphys.jit import Table, Vec, dot, inner, kernel, length, local, pointer_to, unrotate
 from ecsphys.storage.bodies import NONE, Body
 from ecsphys.storage.contacts import ActiveContact, Contact
@@ -41,6 +43,9 @@ _DEEP_SHARE = 0.2
 _EXPLAINED_SHARE = 0.25
 # The size of a tie-break, in slops: far above rounding, and too small to see.
 _TIE_BREAK_SLOPS = 0.02
+# Two normals, or two depths in metres, that differ by less than this differ by rounding.
+_SAME_WAY = 1e-6
+
 # The steps of the R2 sequence: 1 / p and 1 / p**2, where p**3 = p + 1.
 _R2_X, _R2_Y = 0.7548776662466927, 0.5698402909980532
 
@@ -89,13 +94,20 @@ def _compute(s: State, entry: ActiveContact, contact: Contact, method: int) -> N
         entry.awaits_plugin = True
         return
     else:
-        shape_a, shape_b = geometry_of(s, s.fixtures[first]), geometry_of(s, s.fixtures[second])
-        pose = relative_pose(pose_of(a), pose_of(b))
-        coincide = a.center.x == b.center.x and a.center.y == b.center.y
-        if coincide and a.options.kind == b.options.kind:
-            pose = Pose(pose.position + _tie_break(s, contact), pose.rotation)
-        collide(shape_a, shape_b, pose, margin, method, manifold)
+        _collide(s, contact, margin, method, manifold)
     _store(s, contact, manifold, margin)
+
+
+@inner
+def _collide(s: State, contact: Contact, margin: float, method: int, out: Manifold) -> None:
+    a, b = s.bodies[contact.bodies[0]], s.bodies[contact.bodies[1]]
+    shape_a = geometry_of(s, s.fixtures[contact.fixtures[0]])
+    shape_b = geometry_of(s, s.fixtures[contact.fixtures[1]])
+    pose = relative_pose(pose_of(a), pose_of(b))
+    coincide = a.center.x == b.center.x and a.center.y == b.center.y
+    if coincide and a.options.kind == b.options.kind:
+        pose = Pose(pose.position + _tie_break(s, contact), pose.rotation)
+    collide(shape_a, shape_b, pose, margin, method, out)
 
 
 @inner
@@ -166,9 +178,30 @@ def accept_plugin_manifold(s: State, contact: Contact, manifold: Manifold) -> No
     entry.awaits_plugin = contact.swept_sensor = False
 
 
+@inner
+def _agrees(s: State, a: Geometry, b: Geometry, pose: Pose, normal: Vec, own: Manifold) -> bool:
+    """Whether a plugin's normal, or its lack of one, is as good an answer as our `own`."""
+    is_apart = dot(normal, normal) == 0.0
+    if own.count == 0:
+        return is_apart
+    if is_apart and own.points[0].separation >= -s.settings.slop:
+        return True
+    if length(normal - own.normal) < _SAME_WAY:
+        return True
+    nearest = separation(a, b, pose)
+    if is_apart:
+        return nearest.distance >= -s.settings.slop
+    gap = dot(pose.position, normal) - extent(b, unrotate(pose.rotation, -normal))
+    gap -= extent(a, normal) + a.radius + b.radius
+    return gap >= nearest.distance - _SAME_WAY or length(normal - nearest.normal) < _SAME_WAY
+
+
 @kernel
-def accept_plugin_normals(s: State, rows: Table[int], normals: Table[Vec]) -> None:
-    """Clip manifolds along a plugin's normals. A zero normal means that it found no overlap."""
+def accept_plugin_normals(s: State, rows: Table[int], normals: Table[Vec], method: int) -> None:
+    """Clip manifolds along a plugin's normals. A zero normal means that it found no overlap.
+
+    Unless `method` is EXTERNAL the plugin wraps that one, whose manifold stands where they agree.
+    """
     manifold = local(Manifold)
     for index in range(rows.count):
         contact = s.contacts[rows[index]]
@@ -177,6 +210,11 @@ def accept_plugin_normals(s: State, rows: Table[int], normals: Table[Vec]) -> No
         shape_b = geometry_of(s, s.fixtures[contact.fixtures[1]])
         pose, margin = relative_pose(pose_of(a), pose_of(b)), margin_of(s, contact, a, b)
         normal = unrotate(a.rotation, normals[index])
+        if method != EXTERNAL:
+            _collide(s, contact, margin, method, manifold)
+            if _agrees(s, shape_a, shape_b, pose, normal, manifold):
+                accept_plugin_manifold(s, contact, manifold)
+                continue
         manifold.count, manifold.gap = 0, 0.0
         if dot(normal, normal) == 0.0:
             nearest = separation(shape_a, shape_b, pose)

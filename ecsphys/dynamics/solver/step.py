@@ -141,6 +141,8 @@ def finish(s: State) -> None:
     _by_colour(s, STORE_JOINTS, work.joint_colours)
     _run(s, STORE_JOINTS, work.soft_joint_blocks, work.joint_blocks.count)
     _by_colour(s, STORE_CONTACTS, work.contact_colours)
+    if work.trial:
+        return
     _run(s, STORE_BODIES, 0, (s.awake.count + LANES - 1) // LANES)
     joints.find_broken_joints(s)
     s.boxes_stale = True

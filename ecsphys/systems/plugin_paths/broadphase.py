@@ -16,8 +16,7 @@ def search(delegate: Delegate) -> int:
     """Fill `sort_buffer` with the new pairs, and return how many there are."""
     state, store = delegate.state, delegate.hooks.store
     edited, moved, state.edited = state.edited, state.moved.count, False
-    incremental = hasattr(delegate.algorithm, "update")
-    pairs = delegate.attempt(_update if incremental else _all_pairs, delegate)
+    pairs = delegate.attempt(_update if delegate.fuller else _all_pairs, delegate)
     # If it changed the world, its answer is about boxes that are no longer there.
     stale = state.edited or state.moved.count != moved
     state.edited |= edited

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ecsphys.algorithms.builtin import has_fuller
 from ecsphys.algorithms.outputs import BadOutputError
+from ecsphys.algorithms.registry import SlotName
 from ecsphys.errors import PluginError
 from ecsphys.geometry.base import ConvexShape
 from ecsphys.geometry.packed import Aabb
@@ -15,9 +17,13 @@ T = TypeVar("T")
 
 
 class Delegate:
-    def __init__(self, hooks: Dispatcher, algorithm: Any, label: str) -> None:
+    def __init__(self, hooks: Dispatcher, slot: SlotName, algorithm: Any, label: str) -> None:
         self.hooks, self.algorithm, self.label = hooks, algorithm, label
         self.state = hooks.state
+        self.fuller = has_fuller(algorithm, slot)
+        """Whether it has its slot's fuller protocol."""
+        self.warned = False
+        self.scratch: Any = None  # of the solver slot
         # The boxes as an incremental broadphase last saw them, and those that have changed.
         self.boxes: Table[Aabb] = Table(Aabb)
         self.changed: Table[int] = Table(int)

@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from ecsphys import maths
 from ecsphys.algorithms import outputs
-from ecsphys.algorithms.protocols import Floats, ShapePairs
+from ecsphys.algorithms.builtin import consulted
+from ecsphys.algorithms.protocols import Floats, MaterialPairs, ShapePairs
 from ecsphys.bridge.contact_arrays import FRESH, NEEDS_MIX, WorldManifold, replace_manifolds
 from ecsphys.bridge.plugin_algorithms import ShapePair, copy_vertices, read_shape_pairs
 from ecsphys.collision.convex import SAT
-from ecsphys.collision.narrowphase.update import accept_plugin_normals, update_contacts
+from ecsphys.collision.narrowphase.update import EXTERNAL, accept_plugin_normals, update_contacts
 from ecsphys.geometry.vector import Vec2
 from ecsphys.hooks.dispatch import Dispatcher
+from ecsphys.hooks.fixture_places import fixture_places
 from ecsphys.jit import Table, Vec, i32
 from ecsphys.jit.rows import dtype_of
 from ecsphys.storage.contacts import NO_POINT
@@ -47,6 +49,9 @@ def mix_new_pairs(hooks: Dispatcher, delegate: Delegate | None) -> None:
     state.needs_mix = False
     if delegate is None:
         return
+    if delegate.fuller:
+        _mix_all(delegate, _by_age(state, list_rows(state, NEEDS_MIX).used))
+        return
 
     def ask(a: int, b: int) -> tuple[float, float]:
         return outputs.mixture(delegate.algorithm.mix(owners[a][0], owners[b][0]))
@@ -61,17 +66,41 @@ def mix_new_pairs(hooks: Dispatcher, delegate: Delegate | None) -> None:
             contact.manifold.friction, contact.manifold.restitution = mixed
 
 
+def _mix_all(delegate: Delegate, rows: Rows) -> None:
+    state = delegate.state
+    if not len(rows):
+        return
+    keys, fixtures = state.contacts.array["key"][rows], state.contacts.array["fixtures"][rows]
+    state.contacts.array["needs_mix"][rows] = False
+    materials = state.fixtures.array["material"][fixtures]
+    pairs = MaterialPairs(
+        friction=materials["friction"].astype(np.float64),
+        restitution=materials["restitution"].astype(np.float64),
+        categories=materials["category"].copy(),
+        entities=state.bodies.array["entity"][state.contacts.array["bodies"][rows]],
+        fixtures=fixture_places(delegate.hooks.store, fixtures.ravel()).reshape(-1, 2),
+    )
+    mixed = delegate.attempt(
+        lambda: outputs.mixtures(delegate.algorithm.mix_batch(pairs), len(rows))
+    )
+    if mixed is not None:
+        contacts = state.contacts.array
+        intact = contacts["key"][rows] == keys
+        for name, values in zip(("friction", "restitution"), mixed, strict=True):
+            contacts[name][rows[intact]] = contacts["manifold"][name][rows[intact]] = values[intact]
+
+
 class _Pairs:
     """The pairs of some contacts, all copied before any plugin code can change them."""
 
-    def __init__(self, delegate: Delegate, rows: Rows, batch_method: str) -> None:
+    def __init__(self, delegate: Delegate, rows: Rows) -> None:
         state = delegate.state
         table = np.empty(len(rows), dtype_of(ShapePair))
         lent: Table[Any] = Table.wrap(ShapePair, table)
         total = read_shape_pairs(state, Table.wrap(i32, rows), lent)
         sides = table["sides"]
         self.origins, self.margins = sides["position"][:, 0], table["margin"]
-        batched = ~table["curved"] & hasattr(delegate.algorithm, batch_method)
+        batched = ~table["curved"] & delegate.fuller
         self.batched, single = np.flatnonzero(batched), np.flatnonzero(~batched)
         if len(self.batched):
             vertices = np.empty((total, 2))
@@ -93,13 +122,15 @@ def _find_normals(delegate: Delegate) -> None:
     rows = _by_age(state, state.active.used["contact"][state.active.used["awaits_plugin"]])
     if not len(rows):
         return
+    consulted.method = None
     normals = delegate.attempt(_collide, delegate, rows)
+    method = EXTERNAL if consulted.method is None else consulted.method
     contacts, active = state.contacts.array, state.active.used
     if normals is not None:
         intact = contacts["key"][rows] != 0
         intact[intact] = ~active["edited"][contacts["entry"][rows[intact]]]
         taken: Table[int] = Table.wrap(int, rows[intact].astype(np.int64))
-        accept_plugin_normals(state, taken, Table.wrap(Vec, normals[intact]))
+        accept_plugin_normals(state, taken, Table.wrap(Vec, normals[intact]), method)
     if active["awaits_plugin"].any():
         seen = active["seen"].copy()
         active["edited"] |= active["awaits_plugin"]
@@ -112,7 +143,7 @@ def _find_normals(delegate: Delegate) -> None:
 
 
 def _collide(delegate: Delegate, rows: Rows) -> Floats:
-    pairs, algorithm = _Pairs(delegate, rows, "collide_batch"), delegate.algorithm
+    pairs, algorithm = _Pairs(delegate, rows), delegate.algorithm
     normals = np.zeros((len(rows), 2))
     if count := len(pairs.batched):
         found = algorithm.collide_batch(pairs.batch)
@@ -124,7 +155,7 @@ def _collide(delegate: Delegate, rows: Rows) -> Floats:
 
 
 def _build(delegate: Delegate, rows: Rows) -> NDArray[Any]:
-    pairs, algorithm = _Pairs(delegate, rows, "manifold_batch"), delegate.algorithm
+    pairs, algorithm = _Pairs(delegate, rows), delegate.algorithm
     manifolds = world_manifolds(delegate.state, Table.wrap(i32, rows))
     normals, points, gaps = manifolds["normal"], manifolds["points"], manifolds["separations"]
     # The tables hold float32, which is not quite a unit long.

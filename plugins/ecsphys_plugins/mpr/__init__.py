@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import ecsphys as ep
 from ecsphys.algorithms import Registry, ShapePairs
+from ecsphys_plugins.mpr.portals import penetrations
 
 __all__ = ["Mpr"]
 
@@ -17,9 +18,7 @@ Pose = tuple[float, float, float]
 
 class Mpr:
     def __init__(self) -> None:
-        from ecsphys_plugins.mpr.portals import penetrations
-
-        self._penetrations = penetrations
+        penetrations.prepare()
 
     def collide(
         self, shape_a: ep.ConvexShape, pose_a: Pose, shape_b: ep.ConvexShape, pose_b: Pose
@@ -29,7 +28,9 @@ class Mpr:
         return ep.Penetration(depth, normal) if depth > 0.0 else None
 
     def collide_batch(self, pairs: ShapePairs) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        return self._penetrations(pairs)
+        depths, normals = np.empty(len(pairs.starts)), np.empty((len(pairs.starts), 2))
+        penetrations(pairs.vertices, pairs.starts, pairs.counts, pairs.radii, depths, normals)
+        return depths, normals
 
 
 @ep.hookimpl

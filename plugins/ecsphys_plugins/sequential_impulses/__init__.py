@@ -1,33 +1,79 @@
 """A solver by sequential impulses with position correction, in the manner of dyn4j.
 
-It takes one full step: rigid contacts are iterated on velocities, the bodies move, and what still
-overlaps is pushed apart without gaining speed. The built-in soft step takes small sub-steps with
-springy contacts instead. Islands with joints are left to the built-in solver.
+It takes one full step: rigid contacts and joints are iterated on velocities, the bodies move, and
+what is still wrong is pushed right without gaining speed. The built-in soft step takes small
+sub-steps with springy contacts instead.
 """
 
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
 import ecsphys as ep
-from ecsphys.algorithms import Registry, Solution, SolverBodies, SolverContacts
+from ecsphys.algorithms import (
+    Registry,
+    Solution,
+    SolverBodies,
+    SolverContacts,
+    SolverJoints,
+    SolverProblem,
+)
+from ecsphys_plugins._impulses import NO_JOINTS, as_arrays, state_of
+from ecsphys_plugins.sequential_impulses.passes import COLUMNS, solve_positions, solve_velocities
 
 __all__ = ["SequentialImpulses"]
+
+Floats = NDArray[np.float64]
 
 
 class SequentialImpulses:
     """`settings.substeps` means nothing to it; register it again with other counts instead."""
 
     def __init__(self, velocity_iterations: int = 8, position_iterations: int = 3) -> None:
-        from ecsphys_plugins.sequential_impulses.passes import step
-
-        self._step = step
         self._iterations = (
             ep.checks.integer(velocity_iterations, "velocity_iterations", 1),
             ep.checks.integer(position_iterations, "position_iterations"),
         )
+        solve_velocities.prepare()
+        solve_positions.prepare()
 
     def solve(
         self, bodies: SolverBodies, contacts: SolverContacts, settings: ep.Settings
     ) -> Solution:
-        tolerances = (settings.dt, settings.slop, settings.restitution_threshold)
-        return self._step(bodies, contacts, *tolerances, *self._iterations)
+        return self._step(bodies, contacts, NO_JOINTS, lambda offsets, turns: None, settings)
+
+    def solve_all(self, problem: SolverProblem, settings: ep.Settings) -> tuple[Solution, Floats]:
+        joints = problem.joints
+        solution = self._step(
+            problem.bodies, problem.contacts, joints, problem.measure_joints, settings
+        )
+        return solution, joints.impulses
+
+    def _step(
+        self,
+        bodies: SolverBodies,
+        contacts: SolverContacts,
+        joints: SolverJoints,
+        measure: Callable[[Floats, Floats], None],
+        settings: ep.Settings,
+    ) -> Solution:
+        """The impulses are accumulated in the arrays that brought the last step's."""
+        state, prepared = state_of(bodies), np.empty((len(contacts.counts), COLUMNS))
+        dt, threshold = settings.dt, settings.restitution_threshold
+        arrays = as_arrays(bodies, contacts, joints)
+        solve_velocities(*arrays, state, prepared, dt, threshold, self._iterations[0])
+        velocities, spins = state[:, :2].copy(), state[:, 2].copy()
+        state[:, :3] *= dt
+        # Joints are measured before each pass. With none, one call makes them all.
+        calls, passes = (
+            (self._iterations[1], 1) if len(joints.positions) else (1, self._iterations[1])
+        )
+        for _ in range(calls):
+            measure(state[:, :2], state[:, 2])
+            solve_positions(*arrays[1:], state, state.copy(), prepared, settings.slop, passes)
+        impulses = contacts.normal_impulses, contacts.tangent_impulses
+        return Solution(velocities, spins, state[:, :2], state[:, 2], *impulses)
 
 
 @ep.hookimpl

@@ -1,209 +1,211 @@
-"""The kernels of the sequential-impulse solver. The method is Erin Catto's."""
+"""The loops of the sequential-impulse solver. The method is Erin Catto's.
 
-from typing import Any
+Each constraint in turn brings the speed along its axis to a target. It is the total impulse that is
+clamped, and not the change, so a later pass can take back what an earlier one overdid.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+from math import inf
 
-from ecsphys.algorithms import Solution, SolverBodies, SolverContacts
-from ecsphys_plugins._compiling import helper, kernel
+from ecsphys import Vec2
+from ecsphys.compiled import Array, compiled
+from ecsphys_plugins._impulses import (
+    FIRST,
+    LIMIT,
+    MOTOR,
+    ROLLING,
+    SECOND,
+    SPRING,
+    TANGENT,
+    Bodies,
+    Contacts,
+    Joints,
+    Pair,
+    Table,
+    axis_in,
+    capped,
+    clamp,
+    inverse,
+    load,
+    motion_of,
+    note_axes,
+    set_motion,
+    solve_point,
+    solve_points,
+    store,
+)
 
 # Each position pass takes away this share of an overlap, and at most this many metres.
 BAUMGARTE = 0.2
 MOST_CORRECTION = 0.2
 
-# A body's velocity, or else its motion over the step.
-MOTION = np.dtype([(name, np.float64) for name in ("x", "y", "turn", "mobility", "agility")])
-# One direction in which a contact pushes. An arm is the anchor crossed with that direction.
-AXIS = np.dtype(
-    [(n, np.float64) for n in ("x", "y", "arm_a", "arm_b", "mass", "target", "impulse")]
-)
-# A contact's axes, after those of its two points.
-TANGENT, ROLLING = 2, 3
+# What is kept for each contact, after its axes.
+TARGETS, ROLLED, COLUMNS = 9, 11, 12
 
 
-@helper
-def _along(a: Any, b: Any, axis: Any) -> float:
-    sliding = (b.x - a.x) * axis.x + (b.y - a.y) * axis.y
-    return float(sliding + b.turn * axis.arm_b - a.turn * axis.arm_a)
-
-
-@helper
-def _push(a: Any, b: Any, axis: Any, impulse: float) -> None:
-    a.x -= a.mobility * impulse * axis.x
-    a.y -= a.mobility * impulse * axis.y
-    a.turn -= a.agility * impulse * axis.arm_a
-    b.x += b.mobility * impulse * axis.x
-    b.y += b.mobility * impulse * axis.y
-    b.turn += b.agility * impulse * axis.arm_b
-
-
-@helper
-def _coupling(a: Any, b: Any, first: Any, second: Any) -> float:
-    """The speed along one axis that a unit impulse along the other gives."""
-    sliding = (a.mobility + b.mobility) * (first.x * second.x + first.y * second.y)
-    turning = a.agility * first.arm_a * second.arm_a + b.agility * first.arm_b * second.arm_b
-    return float(sliding + turning)
-
-
-@helper
-def _aim(a: Any, b: Any, axis: Any, x: float, y: float, arm_a: float, arm_b: float) -> None:
-    axis.x, axis.y, axis.arm_a, axis.arm_b = x, y, arm_a, arm_b
-    softness = _coupling(a, b, axis, axis)
-    axis.mass = 1.0 / softness if softness > 0.0 else 0.0
-
-
-@helper
-def _settle(a: Any, b: Any, axis: Any, total: float) -> None:
-    _push(a, b, axis, total - axis.impulse)
-    axis.impulse = total
-
-
-@helper
-def _drive(a: Any, b: Any, axis: Any, low: float, high: float) -> None:
-    """Bring the speed along an axis to its target. It is the total impulse that is clamped."""
-    wanted = axis.impulse + axis.mass * (axis.target - _along(a, b, axis))
-    _settle(a, b, axis, min(max(wanted, low), high))
-
-
-@helper
-def _drive_both(a: Any, b: Any, first: Any, second: Any) -> None:
-    """Two points at once if both then push, so that a flat stack does not rock."""
-    k11, k22 = _coupling(a, b, first, first), _coupling(a, b, second, second)
-    k12 = _coupling(a, b, first, second)
-    determinant = k11 * k22 - k12 * k12
-    if determinant > 1e-3 * k11 * k22:
-        lack_1, lack_2 = first.target - _along(a, b, first), second.target - _along(a, b, second)
-        total_1 = first.impulse + (k22 * lack_1 - k12 * lack_2) / determinant
-        total_2 = second.impulse + (k11 * lack_2 - k12 * lack_1) / determinant
-        if min(total_1, total_2) >= 0.0:
-            _settle(a, b, first, total_1)
-            _settle(a, b, second, total_2)
-            return
-    _drive(a, b, first, 0.0, np.inf)
-    _drive(a, b, second, 0.0, np.inf)
-
-
-@helper
 def _prepare(
-    contacts: SolverContacts, motions: Any, axes: Any, dt: float, threshold: float
+    contacts: Contacts, state: Table, prepared: Table, dt: float, threshold: float
 ) -> None:
-    for row in range(len(axes)):
-        a, b = motions[contacts.bodies[row, 0]], motions[contacts.bodies[row, 1]]
-        x, y, count = contacts.normals[row, 0], contacts.normals[row, 1], contacts.counts[row]
-        reach_a = reach_b = 0.0
-        for k in range(count):
-            from_a, from_b = contacts.anchors_a[row, k], contacts.anchors_b[row, k]
-            axis, gap = axes[row, k], max(contacts.separations[row, k], 0.0)
-            _aim(a, b, axis, x, y, from_a[0] * y - from_a[1] * x, from_b[0] * y - from_b[1] * x)
-            reach_a += (from_a[0] * x + from_a[1] * y) / count
-            reach_b += (from_b[0] * x + from_b[1] * y) / count
-            approach, restitution = -_along(a, b, axis), contacts.restitution[row]
-            bounces = restitution > 0.0 and approach > threshold and approach * dt > gap
-            axis.target = restitution * approach if bounces else -gap / dt
-            axis.impulse = contacts.normal_impulses[row, k]
-        tangent = axes[row, TANGENT]
-        _aim(a, b, tangent, y, -x, -reach_a, -reach_b)
-        tangent.target = contacts.tangent_speeds[row]
-        tangent.impulse = contacts.tangent_impulses[row]
-        _aim(a, b, axes[row, ROLLING], 0.0, 0.0, 1.0, 1.0)
-
-
-@helper
-def _solve_velocities(contacts: SolverContacts, motions: Any, axes: Any) -> None:
-    for row in range(len(axes)):
-        a, b = motions[contacts.bodies[row, 0]], motions[contacts.bodies[row, 1]]
-        # Friction goes first, since not overlapping matters more.
-        pressure = axes[row, 0].impulse + axes[row, 1].impulse
-        grip = contacts.friction[row] * pressure
-        _drive(a, b, axes[row, TANGENT], -grip, grip)
-        if contacts.rolling_resistance[row] > 0.0:
-            grip = contacts.rolling_resistance[row] * pressure
-            _drive(a, b, axes[row, ROLLING], -grip, grip)
-        if contacts.counts[row] == 2:
-            _drive_both(a, b, axes[row, 0], axes[row, 1])
-        else:
-            _drive(a, b, axes[row, 0], 0.0, np.inf)
-
-
-@helper
-def _correction(a: Any, b: Any, axis: Any, separation: float) -> float:
-    overlap = -(separation + _along(a, b, axis))
-    return min(max(BAUMGARTE * overlap, 0.0), MOST_CORRECTION)
-
-
-@helper
-def _solve_positions(contacts: SolverContacts, motions: Any, axes: Any, slop: float) -> None:
-    for row in range(len(axes)):
-        a, b = motions[contacts.bodies[row, 0]], motions[contacts.bodies[row, 1]]
+    for row in range(len(prepared)):
+        own, pair = prepared[row], load(state, contacts.bodies[row][0], contacts.bodies[row][1])
+        note_axes(contacts, row, own, pair)
         for k in range(contacts.counts[row]):
-            # Half the slop is left, so that the shapes go on touching.
-            axis, separation = axes[row, k], contacts.separations[row, k] + 0.5 * slop
-            _push(a, b, axis, axis.mass * _correction(a, b, axis, separation))
+            axis, gap = contacts.normal_axis(row, k), max(contacts.separations[row][k], 0.0)
+            approach, restitution = -pair.along(axis), contacts.restitution[row]
+            bounces = restitution > 0.0 and approach > threshold and approach * dt > gap
+            own[TARGETS + k] = restitution * approach if bounces else -gap / dt
+        own[ROLLED] = 0.0
 
 
-@helper
-def _accelerate(bodies: SolverBodies, motions: Any, dt: float) -> None:
-    for row in range(len(motions)):
-        motion, kept = motions[row], 1.0 / (1.0 + dt * bodies.linear_damping[row])
-        motion.x = motion.x * kept + dt * bodies.accelerations[row, 0]
-        motion.y = motion.y * kept + dt * bodies.accelerations[row, 1]
-        motion.turn /= 1.0 + dt * bodies.angular_damping[row]
-        motion.turn += dt * bodies.angular_accelerations[row]
+def _warm_start(contacts: Contacts, joints: Joints, state: Table, prepared: Table) -> None:
+    for row in range(len(prepared)):
+        a, b, normal = contacts.bodies[row][0], contacts.bodies[row][1], contacts.normals[row]
+        tangent = axis_in(prepared[row], TANGENT, -normal.perpendicular())
+        pair = load(state, a, b).pushed(tangent, contacts.tangent_impulses[row])
+        for k in range(contacts.counts[row]):
+            axis = axis_in(prepared[row], SECOND * k, normal)
+            pair = pair.pushed(axis, contacts.normal_impulses[row][k])
+        store(state, a, b, pair)
+    for row in range(len(joints.positions)):
+        a, b, last = joints.bodies[row][0], joints.bodies[row][1], joints.impulses[row]
+        total = last[SPRING] + last[MOTOR] + last[LIMIT]
+        store(state, a, b, load(state, a, b).pushed(joints.axis(row), total))
 
 
-def _examples() -> tuple[SolverBodies, SolverContacts]:
-    one, two, three = (np.zeros((0,) * dimensions) for dimensions in (1, 2, 3))
-    rows: NDArray[Any] = np.zeros((0, 0), np.int64)
-    return (
-        SolverBodies(two, one, one, one, two, one, one, one),
-        SolverContacts(rows, two, rows.ravel(), three, three, two, one, one, one, one, two, one),
-    )
+def _drive_contact(contacts: Contacts, row: int, own: Array[float], pair: Pair) -> Pair:
+    assert len(own) == COLUMNS
+    normal, totals = contacts.normals[row], contacts.normal_impulses[row]
+    # Friction goes first, since not overlapping matters more.
+    pressure, tangent = totals[0] + totals[1], axis_in(own, TANGENT, -normal.perpendicular())
+    grip, old = contacts.friction[row] * pressure, contacts.tangent_impulses[row]
+    lack = contacts.tangent_speeds[row] - pair.along(tangent)
+    contacts.tangent_impulses[row] = total = clamp(old + own[TANGENT + 2] * lack, -grip, grip)
+    pair = pair.pushed(tangent, total - old)
+    if contacts.rolling_resistance[row] > 0.0:
+        grip, old = contacts.rolling_resistance[row] * pressure, own[ROLLED]
+        stop = pair.along(ROLLING) * inverse(pair.agility_a + pair.agility_b)
+        own[ROLLED] = total = clamp(old - stop, -grip, grip)
+        pair = pair.pushed(ROLLING, total - old)
+    first, old = axis_in(own, FIRST, normal), totals[0]
+    if contacts.counts[row] == 1:
+        totals[0] = total = max(old + own[FIRST + 2] * (own[TARGETS] - pair.along(first)), 0.0)
+        return pair.pushed(first, total - old)
+    second, other = axis_in(own, SECOND, normal), totals[1]
+    k11, k22 = pair.coupling(first, first), pair.coupling(second, second)
+    k12 = pair.coupling(first, second)
+    lack_1 = own[TARGETS] - pair.along(first) + k11 * old + k12 * other
+    lack_2 = own[TARGETS + 1] - pair.along(second) + k12 * old + k22 * other
+    totals[0], totals[1] = both = solve_points(k11, k22, k12, lack_1, lack_2)
+    return pair.pushed(first, both.x - old).pushed(second, both.y - other)
 
 
-@kernel(*_examples(), 0.0, 0.0, 0.0, 0, 0)
-def step(
-    bodies: SolverBodies,
-    contacts: SolverContacts,
+def _drive_row(joints: Joints, row: int, pair: Pair, dt: float) -> Pair:
+    axis, position, totals = joints.axis(row), joints.positions[row], joints.impulses[row]
+    softness = pair.coupling(axis, axis)
+    for part in range(3):
+        old, speed, low, high = totals[part], pair.along(axis), -inf, inf
+        if part == SPRING:
+            # Implicit Euler: the force is the one at the end of the step.
+            drag = dt * (joints.damping[row] + dt * joints.stiffness[row])
+            pull = dt * joints.stiffness[row] * (position - joints.targets[row])
+            wanted = -(pull + drag * (speed - softness * old)) / (1.0 + drag * softness)
+            low, high = -dt * joints.spring_strengths[row], dt * joints.spring_strengths[row]
+        elif part == MOTOR:
+            # It eases into a limit, since one of unlimited strength would force its way through.
+            room = (joints.low[row] - position) / dt, (joints.high[row] - position) / dt
+            aim = clamp(joints.motor_speeds[row], min(room[0], 0.0), max(room[1], 0.0))
+            wanted = old + (aim - speed) * inverse(softness)
+            low, high = -dt * joints.motor_strengths[row], dt * joints.motor_strengths[row]
+        else:
+            free, locked = speed - softness * old, joints.low[row] == joints.high[row]
+            slowest = 0.0 if locked else min(joints.low[row] - position, 0.0) / dt
+            fastest = 0.0 if locked else max(joints.high[row] - position, 0.0) / dt
+            wanted = (clamp(free, slowest, fastest) - free) * inverse(softness)
+        totals[part] = total = clamp(wanted, low, high) if softness > 0.0 else 0.0
+        pair = pair.pushed(axis, total - old)
+    return pair
+
+
+def _drive_point(joints: Joints, row: int, pair: Pair, dt: float) -> Pair:
+    x, y = joints.axis(row), joints.axis(row + 1)
+    part, compliance, limit, wanted = LIMIT, 0.0, inf, -Vec2(pair.along(x), pair.along(y))
+    if joints.stiffness[row] > 0.0:
+        part, limit = SPRING, dt * joints.spring_strengths[row]
+        compliance = 1.0 / (dt * (joints.damping[row] + dt * joints.stiffness[row]))
+        gap = Vec2(joints.positions[row], joints.positions[row + 1])
+        wanted -= gap * (dt * joints.stiffness[row] * compliance)
+    elif joints.low[row] < joints.high[row]:
+        part, limit = MOTOR, dt * joints.motor_strengths[row]
+    old = Vec2(joints.impulses[row][part], joints.impulses[row + 1][part])
+    total = capped(old + solve_point(pair, x, y, wanted - old * compliance, compliance), limit)
+    joints.impulses[row][part], joints.impulses[row + 1][part] = total
+    return pair.pushed(x, total.x - old.x).pushed(y, total.y - old.y)
+
+
+@compiled
+def solve_velocities(
+    bodies: Bodies,
+    contacts: Contacts,
+    joints: Joints,
+    state: Table,
+    prepared: Table,
     dt: float,
-    slop: float,
     threshold: float,
-    velocity_iterations: int,
-    position_iterations: int,
-) -> Solution:
-    count = len(bodies.velocities)
-    motions: Any = np.empty(count, MOTION)
-    axes: Any = np.zeros((len(contacts.bodies), 4), AXIS)
-    for row in range(count):
-        motion = motions[row]
-        motion.x, motion.y = bodies.velocities[row, 0], bodies.velocities[row, 1]
-        motion.turn = bodies.angular_velocities[row]
-        motion.mobility, motion.agility = bodies.inverse_masses[row], bodies.inverse_inertias[row]
-    _prepare(contacts, motions, axes, dt, threshold)
-    _accelerate(bodies, motions, dt)
-    for row in range(len(axes)):
-        a, b = motions[contacts.bodies[row, 0]], motions[contacts.bodies[row, 1]]
-        for k in range(ROLLING):
-            _push(a, b, axes[row, k], axes[row, k].impulse)
-    for _ in range(velocity_iterations):
-        _solve_velocities(contacts, motions, axes)
+    iterations: int,
+) -> None:
+    _prepare(contacts, state, prepared, dt, threshold)
+    for row in range(len(state)):
+        set_motion(state, row, *bodies.accelerated(row, *motion_of(state, row), dt))
+    _warm_start(contacts, joints, state, prepared)
+    for _ in range(iterations):
+        for row in range(len(joints.positions)):
+            a, b = joints.bodies[row][0], joints.bodies[row][1]
+            if joints.paired[row]:
+                store(state, a, b, _drive_point(joints, row, load(state, a, b), dt))
+            elif not joints.paired[row - 1]:
+                store(state, a, b, _drive_row(joints, row, load(state, a, b), dt))
+        for row in range(len(prepared)):
+            a, b = contacts.bodies[row][0], contacts.bodies[row][1]
+            store(state, a, b, _drive_contact(contacts, row, prepared[row], load(state, a, b)))
 
-    offsets, turns = np.empty((count, 2)), np.empty(count)
-    for row in range(count):
-        motion = motions[row]
-        bodies.velocities[row, 0], bodies.velocities[row, 1] = motion.x, motion.y
-        bodies.angular_velocities[row] = motion.turn
-        motion.x, motion.y, motion.turn = motion.x * dt, motion.y * dt, motion.turn * dt
-    for _ in range(position_iterations):
-        _solve_positions(contacts, motions, axes, slop)
-    for row in range(count):
-        offsets[row, 0], offsets[row, 1], turns[row] = (
-            motions[row].x,
-            motions[row].y,
-            motions[row].turn,
-        )
-    normal, tangent = contacts.normal_impulses, contacts.tangent_impulses
-    for row in range(len(axes)):
-        normal[row, 0], normal[row, 1] = axes[row, 0].impulse, axes[row, 1].impulse
-        tangent[row] = axes[row, TANGENT].impulse
-    return Solution(bodies.velocities, bodies.angular_velocities, offsets, turns, normal, tangent)
+
+def _correct(
+    contacts: Contacts, joints: Joints, state: Table, measured: Table, prepared: Table, slop: float
+) -> None:
+    """`state` now holds motions over the step, and `measured` those at which the joints were."""
+    for row in range(len(joints.positions)):
+        a, b = joints.bodies[row][0], joints.bodies[row][1]
+        pair, then, x = load(state, a, b), load(measured, a, b), joints.axis(row)
+        position = joints.positions[row] + pair.along(x) - then.along(x)
+        lack = clamp(position, joints.low[row], joints.high[row]) - position
+        if joints.paired[row] and joints.low[row] == joints.high[row]:
+            y = joints.axis(row + 1)
+            both = Vec2(lack, then.along(y) - pair.along(y) - joints.positions[row + 1])
+            push = solve_point(pair, x, y, capped(both, MOST_CORRECTION), 0.0)
+            store(state, a, b, pair.pushed(x, push.x).pushed(y, push.y))
+        elif not joints.paired[row - 1]:
+            lack = clamp(lack, -MOST_CORRECTION, MOST_CORRECTION)
+            store(state, a, b, pair.pushed(x, lack * inverse(pair.coupling(x, x))))
+    for row in range(len(prepared)):
+        a, b, own = contacts.bodies[row][0], contacts.bodies[row][1], prepared[row]
+        pair = load(state, a, b)
+        for k in range(contacts.counts[row]):
+            axis = axis_in(own, SECOND * k, contacts.normals[row])
+            # Half the slop is left, so that the shapes go on touching.
+            overlap = -(contacts.separations[row][k] + 0.5 * slop + pair.along(axis))
+            lack = clamp(BAUMGARTE * overlap, 0.0, MOST_CORRECTION)
+            pair = pair.pushed(axis, own[SECOND * k + 2] * lack)
+        store(state, a, b, pair)
+
+
+@compiled
+def solve_positions(
+    contacts: Contacts,
+    joints: Joints,
+    state: Table,
+    measured: Table,
+    prepared: Table,
+    slop: float,
+    passes: int,
+) -> None:
+    for _ in range(passes):
+        _correct(contacts, joints, state, measured, prepared, slop)

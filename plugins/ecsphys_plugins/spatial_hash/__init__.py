@@ -8,34 +8,32 @@ from numpy.typing import NDArray
 
 import ecsphys as ep
 from ecsphys.errors import LimitError
+from ecsphys_plugins.spatial_hash.grid import MOST_FOUND, empty, refile, search
 
 __all__ = ["SpatialHash"]
 
 
 class SpatialHash:
     def __init__(self) -> None:
-        from ecsphys_plugins.spatial_hash import grid
-
-        self._kernels = grid
-        self._grid = grid.empty(0)
+        refile.prepare()
+        search.prepare()
+        self._grid = empty(0)
         self._found = np.empty((1024, 2), np.int64)
 
     def pairs(self, boxes: NDArray[np.float64]) -> NDArray[np.int64]:
         return SpatialHash().update(boxes, np.arange(len(boxes)))
 
     def update(self, boxes: NDArray[np.float64], changed: NDArray[np.int64]) -> NDArray[np.int64]:
-        kernels = self._kernels
-        boxes = np.ascontiguousarray(boxes, np.float64).view()
-        boxes.flags.writeable = False
+        boxes = np.ascontiguousarray(boxes, np.float64)
         refiled = changed = np.array(changed, np.int64)
-        if len(boxes) > len(self._grid.links):
-            self._grid, refiled = kernels.empty(2 * len(boxes)), np.arange(len(boxes))
-        kernels.refile(self._grid, boxes, refiled)
+        if len(boxes) > len(self._grid.buckets.links):
+            self._grid, refiled = empty(2 * len(boxes)), np.arange(len(boxes))
+        refile(self._grid, boxes, refiled)
         while True:
-            count = kernels.search(self._grid, boxes, changed, self._found)
-            if count > kernels.MOST_FOUND:
+            count = search(self._grid, boxes, changed, self._found)
+            if count > MOST_FOUND:
                 raise LimitError(
-                    f"Over {kernels.MOST_FOUND // 2:,} pairs of boxes overlap; spread them out."
+                    f"Over {MOST_FOUND // 2:,} pairs of boxes overlap; spread them out."
                 )
             if count < len(self._found):
                 return self._found[:count].copy()
