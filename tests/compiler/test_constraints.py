@@ -198,3 +198,21 @@ def test_it_is_solved_with_the_contacts():
     world.step(300)
     assert ball[ep.Transform].position == pytest.approx((math.sqrt(4 - 1.5**2), 0.5), abs=0.01)
     assert joint.reaction_force.length < 0.1
+
+
+@pytest.mark.parametrize("drive", DRIVES[:4], ids=str)
+@pytest.mark.parametrize("solver", ["xpbd", "sequential-impulses"])
+@pytest.mark.filterwarnings("ignore::ecsphys.errors.EcsphysWarning")
+def test_under_a_plugins_solver_it_still_moves_as_the_built_in_hinge_does(solver, drive):
+    worlds = [
+        chain(lambda *ends, kind=kind: kind(*ends, **drive), "off", links=3, steps=0)
+        for kind in (Hinge, ep.RevoluteJoint)
+    ]
+    for world in worlds:
+        world.plugins.add(solver)
+        world.solver = solver
+        world.step(40)
+    assert_alike(*worlds, 0.03)
+    assert (
+        max(abs(row.position) for each in worlds[0].joints() for row in each.measure()[:2]) < 0.01
+    )
