@@ -66,7 +66,8 @@ class Shot:
             calls += entities.backdrop_calls(self.upright, self.shows)
             apart = {*layers, *(camera.layers or ()), *(call.order[0] for call in calls)}
             by_y = (number for number, layer in layers.items() if layer.sort == "y")
-            calls += entities.draw_calls(self.view, Layout(tuple(sorted(apart)), tuple(by_y)))
+            layout = Layout(tuple(sorted(apart)), tuple(by_y))
+            calls += entities.draw_calls(self.view, layout, self.shows)
         # A shader runs even if its layer holds nothing, since it may paint a sky or a fog.
         calls += [_NOTHING._replace(order=(n, 0)) for n, layer in layers.items() if layer.shader]
         if layers or camera.layers is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -132,6 +132,10 @@ class Batcher:
         """Say, for each of `entities`, whose place it takes in a layer that is sorted by y."""
         self._roots = ids
         self._ties.clear()
+
+    def layers(self, layout: Layout) -> Iterator[float]:
+        """The layer that each draw call counts as being in."""
+        return (order[0] for order, _ in self._cuts.get(layout) or self._cut(layout))
 
     def draw_calls(
         self, view: View, poses: Doubles, layout: Layout, heights: Doubles | None = None

@@ -92,8 +92,13 @@ class EntityRenderer:
             if shows(backdrop.layer)
         ]
 
-    def draw_calls(self, view: View, layout: Layout) -> list[DrawCall]:
-        heights = self._heights(view) if layout.by_y else None
+    def draw_calls(
+        self, view: View, layout: Layout, shows: Callable[[float], bool]
+    ) -> list[DrawCall]:
+        """Nothing is worked out for a camera that `shows` none of their layers."""
+        if not any(map(shows, self._batcher.layers(layout))):
+            return []
+        heights = self._heights(view) if any(map(shows, layout.by_y)) else None
         return self._batcher.draw_calls(view, self._poses, layout, heights)
 
     def _heights(self, view: View) -> Doubles:

@@ -70,6 +70,8 @@ class Surface:
     """What a panel's widgets are laid out on and worked through."""
 
     def __init__(self, game: Game, theme: Theme, keys: Input, controls: Controls) -> None:
+        self.arranged: dict[tuple[Any, float], list[tuple[Any, Box]]] = {}
+        """By container and width, for one layout: each of its ancestors asks for its height."""
         self.game, self.theme, self.input, self.controls = game, theme, keys, controls
         self.unit = min(game.size.y / 720, game.size.x / 540)
         self.screen = Box(0, 0, *(game.size / self.unit))

@@ -37,6 +37,8 @@ class Container(Widget):
 
     def _arrange(self, on: Surface, width: float) -> list[tuple[Widget, Box]]:
         """Each child's box, from the top left. They fill the columns in reading order."""
+        if (known := on.arranged.get((self, width))) is not None:
+            return known
         children, gap = self._shown(), on.theme.gap if self._gap is None else self._gap
         shares = self._shares(len(children))
         unit = max(width - gap * (len(shares) - 1), 1.0) / sum(shares)
@@ -50,6 +52,7 @@ class Container(Widget):
                 placed.append((child, Box(left, top + drop, share * unit, height)))
                 left += share * unit + gap
             top += tallest + gap
+        on.arranged[self, width] = placed
         return placed
 
     def _height(self, on: Surface, width: float) -> float:

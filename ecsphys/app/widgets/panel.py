@@ -157,6 +157,7 @@ class Panel(SpellChecked):
         return plate, Box(plate.at().x - inner / 2, plate.top + header, inner, height - frame)
 
     def _lay_out(self, on: Surface) -> tuple[Box, Layout]:
+        on.arranged.clear()
         plate, inside = self._plate(on)
         return plate, Layout(on, self._root, inside)
 

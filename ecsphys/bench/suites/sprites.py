@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import random
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ def run() -> None:
     from ecsphys.render.context import DisplayError
 
     table = Table("Sprites", "ecsphys", "Against", "Its time", "Ratio")
-    table.title = "Median ms a frame outside OpenGL"
+    table.title = "Median CPU ms a frame outside OpenGL"
     rows: list[tuple[str, str, Callable[[], Costs]]] = [
         (f"{MOVING:,} move", "pyglet Sprite", moving_costs),
         (f"{SORTED:,} move, sorted by y", "unsorted", sorting_costs),
@@ -126,7 +127,8 @@ def _in_turns(frames: int, between: Work, ours: Work, theirs: Work) -> Costs:
 
 
 def _cost(work: Work) -> float:
-    # Not the processor's clock, which on Windows is too coarse for one frame.
-    start = time.perf_counter()
+    # The processor's clock leaves out other programs, but on Windows is too coarse for one frame.
+    clock = time.perf_counter if sys.platform == "win32" else time.process_time
+    start = clock()
     work()
-    return (time.perf_counter() - start) * 1000
+    return (clock() - start) * 1000

@@ -21,7 +21,7 @@ SWING_PUSH = 7.0
 """In m/s², sideways."""
 GRIP = ep.Vec2(0, -0.1)
 LOOKS_EVERY = 6
-"""The ticks between looks for a hold."""
+"""The ticks between looks for a hold, while it moves."""
 
 _SIGHTS = weapons.flight(np.linspace(0.1, 0.6, 11))
 
@@ -93,7 +93,8 @@ class Gunner:
         if abs(orders.move) > 0.3:
             self.facing = 1 if orders.move > 0 else -1
         throws, jumps = orders.rope and not self._before.rope, orders.jump and not self._before.jump
-        if not self.rope and (throws or self.field.world.step_count % LOOKS_EVERY == self.side):
+        pace = LOOKS_EVERY if orders.move or not self.grounded else 5 * LOOKS_EVERY
+        if not self.rope and (throws or self.field.world.step_count % pace == self.side):
             self.hold = find_hold(self.field.world, self.position, self.facing)
         if self.rope and (throws or jumps or not self.rope.holds):
             self.let_go(hop=5 * jumps)

@@ -50,6 +50,8 @@ def trace(alpha: NDArray[np.uint8], top: int, left: int) -> Iterator[list[Point]
 
 def _links(alpha: NDArray[np.uint8], top: int, left: int) -> Iterator[tuple[Point, Point]]:
     solid = (alpha > HALF).view(np.uint8)
+    if solid.all():
+        return
     cases = solid[:-1, :-1] + 2 * solid[:-1, 1:] + 4 * solid[1:, 1:] + 8 * solid[1:, :-1]
     rows, columns = np.nonzero(cases % 15)
     if not len(rows):

@@ -47,6 +47,10 @@ class Pixels(NamedTuple):
                 _paste(_unpacked(packed), part, chunk[0] * SIDE - top, chunk[1] * SIDE - left)
         return part
 
+    def is_clear(self, top: int, left: int, height: int, width: int) -> bool:
+        """Whether a rectangle touches only chunks with nothing in them."""
+        return not any(map(self._packed, self.touching(top, left, height, width)))
+
     def alpha(self, row: int, column: int) -> int:
         if not (0 <= row < self.height and 0 <= column < self.width):
             return 0
