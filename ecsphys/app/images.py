@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,17 @@ _CUT = re.compile(r"(.+)#(\d+),(\d+),(\d+),(\d+)")
 _WHOLE: Box = (0, 0, sys.maxsize, sys.maxsize)
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """A function that makes an image. Adding an equal one again keeps the pixels as they are."""
+
+    key: Hashable
+    make: Callable[[], Image] = field(compare=False)
+
+    def __call__(self) -> Image:
+        return self.make()
+
+
 class Images:
     """`made` holds what a game has added: images, sounds, functions, and frames of sheets."""
 
@@ -40,7 +52,7 @@ class Images:
         self._watched = False
 
     def set(self, name: str, asset: Any) -> None:
-        if not (isinstance(asset, Frame) and asset == self.made.get(name)):
+        if not (isinstance(asset, Frame | Recipe) and asset == self.made.get(name)):
             self._forget(name)
             self.made[name] = asset
             self._note(name, _WHOLE if is_image(asset) else None)

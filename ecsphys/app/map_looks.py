@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from hashlib import file_digest
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ecsphys.app.images import Recipe
 from ecsphys.components.appearance import Animation, Sprite, Text
 from ecsphys.components.tiles.tile import Tile as MapTile
 from ecsphys.components.tiles.tile import frames_of
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
     from ecsphys.ecs.entity import Entity
     from ecsphys.tiled.model import Map
     from ecsphys.tiled.objects import MapObject
+    from ecsphys.tiled.tiles import Image as MapImage
     from ecsphys.world.world import World
 
 # Separates objects within one Tiled layer, where the order of spawning does not.
@@ -50,19 +54,30 @@ class _AssetPictures(Pictures):
         super().__init__(level, prefix)
         self._assets = assets
         self._added: set[Tile] = set()
+        self._contents: dict[MapImage, Hashable] = {}
 
     def name(self, tile: Tile) -> str:
         name = super().name(tile)
         if tile not in self._added:
             self._added.add(tile)
-            self._assets.add(name, lambda: _tile_image(tile))
+            key = tile.image and (self._content(tile.image), tile.region)
+            self._assets.add(name, Recipe(key, lambda: _tile_image(tile)))
         return name
 
     def layer_name(self, layer: ImageLayer) -> str:
         name = f"{self.prefix}:layer {self.level.layers.index(layer)}"
         if layer.image is not None:
-            self._assets.add(name, layer.image.load)
+            self._assets.add(name, Recipe(self._content(layer.image), layer.image.load))
         return name
+
+    def _content(self, image: MapImage) -> Hashable:
+        """Equal for equal pixels, so that a restarted level decodes and uploads nothing again."""
+        if image not in self._contents:
+            self._contents[image] = image
+            if image.path is not None and image.path.is_file():
+                with suppress(OSError), image.path.open("rb") as file:
+                    self._contents[image] = file_digest(file, "sha1").digest(), image.transparent
+        return self._contents[image]
 
     def add_all(self, whole_tilesets: bool) -> None:
         """Add what the entities of a saved world may show."""

@@ -88,3 +88,19 @@ def test_input_is_not_kept_unless_it_is_being_recorded():
                 session.tick()
 
         assert growth(play, 200) < 20
+
+
+def test_a_restarted_map_keeps_its_images_until_their_files_change(tmp_path):
+    layer = '<imagelayer name="sky"><image source="sky.png"/></imagelayer>'
+    sizes = 'width="1" height="1" tilewidth="8" tileheight="8"'
+    (tmp_path / "a.tmx").write_text(f'<map orientation="orthogonal" {sizes}>{layer}</map>')
+    game, stamps = ep.Game(lambda scene: scene.load_map("a.tmx"), assets=tmp_path), []
+    Image.new("RGB", (8, 8), "red").save(tmp_path / "sky.png")
+    with Session(game, isolated=True) as session:
+        for color in ("red", "red", "blue"):
+            Image.new("RGB", (8, 8), color).save(tmp_path / "sky.png")
+            game.restart()
+            session.tick()
+            session.frame_builder.build()
+            stamps.append(session.frame_builder.atlas.stamp)
+    assert stamps[0] == stamps[1] < stamps[2]

@@ -5,6 +5,7 @@ For a long run: `NUMBA_BOUNDSCHECK=1 python tests/world/fuzz/machine.py SECONDS 
 
 import copy
 import gc
+import inspect
 import signal
 import sys
 import tempfile
@@ -96,6 +97,9 @@ def ctrl_c(moments):
     places, pressed = count(1), []
 
     def profile(frame, event, argument):
+        # Closing a generator looks like a call, but runs no instruction at which a handler could.
+        if event == "call" and frame.f_code.co_flags & inspect.CO_GENERATOR:
+            return
         if event in ("call", "c_return") and next(places) in moments:
             names = [each.f_code.co_qualname for each, _ in traceback.walk_stack(frame)]
             # A second press would cut the ledger's own sums short. No Python program can help one
