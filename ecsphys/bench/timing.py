@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ecsphys.bench.rigs.base import MakeRig
 from ecsphys.bench.rigs.own import EcsphysRig
-from ecsphys.bench.scenes.speed import Benchmark, prepare
+from ecsphys.bench.scenes.speed import Benchmark, TimedApart, prepare
 
 
 class Timing(NamedTuple):
@@ -24,8 +24,8 @@ def time_once(benchmark: Benchmark, make_rig: MakeRig) -> Timing:
     total, stages = 0.0, Counter[str]()
     for _ in range(benchmark.timed):
         start = perf_counter()
-        frame()
-        total += perf_counter() - start
+        result = frame()
+        total += perf_counter() - start - (result.seconds if type(result) is TimedApart else 0.0)
         if isinstance(rig, EcsphysRig):
             stages.update(rig.world.stats.times)
     scale = 1e3 / benchmark.timed

@@ -113,7 +113,7 @@ def _limbs(side: str) -> dict[str, _Bone]:
     }
 
 
-_BONES = {
+BONES = {
     "hips": _Bone("", (0, 0.52), (0, 0.6), 0.058, (0.0, 0.0)),
     "torso": _Bone("hips", (0, 0.62), (0, 0.805), 0.062, (-0.25, 0.1)),
     "head": _Bone("torso", (0, 0.85), (0, 0.93), 0.07, (-0.25, 0.2)),
@@ -141,7 +141,7 @@ def spawn_ragdoll(
     stiffness = checks.non_negative(stiffness, "stiffness")
     filter = _own_group(world) if filter is None else filter
     plans = []
-    for name, bone in _BONES.items():
+    for name, bone in BONES.items():
         joint, tip = Vec2(*bone.joint) * height, Vec2(*bone.tip) * height
         middle, radius = tip if name == "head" else joint.lerp(tip, 0.5), bone.radius * height
         shape = Circle(radius) if name == "head" else Capsule(joint - middle, tip - middle, radius)

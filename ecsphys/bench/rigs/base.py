@@ -36,6 +36,17 @@ class Traits(NamedTuple):
     sensor: bool = False
     bullet: bool = False
     listened: bool = False  # its begins go to `on_begin`
+    group: int = 0  # bodies of one negative group do not collide
+
+
+class Drive(NamedTuple):
+    """What a hinge has besides its point."""
+
+    motor_speed: float
+    max_torque: float
+    limits: tuple[float, float] | None = None
+    hertz: float = 0.0
+    damping_ratio: float = 0.0
 
 
 class BodyState(NamedTuple):
@@ -60,6 +71,9 @@ class Rig:
         raise NotImplementedError
 
     def hinge(self, a: Any, b: Any, anchor: Point) -> None:
+        raise NotImplementedError
+
+    def driven_hinge(self, a: Any, b: Any, anchor: Point, drive: Drive) -> None:
         raise NotImplementedError
 
     def weld(self, a: Any, b: Any, anchor: Point) -> None:

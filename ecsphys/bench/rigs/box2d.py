@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ecsphys.bench.rigs.base import DEFAULTS, DT, BodyState, Options, Point, Rig, Traits
+from ecsphys.bench.rigs.base import DEFAULTS, DT, BodyState, Drive, Options, Point, Rig, Traits
 from ecsphys.geometry.base import Shape
 from ecsphys.geometry.chain import Chain
-from ecsphys.geometry.shapes import Box, Circle
+from ecsphys.geometry.shapes import Box, Capsule, Circle, Segment
 from ecsphys.geometry.vector import Vec2
 
 
@@ -43,9 +43,13 @@ class Box2dRig(Rig):
         )
         definition.enable_contact_events = traits.listened
         definition.enable_sensor_events = traits.listened or traits.sensor
+        if traits.group:
+            definition.filter = b2.make_filter(group_index=traits.group)
         self.has_sensors |= traits.sensor
         for shape in shapes:
-            if isinstance(shape, Chain):
+            if isinstance(shape, Chain) and shape.loop:
+                body.create_chain(b2.chain_def(shape.points[::-1], material=material, is_loop=True))
+            elif isinstance(shape, Chain):
                 # Its chains are solid on their right, and the end links are only ghosts.
                 points = [
                     shape.points[-1] + (1, 0),
@@ -55,6 +59,13 @@ class Box2dRig(Rig):
                 body.create_chain(b2.chain_def(points, material=material))
             elif isinstance(shape, Circle):
                 body.create_shape(definition, b2.circle(radius=shape.radius))
+            elif isinstance(shape, Capsule):
+                body.create_shape(definition, b2.capsule(shape.a, shape.b, shape.radius))
+            elif isinstance(shape, Segment):
+                body.create_shape(definition, b2.segment(shape.a, shape.b))
+            elif isinstance(shape, Box) and shape.radius:
+                core = [tuple(vertex) for vertex in shape.vertices]
+                body.create_shape(definition, b2.polygon(core, radius=shape.radius))
             elif isinstance(shape, Box):
                 sides = (shape.width / 2, shape.height / 2)
                 body.create_shape(definition, b2.box(*sides, tuple(shape.offset), shape.angle))
@@ -71,6 +82,24 @@ class Box2dRig(Rig):
             body_b=b,
             local_anchor_a=a.local_point(anchor),
             local_anchor_b=b.local_point(anchor),
+        )
+
+    def driven_hinge(self, a: Any, b: Any, anchor: Point, drive: Drive) -> None:
+        low, high = drive.limits or (0.0, 0.0)
+        self.world.create_revolute_joint(
+            body_a=a,
+            body_b=b,
+            local_anchor_a=a.local_point(anchor),
+            local_anchor_b=b.local_point(anchor),
+            enable_motor=True,
+            motor_speed=drive.motor_speed,
+            max_motor_torque=min(drive.max_torque, 3e38),
+            enable_limit=drive.limits is not None,
+            lower_angle=low,
+            upper_angle=high,
+            enable_spring=drive.hertz > 0,
+            hertz=drive.hertz,
+            damping_ratio=drive.damping_ratio,
         )
 
     def weld(self, a: Any, b: Any, anchor: Point) -> None:

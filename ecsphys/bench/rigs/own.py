@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ecsphys.bench.rigs.base import DEFAULTS, BodyState, Options, Point, Rig, Traits
+from ecsphys.bench.rigs.base import DEFAULTS, BodyState, Drive, Options, Point, Rig, Traits
 from ecsphys.components.collider import Collider
+from ecsphys.components.filters import Filter
 from ecsphys.components.joints import DistanceJoint, RevoluteJoint, WeldJoint
 from ecsphys.components.rigid_body import RigidBody
 from ecsphys.components.transform import Transform
@@ -26,13 +27,16 @@ class EcsphysRig(Rig):
         settings.substeps, settings.sleep, settings.ccd = options[1:]
 
     def create(self, position: Point, shapes: tuple[Shape, ...], traits: Traits) -> Any:
-        kind, angle, velocity, spin, density, friction, restitution, sensor, bullet, _ = traits
-        parts: list[object] = [
-            Transform(position, angle),
-            Collider(
-                *shapes, density=density, friction=friction, restitution=restitution, sensor=sensor
-            ),
-        ]
+        kind, angle, velocity, spin, density, friction, restitution, sensor, bullet, *_ = traits
+        collider = Collider(
+            *shapes,
+            density=density,
+            friction=friction,
+            restitution=restitution,
+            sensor=sensor,
+            filter=Filter(group=traits.group) if traits.group else None,
+        )
+        parts: list[object] = [Transform(position, angle), collider]
         if kind != "static":
             parts.append(RigidBody(kind, velocity=velocity, angular_velocity=spin, bullet=bullet))
         if traits.listened:
@@ -44,6 +48,19 @@ class EcsphysRig(Rig):
 
     def hinge(self, a: Any, b: Any, anchor: Point) -> None:
         self.world.spawn(RevoluteJoint(a, b, anchor))
+
+    def driven_hinge(self, a: Any, b: Any, anchor: Point, drive: Drive) -> None:
+        hinge = RevoluteJoint(
+            a,
+            b,
+            anchor,
+            limits=drive.limits,
+            motor_speed=drive.motor_speed,
+            max_motor_torque=drive.max_torque,
+            hertz=drive.hertz,
+            damping_ratio=drive.damping_ratio,
+        )
+        self.world.spawn(hinge)
 
     def weld(self, a: Any, b: Any, anchor: Point) -> None:
         self.world.spawn(WeldJoint(a, b, anchor))

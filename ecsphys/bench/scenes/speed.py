@@ -12,6 +12,12 @@ from ecsphys.geometry.shapes import Box, Circle, RegularPolygon
 Frame = Callable[[], object]
 
 
+class TimedApart(NamedTuple):
+    """A frame may return this, for the part of its time that does not count."""
+
+    seconds: float
+
+
 class Benchmark(NamedTuple):
     build: Callable[[Rig], Any]
     warm_up: int
