@@ -97,9 +97,9 @@ class Batcher:
 
     def write(self, slots: Indices, columns: slice | int, values: Any, recut: bool = False) -> None:
         """Overwrite some columns. `recut` if the page or the blend mode may have changed."""
-        self._rows[slots, columns] = values
+        scatter(self._rows[:, columns], slots, values)
         if not self._stale:
-            self._sorted[self._place[slots], columns] = values
+            scatter(self._sorted[:, columns], self._place.take(slots), values)
         if recut:
             self._cuts.clear()
 
@@ -243,6 +243,15 @@ _SIDES: Any = "left", "right"
 _MOST_LAYOUTS = 16
 # In place of a page: the quads need several draw calls, wherever they end up.
 _MIXED = -2
+
+
+def scatter(table: Floats, rows: Indices, values: Floats) -> None:
+    """`table[rows] = values`, several times sooner, by moving each row as one item."""
+    if table.ndim == 1:
+        table[rows] = values
+    else:
+        item = f"V{table.shape[1] * table.itemsize}"
+        table.view(item)[:, 0][rows] = values.view(item)[:, 0]
 
 
 def _grown(column: Any, extra: int, value: object) -> Any:

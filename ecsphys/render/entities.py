@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -143,7 +142,7 @@ class EntityRenderer:
     def _follow_edits(self) -> None:
         if edits := self._edits.ids:
             shown = self._sprites.slots
-            others = {key for ids in edits.values() for key in filterfalse(shown.__contains__, ids)}
+            others = {key for ids in edits.values() for key in self._sprites.unknown(ids)}
             # A sprite that was hidden from the start may have been given to more entities since.
             for field in (*RESHAPING, "visible"):
                 others.update(

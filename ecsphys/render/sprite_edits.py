@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, compress, repeat
+from itertools import chain, compress, filterfalse, repeat
 from operator import attrgetter, ne, or_
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from ecsphys.components.appearance import Sprite
 from ecsphys.render import quads
 from ecsphys.render.atlas import NO_PIVOT
+from ecsphys.render.batches import scatter
 from ecsphys.render.sprites import sprite_row
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _COLORS = {
     "flash": (slice(9, 10), 5, quads.FLASH),
 }
 _IN_COLUMNS = frozenset({*_COLORS, "image", "layer", "parallax"})
+_FEW = 50
 _HIDDEN = quads.quad(quads.Family.IMAGE, (0, 0, 0, 0), (0, 0, 0, 0))
 
 
@@ -44,6 +46,7 @@ class SpriteEditor:
         self.slots: dict[int, dict[int, None]] = {}
         """By the `id` of a sprite, which entities may share."""
         self._sole: dict[int, int] = {}  # the same, for those that are not shared
+        self._last: tuple[list[int], Indices] | None = None
         self._colors: Floats = np.empty((64, 10), np.float32)
         self._slot_of: dict[Entity, int] = {}
         self._sprites: dict[int, Sprite] = {}
@@ -84,6 +87,19 @@ class SpriteEditor:
             rows = quads.table(list(map(self._row, whole)))
             self._batcher.write(np.array(list(whole)), slice(None), rows, recut=True)
 
+    def unknown(self, ids: Collection[int]) -> Iterable[int]:
+        """Those that are not of a sprite with a slot."""
+        if len(ids) > _FEW and self._sole_slots(ids).min() >= 0:
+            return ()
+        return filterfalse(self.slots.__contains__, ids)
+
+    def _sole_slots(self, ids: Collection[int]) -> Indices:
+        """-1 for those with none or several. Tweens edit the same sprites frame after frame."""
+        keys = list(ids)
+        if self._last is None or self._last[0] != keys:
+            self._last = keys, np.fromiter(map(self._sole.get, keys, repeat(-1)), np.intp, len(ids))
+        return self._last[1]
+
     def _slots_of(
         self, edits: Mapping[str, Collection[int]], fields: Iterable[str], hidden_too: bool = False
     ) -> list[int]:
@@ -96,6 +112,7 @@ class SpriteEditor:
 
     def _recount(self, key: int) -> None:
         self._sole.pop(key, None)
+        self._last = None
         if len(slots := self.slots[key]) == 1:
             (self._sole[key],) = slots
         elif not slots:
@@ -106,12 +123,12 @@ class SpriteEditor:
         width, count = own.stop - own.start, len(edits)
         numbers = edits.values() if width == 1 else chain.from_iterable(edits.values())
         values = np.fromiter(numbers, np.float32, count * width).reshape(count, width)
-        slots = np.fromiter(map(self._sole.get, edits, repeat(-1)), np.intp, count)
+        slots = self._sole_slots(edits)
         if slots.min() < 0:  # Some are shared, or are no sprites.
             groups = list(map(self.slots.get, edits, repeat(())))
             values = values.repeat(list(map(len, groups)), axis=0)
             slots = np.fromiter(chain.from_iterable(groups), np.intp, len(values))
-        self._colors[slots, own] = values
+        scatter(self._colors[:, own], slots, values)
         colors = self._colors.take(slots, axis=0)[:, first : first + 5]
         colors[:, 3] *= colors[:, 4]
         self._batcher.write(slots, columns, colors[:, :4])

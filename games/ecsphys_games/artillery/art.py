@@ -102,6 +102,12 @@ def cluster() -> Image.Image:
     return easel.done()
 
 
+def arrowhead() -> Image.Image:
+    easel = Easel((-18, -18), (18, 18), 2, "#9be8ff00")
+    easel.polygon([(0, 12), (0, -12), (17, 0)], "#9be8ff")
+    return easel.done()
+
+
 def heart() -> Image.Image:
     easel = Easel((-0.6, -0.6), (0.6, 0.6), 56)
     for color, more in ((INK, 0.05), ("#ff5f7e", 0)):
@@ -233,7 +239,7 @@ def waves(body: str, crest: str) -> Image.Image:
 
 PICTURES: dict[str, Callable[[], Image.Image]] = {
     **{make.__name__: make for make in (bomb, cluster, heart, crate, parachute, barrel)},
-    **{make.__name__: make for make in (gun, tree, cactus, pine, clouds, glow)},
+    **{make.__name__: make for make in (gun, tree, cactus, pine, clouds, glow, arrowhead)},
     "shell": partial(shell, STEEL, "#ff8a3d"),
     "drill": partial(shell, GOLD, "#3c9a3f", 0.48),
     "far islands": partial(skyline, 1, 11),

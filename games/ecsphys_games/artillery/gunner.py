@@ -23,7 +23,7 @@ GRIP = ep.Vec2(0, -0.1)
 LOOKS_EVERY = 6
 """The ticks between looks for a hold, while it moves."""
 
-_SIGHTS = weapons.flight(np.linspace(0.1, 0.6, 11))
+_SIGHTS = np.transpose(weapons.flight(np.linspace(0.1, 0.6, 11))).tolist()
 
 
 @dataclass
@@ -140,11 +140,11 @@ class Gunner:
         if self.hold and self.health:
             canvas.circle(self.hold.point, 0.28, "#ffffffa0", outline=self.color, width=0.09)
         if self.charge:
-            (a, b), wind = _SIGHTS, weapons.pull(self.field.wind.velocity)
-            dots = np.outer(a, self.muzzle_velocity) + np.outer(b, wind) + (self._drawn_at() + GRIP)
-            radii = np.linspace(0.17, 0.08, len(dots))
-            canvas.circles(dots, radii + 0.05, INK)
-            canvas.circles(dots, radii, "white")
+            (x, y), (vx, vy) = self._drawn_at() + GRIP, self.muzzle_velocity
+            ax, ay = weapons.pull(self.field.wind.velocity)
+            for index, (a, b) in enumerate(_SIGHTS):
+                dot = x + a * vx + b * ax, y + a * vy + b * ay
+                canvas.circle(dot, 0.22 - 0.009 * index, "white", outline=INK, width=0.05)
 
     def _drawn_at(self) -> ep.Vec2:
         return self.entity[ep.Transform].interpolated.position

@@ -1,5 +1,6 @@
 """The split screen: a half for each gunner, the map between them, and their gauges."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -74,10 +75,10 @@ class Hud:
         canvas.rect((530, 642), (750, 706), "#222a52", radius=16, outline=INK, width=4)
         canvas.text(f"WIND {abs(share) * STRONGEST_WIND:.0f}", (640, 688), size=16, bold=True)
         canvas.line((556, 663), (724, 663), TROUGH, width=10)
-        tip, way = 640 + 78 * share, 1 if share > 0 else -1
+        tip = 640 + 78 * share
         canvas.line((640, 663), (tip, 663), "#9be8ff", width=10)
         if abs(share) > 0.04:
-            canvas.polygon([(tip, 675), (tip, 651), (tip + 17 * way, 663)], "#9be8ff")
+            canvas.image("arrowhead", (tip, 663), 36, angle=0 if share > 0 else math.pi)
 
     def _draw_gauges(self, canvas: ep.Canvas, gunner: Gunner) -> None:
         def at(x: float, y: float) -> tuple[float, float]:
