@@ -105,7 +105,9 @@ class Contents:
         return path.relative_to(self._root).as_posix()
 
     def _is_own(self, spec: ModuleSpec) -> bool:
-        return all(place.is_relative_to(self._project.home) for place in _places(spec))
+        """Of a top module. One in a virtual environment within the game's folder is not."""
+        home, folder = self._project.home, self._project.source.parent
+        return all(place.parent == folder and place.is_relative_to(home) for place in _places(spec))
 
     def _has_machine_code(self, top: str) -> bool:
         owners = [each for each in self._imports.owners.get(top, ()) if each.name != "ecsphys"]
@@ -133,15 +135,17 @@ class Contents:
 
     def _missing_files(self) -> Iterator[str]:
         found, shipped = self.findings, {file.resolve() for file in self.files}
+        own, theirs = [self._project.source], list[Path]()
+        for name, spec in self._imports.found.items():
+            if "." not in name:
+                (own if self._is_own(spec) else theirs).extend(_places(spec))
         trees = self._imports.trees
-        trees = {file: trees[file] for file in trees if file.is_relative_to(self._project.home)}
+        trees = {file: trees[file] for file in trees if any(map(file.is_relative_to, own))}
         for file in sorted(trees.keys() - shipped):
             yield f"The game imports {file}, which is not among the files to ship."
         made = [*map(escape, found.made), *self._project.made]
         yield from assets.missing(trees, found.assets, made, shipped)
         yield from assets.missing_from_maps(shipped)
-        specs = [spec for spec in self._imports.found.values() if not self._is_own(spec)]
-        theirs = [place for spec in specs for place in _places(spec)]
         yield from assets.left_behind(trees, found.opened, shipped, theirs)
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ecsphys.errors import InvalidValueError
 from ecsphys.hooks import discovery
+from ecsphys.shipping.project import SITES
 
 _CATCHING = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 _CONDITIONS = ("sys.platform", "os.name", "platform.system", "version_info")
@@ -41,11 +42,14 @@ class Imports:
 
     def is_local(self, top: str) -> bool:
         """Whether it is the game's neighbour, and so among the game's files."""
-        return top == self._top or PathFinder.find_spec(top, [str(self._folder)]) is not None
+        if top == self._top or self._folder.name in SITES:
+            return top == self._top
+        spec = PathFinder.find_spec(top, [str(self._folder)])
+        return spec is not None and (spec.origin is not None or top not in self.owners)
 
     def is_followed(self, top: str) -> bool:
         plugins = {point.module.partition(".")[0] for point in self._plugins.values()}
-        is_own = top == self._top or top in plugins or top not in self.owners
+        is_own = self.is_local(top) or top in plugins or top not in self.owners
         return is_own and top != "ecsphys"
 
     def add_file(self, file: Path, package: str = "") -> None:

@@ -14,6 +14,7 @@ from ecsphys.errors import InvalidTypeError, InvalidValueError, LimitError, unkn
 FILES = "game-files"
 """A bundle's folder for all that a player need not look at."""
 MOST_FILES = 20_000
+SITES = ("site-packages", "dist-packages")
 
 _SETTINGS = ("exclude", "packages", "made")
 _LEFT_OUT = (
@@ -42,7 +43,7 @@ class Project:
     @property
     def home(self) -> Path:
         """What is shipped as the game's own: its package, or else the folder that it is in."""
-        is_installed = self.source.parent.name in ("site-packages", "dist-packages")
+        is_installed = self.source.parent.name in SITES
         return self.source if self.source.is_dir() or is_installed else self.source.parent
 
     def files(self, top: Path) -> list[Path]:

@@ -32,6 +32,11 @@ def test_every_missing_module_is_named_with_its_place(contents):
     assert "winreg" not in message
 
 
+def test_the_games_own_module_is_followed_though_a_package_has_its_name(contents):
+    message = refusal(contents, later="import iniconfig", files={"iniconfig.py": "import absent"})
+    assert "iniconfig.py:1: The module absent" in message
+
+
 def test_a_module_that_the_game_can_do_without_is_no_obstacle(contents):
     helper = """
 import contextlib, sys, typing
@@ -140,7 +145,8 @@ def test_a_bad_setting_is_named(project, text, cause):
 def test_another_authors_plugin_comes_with_its_entry_point_and_licence(
     contents, tmp_path, monkeypatch
 ):
-    site = tmp_path / "site"
+    # Most authors keep their virtual environment in the game's folder.
+    site = tmp_path / "mine" / ".venv" / "site-packages"
     files = {
         "magnets.py": "import iniconfig",
         "magnets-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: magnets\nVersion: 1.0\n",
