@@ -59,7 +59,14 @@ def test_an_authors_game_has_its_assets_packages_and_compiled_code(orchard, run,
     assert "defined early: native; defined late: Python" in output and "won" in output
     own = {path.name for path in (orchard.folder / "game-files" / "game").glob("*")}
     assert own == {"orchard.py", "weather.py", "apple.json", "__pycache__"}
-    assert next(orchard.folder.glob("licenses/anyascii-*/LICENSE*"))
+    assert next(orchard.folder.glob("licenses/iniconfig-*/LICENSE*"))
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def test_a_crash_leaves_a_log_and_a_message(orchard, run, player, display):
@@ -69,17 +76,19 @@ def test_a_crash_leaves_a_log_and_a_message(orchard, run, player, display):
     assert "Orchard has stopped" in output and str(log) in output
     assert 'raise RuntimeError("A worm!")' in log.read_text()
 
+    def xdotool(*words):
+        return subprocess.run(["xdotool", *words], env=display).returncode == 0
+
     player["env"]["DISPLAY"] = display["DISPLAY"]
     with subprocess.Popen([orchard.executable], stderr=subprocess.DEVNULL, **player) as game:
         try:
-            # The message has a window of its own, which Enter closes.
-            deadline = time.monotonic() + 60
-            while game.poll() is None and time.monotonic() < deadline:
-                subprocess.run(["xdotool", "mousemove", "99", "99", "key", "Return"], env=display)
-                time.sleep(0.2)
+            # The game's window is gone when the log is written, and the message's then opens.
+            until(lambda: log.read_text().count("RuntimeError: A worm!") == 2)
+            until(lambda: xdotool("search", "--onlyvisible", "--name", "Orchard"))
+            until(lambda: xdotool("mousemove", "99", "99", "key", "Return") and game.poll())
         finally:
             game.kill()
-    assert game.returncode == 2 and log.read_text().count("RuntimeError: A worm!") == 2
+    assert game.returncode == 2
 
 
 def test_a_new_project_ships_from_its_own_folder_again_and_again(run, tmp_path, player):

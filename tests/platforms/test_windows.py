@@ -3,13 +3,14 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pefile
 import pytest
 from PIL import Image
 
+from ecsphys.app.catalog import create_game
+from ecsphys.app.session import Session
 from ecsphys.shipping import runtimes
 from ecsphys.shipping.systems import SYSTEMS
 
@@ -88,10 +89,16 @@ def test_the_engines_tests_pass_with_no_kernel_compiled(python, wine, tmp_path):
     assert all(file.name.startswith("plugin-") for file in wine.prefix.rglob("*.kernels"))
 
 
-def test_a_linux_recording_replays_exactly(bundled_game, python, run, tmp_path):
-    play = "-m", "ecsphys", "play", bundled_game, "--headless"
-    run(sys.executable, *play, "--autoplay", "--record", "won.json", cwd=tmp_path)
-    assert "exactly" in python(*play, "--replay", "won.json", cwd=tmp_path)
+def test_a_linux_recording_replays_exactly(bundled_game, python, tmp_path):
+    """The whole of its autoplay, unless ECSPHYS_WINE_TICKS says how much."""
+    ticks = float(os.environ.get("ECSPHYS_WINE_TICKS", "inf"))
+    with Session(create_game(bundled_game), isolated=True, record=True) as session:
+        session.start_autoplay()
+        while not session.over and session.ticks < ticks:
+            session.tick()
+        session.recording.save(tmp_path / "input.json")
+    play = "-m", "ecsphys", "play", bundled_game, "--headless", "--replay", "input.json"
+    assert "exactly" in python(*play, cwd=tmp_path)
 
 
 def test_a_save_waits_for_a_scanner_to_let_go(python, tmp_path):

@@ -6,7 +6,7 @@ import sqlite3
 import ssl
 
 import weather
-from anyascii import anyascii
+from iniconfig import IniConfig
 
 import ecsphys as ep
 from ecsphys.compiled import compiled
@@ -39,10 +39,12 @@ async def ripen(scene):
 
 def level(scene):
     world = scene.create_world(plugins=["fields"])
-    name = anyascii(json.loads(scene.game.assets.path("apple.json").read_bytes())["name"])
-    assert name == "Apfel" and weather.gust(1.0) == ep.maths.sin(1.0)
+    name = json.loads(scene.game.assets.path("apple.json").read_text("utf-8"))["name"]
+    assert name == "Äpfel" and weather.gust(1.0) == ep.maths.sin(1.0)
+    assert IniConfig("", "[tree]").sections
     assert ssl.OPENSSL_VERSION and sqlite3.complete_statement("select 1;")
-    world.spawn(ep.Transform((0, 2)), ep.RigidBody(), ep.Collider(ep.Circle(0.3)), ep.Text(name))
+    world.spawn(ep.Transform((0, 2)), ep.RigidBody(), ep.Collider(ep.Circle(0.3)))
+    scene.hud(lambda canvas: canvas.text(name, (99, 99)))
     scene.start(ripen(scene))
 
 
@@ -56,4 +58,4 @@ def create():
 
 if __name__ == "__main__":
     with ep.Playtest(create()) as play:
-        assert play.autoplay() and "Apfel" in play.texts
+        assert play.autoplay() and "Äpfel" in play.texts
