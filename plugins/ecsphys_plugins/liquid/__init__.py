@@ -58,6 +58,6 @@ def scene_draw(world: ep.World, canvas: ep.Canvas) -> None:
         if each.color is not None:
             canvas.circles(places, DRAWN_RADIUS * each.spacing, each.color)
         if each.foam is not None:
-            share = np.clip(np.hypot(*each.velocities.T) / FOAM_SPEED - 1, 0, 1)
+            share = np.clip(ep.maths.hypot(*each.velocities.T) / FOAM_SPEED - 1, 0, 1)
             radii = FOAM_RADIUS * each.spacing * share
             canvas.circles(places[share > 0], radii[share > 0], each.foam)
