@@ -84,7 +84,6 @@ class Game(SpellChecked):
         )
         self.dt = 1 / checks.positive(rate, "rate")
         """Seconds of game time in a tick."""
-        self.seed = checks.integer(seed, "seed")
         self.pixel_art = checks.flag(pixel_art, "pixel_art")
         self.autoplay = autoplay
         self.assets = Assets(_home(first_scene) if assets is None else assets)
@@ -98,8 +97,9 @@ class Game(SpellChecked):
         """The name of the window's icon, among the images."""
         self.theme = Theme()
         """How panels, menus and dialogue look and sound."""
-        self.random = random.Random(self.seed)
+        self.random = random.Random()
         """Draw on this in game logic, never while drawing, and replays will be exact."""
+        self.seed = seed
         self.won = False
         """Set this when the player has won; an autoplay is judged by it."""
         self.fullscreen = False
@@ -143,6 +143,16 @@ class Game(SpellChecked):
     def quit(self) -> None:
         """End the game after this tick."""
         self._quitting = True
+
+    @property
+    def seed(self) -> int:
+        """Assigning it starts `random` afresh. Do so before the game runs, as a replay will."""
+        return self._seed
+
+    @seed.setter
+    def seed(self, value: int) -> None:
+        self._seed = checks.integer(value, "seed")
+        self.random.seed(self._seed)
 
     @property
     def scene(self) -> Scene:

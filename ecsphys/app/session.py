@@ -75,7 +75,6 @@ class Session:
                 raise InvalidValueError(f"That is a recording of {replay.title}, not {game.title}.")
             if replay.seed != game.seed:
                 game.seed = replay.seed
-                game.random.seed(replay.seed)
         self._options: options.OptionsFile | None = None
         if replay is not None:
             if (recorded := options_of(replay)) is not None:

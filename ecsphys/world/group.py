@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from operator import attrgetter, is_, itemgetter
 from typing import Any
 
@@ -185,7 +186,9 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
 
     @asleep.setter
     def asleep(self, value: ArrayLike) -> None:
-        wanted, now = np.asarray(value), self.asleep
+        now, wanted = self.asleep, np.empty(0)
+        with suppress(ValueError):  # Rows of unequal lengths make no array.
+            wanted = np.asarray(value)
         if wanted.dtype != bool or wanted.shape not in ((), now.shape):
             raise InvalidValueError(
                 f"asleep must be one bool or {len(now)} of them, not {value!r}."

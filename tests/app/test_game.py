@@ -232,3 +232,9 @@ def test_a_scenes_world_can_be_copied_and_steps_on_alike(way):
         play.run(0.5)
         twin.step(30)
         assert twin.state_hash() == play.scene.world.state_hash()
+
+
+def test_assigning_the_seed_is_like_passing_it():
+    assigned, passed = ep.Game(lambda scene: None), ep.Game(lambda scene: None, seed=7)
+    assigned.seed = 7
+    assert assigned.random.random() == passed.random.random()
