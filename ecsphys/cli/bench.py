@@ -11,7 +11,8 @@ from ecsphys.settings import Settings
 SUITES = {
     "quality": "the quality table",
     "rigid": "rigid islands, against the soft step alone",
-    "engine": "recycling, scaling, threads, call costs, compile and start times",
+    "engine": "recycling, scaling, threads, compile and start times",
+    "calls": "single calls, beside pymunk's",
     "queries": "rays, and the other built-in algorithms",
     "plugins": "listeners, batch hooks and the spatial hash",
     "compiled": "plugins' compiled fields, rules and joints",

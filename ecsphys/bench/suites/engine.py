@@ -1,12 +1,11 @@
-"""The engine against itself: recycling, scaling, threads, characters, call costs and start-up."""
+"""The engine against itself: recycling, scaling, threads, characters and start-up."""
 
-import gc
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
 
@@ -20,24 +19,20 @@ from ecsphys.bench.rigs.own import EcsphysRig
 from ecsphys.bench.scenes import characters
 from ecsphys.bench.scenes.speed import BENCHMARKS, Benchmark, pile, prepare, sleepers
 from ecsphys.bench.timing import best_of
-from ecsphys.components.collider import Collider
 from ecsphys.components.rigid_body import RigidBody
-from ecsphys.components.transform import Transform
-from ecsphys.geometry.shapes import Box
 from ecsphys.settings import Settings
 from ecsphys.world.world import World
 
 Rows = Iterator[tuple[str, str]]
 
 REPEATS = 3
-CALLS = 1000
 WIDE_PILE = BENCHMARKS["pile"]._replace(build=partial(pile, columns=1000))
 FIRST_STEP = "import ecsphys as ep; w = ep.World(); w.spawn(ep.RigidBody()); w.step()"
 
 
 def run() -> None:
     console, table = Console(), Table("Measure", "Result", title="The engine")
-    for measure in (_memory, _recycling, _scaling, _threads, _characters, _calls, _start_up):
+    for measure in (_memory, _recycling, _scaling, _threads, _characters, _start_up):
         with console.status(f"Measuring {measure.__name__.strip('_').replace('_', '-')}"):
             for row in measure():
                 table.add_row(*row)
@@ -112,48 +107,6 @@ def _characters() -> Rows:
             f"{characters.COUNT:,} {doing} characters, and as many sliding capsules",
             f"{own:.2f} and {sliding:.2f} ms: {own / sliding:.2f}",
         )
-
-
-def _microseconds(*loops: Callable[[], object]) -> str:
-    def once(loop: Callable[[], object]) -> float:
-        gc.collect()
-        start = time.perf_counter()
-        loop()
-        return (time.perf_counter() - start) / CALLS * 1e6
-
-    rounds = [[once(loop) for loop in loops] for _ in range(15)]
-    own, *peers = map(min, zip(*rounds, strict=True))
-    return f"{own:.2f} µs" + "".join(f" (pymunk: {peer:.2f})" for peer in peers)
-
-
-def _calls() -> Rows:
-    calls, empty, worlds = range(CALLS), World(), [World() for _ in range(15)]
-    yield "An empty step", _microseconds(lambda: [empty.step() for _ in calls])
-    transform = empty.spawn(RigidBody())[Transform]
-
-    def spawn() -> None:
-        world = worlds.pop()
-        for index in calls:
-            world.spawn(Transform((2.0 * index, 0.0)), RigidBody(), Collider(Box(1, 1)))
-
-    spawns, reads = [spawn], [lambda: [transform.position for _ in calls]]
-    if find_spec("pymunk"):
-        import pymunk
-
-        spaces, lone = [pymunk.Space() for _ in range(15)], pymunk.Body(1, 1)
-        filled = []
-
-        def add() -> None:
-            filled.append(space := spaces.pop())
-            for index in calls:
-                body = pymunk.Body(1, 1 / 6)
-                body.position = (2.0 * index, 0.0)
-                space.add(body, pymunk.Poly.create_box(body, (1, 1)))
-
-        spawns.append(add)
-        reads.append(lambda: [lone.position for _ in calls])
-    yield "Spawning a box", _microseconds(*spawns)
-    yield "Reading a position", _microseconds(*reads)
 
 
 def _start_up() -> Rows:
