@@ -186,7 +186,8 @@ class Group(TakesTurns, turn="self._binding.turn", brief=True):
 
     @asleep.setter
     def asleep(self, value: ArrayLike) -> None:
-        now, wanted = self.asleep, np.empty(0)
+        now = self.asleep
+        wanted: NDArray[Any] = np.empty(0)
         with suppress(ValueError):  # Rows of unequal lengths make no array.
             wanted = np.asarray(value)
         if wanted.dtype != bool or wanted.shape not in ((), now.shape):

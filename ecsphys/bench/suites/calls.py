@@ -103,7 +103,7 @@ def run() -> None:
     from rich.console import Console
     from rich.table import Table
 
-    console, ratios = Console(), []
+    console, ratios = Console(), list[float]()
     table = Table("Call", "ecsphys", "pymunk", "Ratio", title="Microseconds of CPU time")
 
     def measure(title: str, call: Call) -> None:
