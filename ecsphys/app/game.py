@@ -131,6 +131,8 @@ class Game(SpellChecked):
         }
         vars(self).update(added, _menus_overflow=False, _overlay_names=set())
         vars(self).update(state)
+        if "seed" in state:
+            self._seed = vars(self).pop("seed")
 
     def run(self) -> None:
         """Open the window and play until the game quits."""
