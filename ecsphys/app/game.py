@@ -132,7 +132,7 @@ class Game(SpellChecked):
         vars(self).update(added, _menus_overflow=False, _overlay_names=set())
         vars(self).update(state)
         if "seed" in state:
-            self._seed = vars(self).pop("seed")
+            self._seed: int = vars(self).pop("seed")
 
     def run(self) -> None:
         """Open the window and play until the game quits."""
