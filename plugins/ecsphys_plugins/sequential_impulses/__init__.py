@@ -5,10 +5,7 @@ what is still wrong is pushed right without gaining speed. The built-in soft ste
 sub-steps with springy contacts instead.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from numpy.typing import NDArray
 
 import ecsphys as ep
 from ecsphys.algorithms import (
@@ -17,17 +14,15 @@ from ecsphys.algorithms import (
     SolverBodies,
     SolverContacts,
     SolverJoints,
-    SolverProblem,
 )
-from ecsphys_plugins._impulses import NO_JOINTS, as_arrays, state_of
+from ecsphys_plugins._impulses import as_arrays, state_of
+from ecsphys_plugins._solver import JointedSolver, Measure
 from ecsphys_plugins.sequential_impulses.passes import COLUMNS, solve_positions, solve_velocities
 
 __all__ = ["SequentialImpulses"]
 
-Floats = NDArray[np.float64]
 
-
-class SequentialImpulses:
+class SequentialImpulses(JointedSolver):
     """`settings.substeps` means nothing to it; register it again with other counts instead."""
 
     def __init__(self, velocity_iterations: int = 8, position_iterations: int = 3) -> None:
@@ -38,27 +33,14 @@ class SequentialImpulses:
         solve_velocities.prepare()
         solve_positions.prepare()
 
-    def solve(
-        self, bodies: SolverBodies, contacts: SolverContacts, settings: ep.Settings
-    ) -> Solution:
-        return self._step(bodies, contacts, NO_JOINTS, lambda offsets, turns: None, settings)
-
-    def solve_all(self, problem: SolverProblem, settings: ep.Settings) -> tuple[Solution, Floats]:
-        joints = problem.joints
-        solution = self._step(
-            problem.bodies, problem.contacts, joints, problem.measure_joints, settings
-        )
-        return solution, joints.impulses
-
     def _step(
         self,
         bodies: SolverBodies,
         contacts: SolverContacts,
         joints: SolverJoints,
-        measure: Callable[[Floats, Floats], None],
+        measure: Measure,
         settings: ep.Settings,
     ) -> Solution:
-        """The impulses are accumulated in the arrays that brought the last step's."""
         state, prepared = state_of(bodies), np.empty((len(contacts.counts), COLUMNS))
         dt, threshold = settings.dt, settings.restitution_threshold
         arrays = as_arrays(bodies, contacts, joints)

@@ -8,10 +8,7 @@ Unlike theirs, each constraint starts from its last multiplier. Starting from ze
 eight sub-steps, a stack of fifteen boxes falls over and a pile never rests.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from numpy.typing import NDArray
 
 import ecsphys as ep
 from ecsphys.algorithms import (
@@ -20,44 +17,29 @@ from ecsphys.algorithms import (
     SolverBodies,
     SolverContacts,
     SolverJoints,
-    SolverProblem,
 )
-from ecsphys_plugins._impulses import NO_JOINTS, as_arrays, state_of
+from ecsphys_plugins._impulses import as_arrays, state_of
+from ecsphys_plugins._solver import JointedSolver, Measure
 from ecsphys_plugins.xpbd.constraints import COLUMNS, Work
 from ecsphys_plugins.xpbd.substeps import advance
 
 __all__ = ["Xpbd"]
 
-Floats = NDArray[np.float64]
 
-
-class Xpbd:
+class Xpbd(JointedSolver):
     """It takes `settings.substeps` sub-steps."""
 
     def __init__(self) -> None:
         advance.prepare()
-
-    def solve(
-        self, bodies: SolverBodies, contacts: SolverContacts, settings: ep.Settings
-    ) -> Solution:
-        return self._step(bodies, contacts, NO_JOINTS, lambda offsets, turns: None, settings)
-
-    def solve_all(self, problem: SolverProblem, settings: ep.Settings) -> tuple[Solution, Floats]:
-        joints = problem.joints
-        solution = self._step(
-            problem.bodies, problem.contacts, joints, problem.measure_joints, settings
-        )
-        return solution, joints.impulses
 
     def _step(
         self,
         bodies: SolverBodies,
         contacts: SolverContacts,
         joints: SolverJoints,
-        measure: Callable[[Floats, Floats], None],
+        measure: Measure,
         settings: ep.Settings,
     ) -> Solution:
-        """The impulses are accumulated in the arrays that brought the last step's."""
         count, state = settings.substeps, state_of(bodies)
         work = Work(
             state=state,
