@@ -132,7 +132,6 @@ class RigidWork(Row):
     tolerance: float  # a speed too small to matter
     factored: bool  # the factor is that of the rows as they now are
     iterations_left: int  # in this sub-step
-    factorisations: int  # a running count, of work done
     failures: int  # a running count of minimisations that ran out of iterations
 
 

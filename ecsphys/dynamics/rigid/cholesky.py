@@ -90,7 +90,6 @@ def factorise(r: RigidWork) -> None:
     """Build the Hessian of the rows in their present states, and replace it by L."""
     _assemble(r)
     r.factored = True
-    r.factorisations += 1
     blocks, below = r.blocks, r.below
     for k in range(r.count):
         node = r.nodes[k]
