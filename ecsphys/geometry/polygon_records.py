@@ -12,10 +12,10 @@ from typing import Any
 
 from ecsphys.geometry.core import Point
 from ecsphys.geometry.packed import MOST_VERTICES, POLYGON, Geometry, Vertex
-from ecsphys.jit import Row, Vec, atomic_kernel, cross, inner, loader, sqrt
+from ecsphys.jit import Row, Vec, atomic_kernel, cross, inner, length, loader
 from ecsphys.jit.rows import offset_of, size_of
 
-_FARTHEST = 1e15  # as `checks.LARGEST`
+_FARTHEST = 1e15  # as `checks.LARGEST`, which the cache of kernels does not follow
 _CLEAR = 1e-8  # ten times the least size of a shape
 _HEADER, _CELL = offset_of(Geometry, "vertices"), size_of(Vertex)
 
@@ -72,8 +72,8 @@ def fill_polygon(draft: Draft, count: int) -> bool:
             ring[i].point, ring[count - i].point = ring[count - i].point, ring[i].point
     for i in range(count):
         a, b, c = ring[i].point, ring[(i + 1) % count].point, ring[(i + 2) % count].point
-        side = _distance(a, b)
-        if not (side > _CLEAR and cross(b - a, c - a) > clearly * _distance(a, c)):
+        side = length(b - a)
+        if not (side > _CLEAR and cross(b - a, c - a) > clearly * length(c - a)):
             return False
         # It winds just once if it sweeps round its first corner by less than half a turn.
         if 0 < i < count - 1 and not (
@@ -87,20 +87,14 @@ def fill_polygon(draft: Draft, count: int) -> bool:
 
 
 @inner
-def _distance(a: Vec, b: Vec) -> float:
-    x, y = b.x - a.x, b.y - a.y
-    return sqrt(x * x + y * y)
-
-
-@inner
 def _margin(record: Geometry) -> float:
     """A distance well beyond the rounding errors of the points, or 0 if they are on one line."""
     first = farthest = record.vertices[0].point
     size = width = 0.0
     for i in range(record.count):
-        if _distance(record.vertices[i].point, first) > size:
+        if length(first - record.vertices[i].point) > size:
             farthest = record.vertices[i].point
-            size = _distance(farthest, first)
+            size = length(first - farthest)
     margin = _CLEAR + 1e-11 * size + 1e-14 * max(abs(first.x), abs(first.y))
     for i in range(record.count):
         width = max(width, abs(cross(record.vertices[i].point - first, farthest - first)))
@@ -130,6 +124,6 @@ def _span(record: Geometry) -> None:
     centre, nearest, reach = record.centroid, 4.0 * _FARTHEST, 0.0
     for i in range(record.count):
         a, b = record.vertices[i].point, record.vertices[(i + 1) % record.count].point
-        nearest = min(nearest, abs(cross(b - a, centre - a)) / _distance(a, b))
-        reach = max(reach, _distance(centre, a))
+        nearest = min(nearest, abs(cross(b - a, centre - a)) / length(b - a))
+        reach = max(reach, length(a - centre))
     record.min_extent, record.max_extent = nearest, reach
