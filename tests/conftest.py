@@ -149,4 +149,4 @@ def space():
 @pytest.fixture(autouse=True)
 def threads_always_share(monkeypatch):
     """On a busy machine a world would stop using its threads, and leave them untested."""
-    monkeypatch.setattr("ecsphys.systems.workers.FIRST_WAIT", 10**9)
+    monkeypatch.setattr("ecsphys.systems.workers.SHORTEST_WAIT", 10**9)

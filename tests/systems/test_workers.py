@@ -36,6 +36,24 @@ def test_the_choice_follows_a_change_in_the_machine(times):
     assert mean == pytest.approx((0.6 + 1) / 2, rel=0.05)
 
 
+@pytest.mark.parametrize("change", range(40, 360, 37))
+@pytest.mark.parametrize("slowed", [1.2, 1.5, 3.0])
+def test_sharing_that_turns_slow_is_soon_given_up(change, slowed):
+    def seconds(step, shared):
+        return (0.6 if step < change else slowed) if shared else 1
+
+    after = 400 * mean_time(seconds, 400) - change * mean_time(seconds, change)
+    # The steps that notice it, and a few trials.
+    assert after - (400 - change) < 35 * (slowed - 1)
+
+
+@pytest.mark.parametrize("shared_time", [0.6, 1.5])
+def test_a_scene_that_grows_keeps_to_the_quicker_way(shared_time):
+    alone = mean_time(lambda step, _: 1 + step / 100)
+    mean = mean_time(lambda step, shared: (1 + step / 100) * (shared_time if shared else 1))
+    assert mean < 1.05 * min(shared_time, 1) * alone
+
+
 def test_a_world_tries_both_ways_and_its_future_is_the_same():
     def heap(threads):
         world = ep.World(settings=ep.Settings(threads=threads))
