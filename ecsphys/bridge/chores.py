@@ -8,7 +8,7 @@ from ecsphys.storage.state import State
 @atomic_kernel
 def before_solve(s: State) -> bool:
     driven = s.kinematic_targets.count > 0 or s.timed_forces.count > 0
-    return driven or s.detect_only or s.deep_overlap or s.listener_masks.wants[PRE_SOLVE]
+    return driven or s.detect_only or s.listener_masks.wants[PRE_SOLVE]
 
 
 @atomic_kernel

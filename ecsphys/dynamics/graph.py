@@ -28,7 +28,7 @@ from ecsphys.storage.joints import ROWS
 from ecsphys.storage.pair_table import remove_pair
 from ecsphys.storage.parallel import parallel_for
 from ecsphys.storage.prefetching import prefetch_line, prefetch_lines
-from ecsphys.storage.sorting import sort_by_key
+from ecsphys.storage.sorting import can_sort, sort_by_key
 from ecsphys.storage.state import State
 from ecsphys.storage.work_queue import COUNTER, SECOND_COUNTER
 
@@ -168,22 +168,25 @@ def _list_range(s: State, unused: int, begin: int, end: int) -> None:
         recycled += int(entry.recycled & (not entry.idle))
         changes += int(entry.changed)
     atomic_add(s.queue.cells, SECOND_COUNTER, recycled)
-    place = atomic_add(s.queue.cells, COUNTER, changes)
-    for index in range(begin, end if 0 < changes <= s.sort_buffer.capacity - place else begin):
-        entry = s.active[index]
-        if entry.changed:
-            item = s.sort_buffer[place]
-            item.key, item.first = s.contacts[entry.contact].key, entry.contact
-            place += 1
+    first = place = atomic_add(s.queue.cells, COUNTER, changes)
+    if first + changes > s.sort_buffer.capacity:
+        return
+    # It goes backwards since new contacts come last, and often no others have changed.
+    index = end
+    while place < first + changes:
+        index -= 1
+        s.sort_buffer[place].first = s.active[index].contact
+        place += int(s.active[index].changed)
+    for place in range(first, first + changes):
+        s.sort_buffer[place].key = s.contacts[s.sort_buffer[place].first].key
 
 
-@kernel
-def list_changes(s: State) -> int:
-    """Fill `sort_buffer` with the changed contacts. Returns how many there are or would be."""
+@inner
+def _list_changes(s: State) -> None:
+    """Fill `sort_buffer` with the changed contacts, or only count them if they do not fit."""
     s.queue.cells[COUNTER] = s.queue.cells[SECOND_COUNTER] = 0
     parallel_for(s, pointer_to(_list_range, s), 0, 0, s.active.count, GRAIN)
     s.sort_buffer.count, s.recycled_count = s.queue.cells[COUNTER], s.queue.cells[SECOND_COUNTER]
-    return s.sort_buffer.count
 
 
 @inner
@@ -203,9 +206,8 @@ def _prefetch_links(s: State, contact: Contact) -> None:
         prefetch_line(s.contacts[max(contact.previous[side] >> 1, 0)], 3)
 
 
-@kernel
-def apply_changes(s: State) -> None:
-    """Have the graph follow the listed contacts. Needs room for an event for each."""
+@inner
+def _apply_changes(s: State) -> None:
     sort_by_key(s.sort_buffer)
     # Begins come first, so that a body handed from one link of a chain to the next never lets go.
     for index in range(s.sort_buffer.count):
@@ -245,3 +247,19 @@ def apply_changes(s: State) -> None:
             destroy_contact(s, row, PARTED, False)
         elif is_resting(s, contact) and not lingers:
             deactivate_contact(s, contact)
+
+
+@kernel
+def follow_changes(s: State) -> int:
+    """End a detection pass: have the graph follow the changed contacts, and return 0.
+
+    If there is no room to sort them, or for an event for each, it only returns their number.
+    """
+    _list_changes(s)
+    changes = s.sort_buffer.count
+    if not can_sort(s.sort_buffer) or s.events.count + changes > s.events.capacity:
+        s.sort_buffer.count = 0
+        return changes
+    _apply_changes(s)
+    s.detections += 1
+    return 0

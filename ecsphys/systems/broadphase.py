@@ -1,6 +1,12 @@
 """The broadphase stage."""
 
-from ecsphys.collision.broadphase.search import add_pairs, list_outside, refit, search_trees
+from ecsphys.collision.broadphase.search import (
+    add_pairs,
+    find_pairs,
+    list_outside,
+    refit,
+    search_trees,
+)
 from ecsphys.hooks.vetoes import ask_new_pairs
 from ecsphys.storage import store
 from ecsphys.systems.base import PhysicsSystem, Step
@@ -14,6 +20,8 @@ class BroadphaseSystem(PhysicsSystem):
 
     def process(self, step: Step) -> None:
         state = self._state
+        if "broadphase" not in self._slots.delegates and find_pairs(state, store.MOST_CONTACTS):
+            return
         if state.bounded and list_outside(state):
             self._disable_outsiders()
         if (state.boxes_stale or state.moved.count) and refit(state):

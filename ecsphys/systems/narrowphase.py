@@ -1,7 +1,7 @@
 """The narrowphase stage."""
 
 from ecsphys.collision.narrowphase.update import EXTERNAL, update_contacts
-from ecsphys.dynamics import graph
+from ecsphys.dynamics.graph import follow_changes
 from ecsphys.hooks.dispatch import Dispatcher
 from ecsphys.hooks.vetoes import ask_manifolds, filters_manifolds
 from ecsphys.systems.base import PhysicsSystem, Step
@@ -22,12 +22,11 @@ def detect(hooks: Dispatcher, slots: AlgorithmSlots, edited_only: bool) -> None:
     """With `edited_only`, it looks just at the contacts that game code has disturbed."""
     state, delegates = hooks.state, slots.delegates
     state.edited = False
-    if not (state.active.count or state.needs_mix):
-        state.recycled_count = 0
-        state.detections += 1
-        return
     if state.needs_mix:
         mix_new_pairs(hooks, delegates.get("mixer"))
+    elif not state.active.count:
+        follow_changes(state)
+        return
     finder = delegates.get("narrowphase")
     method = EXTERNAL if finder else slots.algorithms["narrowphase"].method
     update_contacts(state, method, edited_only)
@@ -37,7 +36,6 @@ def detect(hooks: Dispatcher, slots: AlgorithmSlots, edited_only: bool) -> None:
         hooks.guarded(rule)
     if hooks.calls and filters_manifolds(hooks):
         ask_manifolds(hooks)
-    if changes := hooks.store.fill_sort_buffer(graph.list_changes):
+    while changes := follow_changes(state):
+        state.sort_buffer.reserve(2 * changes)
         hooks.store.reserve_events(changes)
-        graph.apply_changes(state)
-    state.detections += 1

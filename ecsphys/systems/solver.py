@@ -35,6 +35,8 @@ class SolverSystem(PhysicsSystem):
             or Path in binding.database.index
             or chores.before_solve(state)
         ):
+            if state.deep_overlap:
+                self._store.fill_sort_buffer(ease_deep_overlaps)
             self._built_in()
             if chores.after_solve(state):
                 self._after_solve()
@@ -67,7 +69,7 @@ class SolverSystem(PhysicsSystem):
         if self._binding.plugin_joints:
             self._binding.plugin_joints.before_solve()
         if state.deep_overlap:
-            ease_deep_overlaps(state)
+            self._store.fill_sort_buffer(ease_deep_overlaps)
 
     def _solve(self, step: Step) -> None:
         if "solver" in self._slots.delegates:

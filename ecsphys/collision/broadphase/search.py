@@ -227,3 +227,17 @@ def add_pairs(s: State) -> None:
         s.fixtures[row].moved = False
         s.old_fat_boxes[row] = s.fat_boxes[row]
     s.moved.count = 0
+
+
+@kernel
+def find_pairs(s: State, most_contacts: int) -> bool:
+    """The whole stage, as it goes in most steps. Returns False if Python has a part to play."""
+    if s.bounded and list_outside(s) > 0:
+        return False
+    if refit(s) > 0:
+        free_rows = min(s.contacts.capacity - 1, most_contacts) - s.contact_count
+        room = min(free_rows, s.sort_buffer.capacity // 2)
+        if search_trees(s, room) > room:
+            return False
+        add_pairs(s)
+    return not s.needs_filter

@@ -40,6 +40,9 @@ from ecsphys.storage.state import CCD_SPECULATIVE, State
 BATCH = 64
 """Enough contacts to fill the lanes, and few enough to stay in the nearest cache. Empirical."""
 
+FEWEST_TO_PREFETCH = 2048
+"""Fewer contacts stay in the cache from one step to the next. Empirical."""
+
 
 class _Rows(Row):
     """For each lane, the rows of a contact and of its bodies."""
@@ -78,11 +81,13 @@ def fill_batch(s: State, batch: Batch, start: int, end: int, edited_only: bool) 
     idle = others = 0
     for index in range(start, min(start + BATCH, end)):
         entry = s.active[index]
-        entry.seen = seen = entry.edited | (not edited_only)
-        is_idle = entry.idle & (not entry.edited)
+        edited, is_idle = entry.edited, entry.idle
+        entry.seen = edited | (not edited_only)
+        if edited_only and not edited:
+            continue
         batch.idle.entries[idle] = batch.others.entries[others] = index
-        idle += int(seen & is_idle)
-        others += int(seen & (not is_idle))
+        idle += int(is_idle & (not edited))
+        others += int(edited | (not is_idle))
     batch.idle.count, batch.others.count = idle, others
     batch.stale.count = batch.to_classify.count = 0
 
@@ -101,7 +106,8 @@ def _fill_lanes(s: State, listed: EntryList, start: int, rows: _Rows) -> int:
     count = min(LANES, listed.count - start)
     for lane in range(LANES):
         index = listed.entries[start + min(lane, count - 1)]
-        _look_ahead(s, index)
+        if s.active.count > FEWEST_TO_PREFETCH:
+            _look_ahead(s, index)
         rows.contacts[lane] = row = s.active[index].contact
         rows.a[lane], rows.b[lane] = s.contacts[row].bodies[0], s.contacts[row].bodies[1]
     return count

@@ -123,7 +123,7 @@ def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
         speed += abs(a.spin) * s.fixtures[contact.fixtures[0]].max_extent
         speed += abs(b.spin) * s.fixtures[contact.fixtures[1]].max_extent
         margin += speed * s.settings.dt
-    elif looks_ahead(s, a, b.inverse_mass) or looks_ahead(s, b, a.inverse_mass):
+    elif outweighs(s, a, b.inverse_mass) | outweighs(s, b, a.inverse_mass):
         margin += _lookahead_margin(s, contact, a, b)
     return margin
 
@@ -131,6 +131,8 @@ def margin_of(s: State, contact: Contact, a: Body, b: Body) -> float:
 @inner
 def _lookahead_margin(s: State, contact: Contact, a: Body, b: Body) -> float:
     """The heavier body's travel, if the lighter one lies in its way."""
+    if not (looks_ahead(s, a, b.inverse_mass) or looks_ahead(s, b, a.inverse_mass)):
+        return 0.0
     box_a = needed_box(s, contact.fixtures[0], b.inverse_mass)
     box_b = needed_box(s, contact.fixtures[1], a.inverse_mass)
     if contact.sensor or not overlaps(box_a, box_b):

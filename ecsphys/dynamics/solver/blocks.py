@@ -24,6 +24,11 @@ from ecsphys.storage.workspace import BUCKETS, PARTS
 BINS = 64  # how finely the active list is sorted by body
 STEPS_BETWEEN_SORTS = 32
 MIN_PART_SIZE = 256  # fewer contacts are not worth handing to another thread
+SIFTED = 256  # entries at a time
+
+
+class _Sifted(Row):
+    entries: Annotated[Array[i32], SIFTED]
 
 
 class _Bins(Row):
@@ -48,12 +53,17 @@ def _count(s: State, parts: int, begin: int, end: int) -> None:
 @inner
 def _scatter_to_blocks(s: State, parts: int, begin: int, end: int) -> None:
     """Put each contact in its bucket's next lane, in a range of parts."""
-    blocks = s.work.contact_blocks
+    blocks, solved = s.work.contact_blocks, local(_Sifted).entries
     for part in range(begin, end):
-        cursors = s.work.bucket_counts[part].cursors
-        for index in range(s.active.count * part // parts, s.active.count * (part + 1) // parts):
-            entry = s.active[index]
-            if 0 <= entry.bucket < 2 * OVERFLOW:
+        cursors, stop = s.work.bucket_counts[part].cursors, s.active.count * (part + 1) // parts
+        for start in range(s.active.count * part // parts, stop, SIFTED):
+            # Listing those to solve first spares a branch that cannot be predicted.
+            count = 0
+            for index in range(start, min(start + SIFTED, stop)):
+                solved[count], bucket = index, s.active[index].bucket
+                count += int((bucket >= 0) & (bucket < 2 * OVERFLOW))
+            for place in range(count):
+                entry = s.active[solved[place]]
                 lane = cursors[entry.bucket]
                 cursors[entry.bucket] = lane + 1
                 blocks[lane >> 3].contacts[lane & 7] = entry.contact

@@ -10,9 +10,10 @@ island has many deep overlaps, the solver is shown only a little of each, and th
 and the heap as a whole spreads at about the same speed whatever its size.
 """
 
-from ecsphys.jit import inner, kernel, sqrt
-from ecsphys.storage.bodies import NONE
-from ecsphys.storage.contacts import ActiveContact
+from ecsphys.jit import inner, kernel, select, sqrt
+from ecsphys.storage.bodies import NONE, Island
+from ecsphys.storage.contacts import Contact
+from ecsphys.storage.sorting import can_sort
 from ecsphys.storage.state import State
 
 FEWEST_DEEP_OVERLAPS = 16
@@ -21,72 +22,69 @@ FEWEST_DEEP_OVERLAPS = 16
 FULL_SPEED_WIDTH = 2.0
 """In bodies, the width of a heap whose pairs may part at the full `push_speed`. Empirical."""
 
-# A depth that is used up is left at SPENT, and the last pass takes all below NEGLIGIBLE for zero.
-SPENT = 1e-30
 NEGLIGIBLE = 1e-20
+"""A withheld depth below this is used up."""
 
 
 @inner
-def _island_to_ease(s: State, entry: ActiveContact) -> int:
-    """The island of a deep overlap, or NONE for any other contact."""
-    return s.bodies[s.contacts[entry.contact].bodies[0]].island if entry.deep_overlap else NONE
+def _list_deep(s: State) -> None:
+    """Fill `sort_buffer` with the entries of the deep overlaps."""
+    listed, count = s.sort_buffer, 0
+    for index in range(s.active.count):
+        # A branch here could not be predicted.
+        listed[min(count, listed.capacity - 1)].first = index
+        count += int(s.active[index].deep_overlap)
+    listed.count = count
 
 
 @inner
-def _count_by_island(s: State, first: int) -> None:
-    """Count each island's deep overlaps, and forget those that have left the graph."""
-    for index in range(first, s.active.count):
-        entry = s.active[index]
-        island = _island_to_ease(s, entry)
-        if island == NONE:
-            continue
-        contact = s.contacts[entry.contact]
-        if contact.colour == NONE:
-            contact.withheld_depth, entry.deep_overlap = 0.0, False
-        else:
-            s.islands[island].scratch_count += 1
+def _count_by_island(s: State) -> None:
+    """Note each one's island beside it, and count those that are still in the graph."""
+    listed, kept = s.sort_buffer, 0
+    for index in range(listed.count):
+        contact = s.contacts[s.active[listed[index].first].contact]
+        island = s.bodies[contact.bodies[0]].island
+        if island != NONE:
+            s.islands[island].scratch_count += int(contact.colour != NONE)
+            listed[kept].first, listed[kept].second = listed[index].first, island
+            kept += 1
+    listed.count = kept
 
 
 @inner
-def _withhold_depths(s: State, first: int) -> None:
-    """Raise each deep overlap's separations by what the solver is not yet to see."""
-    for index in range(first, s.active.count):
-        entry = s.active[index]
-        island = _island_to_ease(s, entry)
-        if island == NONE:
-            continue
-        contact, overlaps = s.contacts[entry.contact], s.islands[island].scratch_count
-        separation = contact.manifold.separation
-        width = sqrt(float(min(overlaps, s.islands[island].size)))
-        shown = s.settings.push_speed * s.settings.dt * min(FULL_SPEED_WIDTH / width, 1.0)
-        withheld = min(contact.withheld_depth, -min(separation[0], separation[1])) - shown
-        contact.withheld_depth = max(withheld * int(overlaps >= FEWEST_DEEP_OVERLAPS), SPENT)
-        separation[0] += contact.withheld_depth
-        separation[1] += contact.withheld_depth
-
-
-@inner
-def _retire_spent(s: State, first: int) -> None:
-    """Zero the counts again, and forget the overlaps that are now shown whole."""
-    for index in range(first, s.active.count):
-        entry = s.active[index]
-        island = _island_to_ease(s, entry)
-        if island == NONE:
-            continue
-        contact = s.contacts[entry.contact]
-        s.islands[island].scratch_count = 0
-        contact.withheld_depth *= int(contact.withheld_depth > NEGLIGIBLE)
-        entry.deep_overlap = contact.withheld_depth > 0.0
-        s.deep_overlap |= entry.deep_overlap
+def _withhold_depth(s: State, contact: Contact, island: Island) -> None:
+    """Raise a deep overlap's separations by what the solver is not yet to see."""
+    separation, overlaps = contact.manifold.separation, island.scratch_count
+    width = sqrt(float(min(overlaps, island.size)))
+    shown = s.settings.push_speed * s.settings.dt * min(FULL_SPEED_WIDTH / width, 1.0)
+    withheld = min(contact.withheld_depth, -min(separation[0], separation[1])) - shown
+    is_eased = overlaps >= FEWEST_DEEP_OVERLAPS and withheld > NEGLIGIBLE
+    contact.withheld_depth = select(is_eased, withheld, 0.0)
+    separation[0] += contact.withheld_depth
+    separation[1] += contact.withheld_depth
 
 
 @kernel
-def ease_deep_overlaps(s: State) -> None:
-    """Call just before the solve. The narrowphase puts the true separations back."""
-    s.deep_overlap, first = False, 0
-    # Deep overlaps are new, so they are mostly at the end of the list.
-    while first < s.active.count and not s.active[first].deep_overlap:
-        first += 1
-    _count_by_island(s, first)
-    _withhold_depths(s, first)
-    _retire_spent(s, first)
+def ease_deep_overlaps(s: State) -> int:
+    """Call just before the solve. The narrowphase puts the true separations back.
+
+    Returns how many there are, and does nothing unless `sort_buffer` has room for twice that.
+    """
+    listed = s.sort_buffer
+    _list_deep(s)
+    if not can_sort(listed):
+        return listed.count
+    _count_by_island(s)
+    s.deep_overlap = False
+    for index in range(listed.count):
+        entry = s.active[listed[index].first]
+        contact = s.contacts[entry.contact]
+        if contact.colour == NONE:
+            contact.withheld_depth = 0.0
+        else:
+            _withhold_depth(s, contact, s.islands[listed[index].second])
+        entry.deep_overlap = contact.withheld_depth > 0.0
+        s.deep_overlap |= entry.deep_overlap
+    for index in range(listed.count):
+        s.islands[listed[index].second].scratch_count = 0
+    return listed.count
