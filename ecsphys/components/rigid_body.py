@@ -122,10 +122,10 @@ class RigidBody(PhysicsComponent, brief=True):
     @out_of_turn
     def velocity(self) -> Vec2:
         """Of the centre of mass, in metres per second."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("velocity")  # type: ignore[no-any-return]
         if self._row < 0:
             return Vec2(*self._motion[:2])
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("velocity")  # type: ignore[no-any-return]
         return read_velocity(self._binding.state, self._row)
 
     @velocity.setter
@@ -142,10 +142,10 @@ class RigidBody(PhysicsComponent, brief=True):
     @out_of_turn
     def angular_velocity(self) -> float:
         """Anticlockwise, in radians per second."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("angular_velocity")  # type: ignore[no-any-return]
         if self._row < 0:
             return self._motion[2]
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("angular_velocity")  # type: ignore[no-any-return]
         return read_spin(self._binding.state, self._row)
 
     @angular_velocity.setter
@@ -162,10 +162,10 @@ class RigidBody(PhysicsComponent, brief=True):
     @out_of_turn
     def asleep(self) -> bool:
         """Assigning True puts its whole island to sleep, unless sleep is off. False wakes it."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("asleep")  # type: ignore[no-any-return]
         if self._row < 0:
             return self._motion[3]
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("asleep")  # type: ignore[no-any-return]
         options = self._options
         if self._binding.table.rows[self._row].solver_index != AT_REST or not options.enabled:
             return False
@@ -184,10 +184,10 @@ class RigidBody(PhysicsComponent, brief=True):
     @out_of_turn
     def mass(self) -> float:
         """In kilograms, from its fixtures. Assign a number to override it, or None to undo that."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("mass")  # type: ignore[no-any-return]
         if self._row < 0:
             return self._options.mass or self._outside().mass
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("mass")  # type: ignore[no-any-return]
         return self._binding.table.rows[self._row].mass
 
     @mass.setter

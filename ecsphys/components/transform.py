@@ -55,10 +55,10 @@ class Transform(PhysicsComponent, brief=True):
     @out_of_turn
     def position(self) -> Vec2:
         """Where the entity's origin is."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("position")  # type: ignore[no-any-return]
         if self._row < 0:
             return _new(Vec2, self._pose[:2])
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("position")  # type: ignore[no-any-return]
         return read_position(self._binding.state, self._row)
 
     @position.setter
@@ -76,10 +76,10 @@ class Transform(PhysicsComponent, brief=True):
     @out_of_turn
     def angle(self) -> float:
         """Anticlockwise, in radians."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("angle")  # type: ignore[no-any-return]
         if self._row < 0:
             return self._pose[2]
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("angle")  # type: ignore[no-any-return]
         return read_angle(self._binding.state, self._row)
 
     @angle.setter
@@ -97,10 +97,10 @@ class Transform(PhysicsComponent, brief=True):
     @out_of_turn
     def pose(self) -> Pose:
         """The position and the angle together, as `(x, y, angle)`."""
+        if self._entity and (holder := self._binding.turn.holder) and holder != get_ident():
+            return self._in_turn("pose")  # type: ignore[no-any-return]
         if self._row < 0:
             return _new(Pose, self._pose)
-        if (holder := self._binding.turn.holder) and holder != get_ident():
-            return self._in_turn("pose")  # type: ignore[no-any-return]
         return read_pose(self._binding.state, self._row)
 
     @property
