@@ -14,13 +14,14 @@ Name = TypeVar("Name", bound=str)
 
 # The solver's lanes are float32, so the product of two inputs must stay under 3e38.
 LARGEST = 1e15
+_LARGEST_SQUARED = LARGEST * LARGEST
 _PLAIN = float, int
 
 
 def number(value: Any, name: str) -> float:
     """A finite float."""
     kind = type(value)
-    if kind is float and -LARGEST <= value <= LARGEST:
+    if kind is float and abs(value) <= LARGEST:
         return value  # type: ignore[no-any-return]
     if kind is not int:
         if isinstance(value, str | bytes | complex) or getattr(value, "ndim", None):
@@ -90,7 +91,7 @@ def pair(value: Any, name: str) -> tuple[float, float]:
         raise InvalidTypeError(f"{name} must be a pair (x, y), not {brief(value)}.") from None
     except ValueError:
         raise InvalidValueError(f"{name} must hold two numbers, not {brief(value)}.") from None
-    if type(x) is float is type(y) and -LARGEST <= x <= LARGEST >= y >= -LARGEST:
+    if type(x) is float and type(y) is float and x * x + y * y <= _LARGEST_SQUARED:
         return x, y
     if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= LARGEST >= abs(y):
         return float(x), float(y)

@@ -16,7 +16,7 @@ BUDGET = {
     "collision": 2,
     "components": 41,
     "ecs": 1,
-    "hooks": 12,
+    "hooks": 11,
     "systems": 1,
     "world": 6,
 }

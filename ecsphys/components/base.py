@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+ATTACHING: set[type] = set()
+"""The physics components that have a `_detach` of their own."""
+
 
 class PhysicsComponent(TakesTurns, turn="self._binding.turn", unless="self._entity is None"):
     """Until it has a row, and after, a component keeps its values itself."""
@@ -24,6 +27,11 @@ class PhysicsComponent(TakesTurns, turn="self._binding.turn", unless="self._enti
     _entity: Entity | None
     _binding: TableBinding
     _row: int
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if cls._detach is not PhysicsComponent._detach:
+            ATTACHING.add(cls)
 
     @property
     def entity(self) -> Entity | Any:
@@ -36,6 +44,7 @@ class PhysicsComponent(TakesTurns, turn="self._binding.turn", unless="self._enti
         """For the commonest properties, whose one read of a table is atomic if nobody is writing.
 
         They look at the turn, which costs a tenth of taking it, and call this only if need be.
+        They look before anything else, since a restore takes a component's row away for a moment.
         """
         return getattr(self, name)
 

@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ecsphys.bridge.contact_events import set_listener_bits
 from ecsphys.bridge.spawning import SingleFixtureBodyDef, create_single
-from ecsphys.components.base import PhysicsComponent
+from ecsphys.components.admission import Admission, Archetype
+from ecsphys.components.base import ATTACHING, PhysicsComponent
 from ecsphys.components.body_options import KINDS, Options
 from ecsphys.components.collider import Collider
 from ecsphys.components.fixture import Fixture, Surface
 from ecsphys.components.hierarchy import Hierarchy, refuse_dynamic
-from ecsphys.components.joints import JOINT_TYPES, Joint
 from ecsphys.components.joints.lifetime import destroy_joint, joints_of
 from ecsphys.components.one_way import OneWay
 from ecsphys.components.parent import Parent
 from ecsphys.components.path import Path
 from ecsphys.components.rigid_body import RigidBody
-from ecsphys.components.scale import THICKEST, read_thickness, warn_of_pixels
 from ecsphys.components.transform import Transform
 from ecsphys.dynamics.bodies import (
     create_body,
@@ -38,9 +37,7 @@ from ecsphys.dynamics.fixtures import (
     set_material,
 )
 from ecsphys.ecs.database import Database
-from ecsphys.ecs.entity import Entity, Key, kinds_of, name_of
-from ecsphys.errors import InvalidTypeError
-from ecsphys.geometry.base import Shape
+from ecsphys.ecs.entity import Entity, Key
 from ecsphys.geometry.vector import Vec2
 from ecsphys.jit.layouts import layout_of
 from ecsphys.storage.bodies import BodyDef, BodyOptions, Material
@@ -53,10 +50,9 @@ if TYPE_CHECKING:
 WATCHED = 2
 """The listener bit of an entity that is itself some listener's filter."""
 
-_BODY_PARTS = frozenset({Transform, RigidBody, Collider})
-_BUILT_IN = frozenset({*JOINT_TYPES, OneWay, Parent})
 _NOWHERE = Transform()._pose
 _NO_BODY = RigidBody("static")
+_STILL = _NO_BODY._motion
 _pack_body = layout_of(BodyDef, as_bytes=(BodyOptions,)).pack
 _pack_single = layout_of(SingleFixtureBodyDef, as_bytes=(BodyOptions, Material)).pack
 
@@ -76,76 +72,28 @@ class TableBinding:
         self.state = self.store.state
         self.table, self.joint_table = self.state.bodies, self.state.joints
         self._events = self.state.events
+        self._joints = self.store.joints.owners
         self._retired_bodies = self.store.bodies.retired
         self._retired_fixtures = self.store.fixtures.retired
         self.hierarchy = Hierarchy(self)
+        self.admission = database.admission = Admission(self)
         self.listener_bits: dict[Key, int] = {}  # of each type or tag that listeners filter on
         self.heard_hooks: set[str] = set()  # those that have listeners
         self.destroyed: list[Entity] = []  # bodies that listeners have yet to hear of
         self.pending_joint_events: list[tuple[str, Entity]] = []  # likewise, each with its hook
         self.plugin_joints: PluginJoints | None = None  # once there has been one
         self.may_sleep = True
-        self.warned_of_scale = False
         self.shape_revision = 0
         self.body_revision = 0  # goes up when a body row is freed
 
-    def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
-        for key, component in components.items():
-            # Tags and fresh parts of a body are most of what comes, and are always fine.
-            kind: object = type(component)
-            if key in _BODY_PARTS:
-                if kind is not key or component._entity is not None:
-                    self._check_unusual(entity, key, component)
-            elif key in _BUILT_IN and kind is key:
-                component._check(self, entity)
-            elif key is not component:
-                self._check_unusual(entity, key, component)
-        if entity is not None or Parent in components:
-            self.hierarchy.check(entity, components)
-        store = self.store
-        if Transform in components and len(store.bodies.owners) >= store.bodies.limit:
-            store.bodies.check_room(1)
-        if Collider in components:
-            count = 0
-            for fixture in components[Collider]._fixtures:
-                parts = fixture._shape._parts
-                count += len(parts)
-                if read_thickness(parts[0])[0] >= THICKEST:
-                    self._doubt_scale(fixture._shape, components)
-            if len(store.fixtures.owners) + count > store.fixtures.limit:
-                store.fixtures.check_room(count)
-
-    def _check_unusual(self, entity: Entity | None, key: Key, component: Any) -> None:
-        if isinstance(component, PhysicsComponent):
-            kind = type(component)
-            is_known = kind.__module__.startswith("ecsphys.") or kind in kinds_of(Joint)
-            if key is not kind or not is_known:
-                raise InvalidTypeError(
-                    f"{name_of(key)} stands in for a physics component, and esper would not"
-                    " find it as one. Put your own data in a separate component."
-                )
-            component._check(self, entity)
-        elif isinstance(component, (Shape, Fixture)):
-            raise InvalidTypeError(f"{component!r} is no component; wrap it in a Collider.")
-        elif key in _BODY_PARTS:
-            raise InvalidTypeError(f"{component!r} cannot stand in for a {name_of(key)}.")
-
-    def _doubt_scale(self, shape: Shape, components: dict[Key, Any]) -> None:
-        if not self.warned_of_scale and components.get(RigidBody, _NO_BODY).kind == "dynamic":
-            self.warned_of_scale = True
-            warn_of_pixels(shape)
-
-    def spawned(self, entity: Entity, components: dict[Key, Any]) -> None:
-        others: tuple[PhysicsComponent, ...] = ()
-        for key, component in components.items():
-            if isinstance(component, PhysicsComponent):
-                component._entity, component._binding = entity, self
-                if key not in _BODY_PARTS:
-                    others += (component,)
-        if Transform in components:
-            self._create_body(entity, components)
-        for component in others:
-            component._attach(self, entity)
+    def spawned(self, entity: Entity, components: dict[Key, Any], archetype: Archetype) -> None:
+        for key in archetype.attached:
+            component = components[key]
+            component._entity, component._binding = entity, self
+        if archetype.body_parts:
+            self._create_body(entity, components, archetype.listener_bits)
+        for key in archetype.attached:
+            components[key]._attach(self, entity)
 
     def added(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None:
         if isinstance(component, PhysicsComponent):
@@ -160,7 +108,7 @@ class TableBinding:
             component._row = entity._row
             component._move(*component._pose)
         elif key is Transform:
-            self._create_body(entity, entity._components)
+            self._create_body(entity, entity._components, self.own_bits(entity))
             if Parent in entity:
                 self.hierarchy.attach(entity, entity[Parent])
         elif key is RigidBody and entity._row >= 0:
@@ -198,9 +146,9 @@ class TableBinding:
         if has_body := entity._row >= 0:
             components[Transform]._release()
             self._destroy_body(entity, DESPAWNED, wake)
-        for key, component in components.items():
-            if key not in _BODY_PARTS and isinstance(component, PhysicsComponent):
-                component._detach(self, entity, wake)
+        for key in components:
+            if key in ATTACHING:
+                components[key]._detach(self, entity, wake)
         if (
             self._events.count
             or self.destroyed
@@ -235,9 +183,7 @@ class TableBinding:
     def add_fixtures(self, collider: Collider, fixtures: Iterable[Fixture], first: bool) -> None:
         state, store, row, entity = self.state, self.store, collider._row, collider._entity
         assert entity is not None
-        bits = (
-            self._bits_of(entity) if self.listener_bits or entity._subscriptions is not None else 0
-        )
+        bits = self.own_bits(entity)
         for fixture in fixtures:
             surface, owner, rows = fixture._options, (fixture, entity), []
             own_bits = (
@@ -305,37 +251,49 @@ class TableBinding:
         self.database.records.pop(entity, None)
         collider = entity._components.get(Collider)
         if collider is not None and collider._row >= 0:
-            bits = self._bits_of(entity)
+            bits = self.own_bits(entity)
             for fixture in collider._fixtures:
                 own_bits = bits | self.listener_bits.get(fixture.tag, 0)
                 set_listener_bits(self.state, fixture._rows[0], own_bits)
 
-    def _bits_of(self, entity: Entity) -> int:
-        bits = 0 if entity._subscriptions is None else WATCHED
-        for key in entity._components:
-            if key in self.listener_bits:
-                bits |= self.listener_bits[key]
+    def give_bit(self, key: Key, bit: int) -> None:
+        """Listeners now filter on a type or a tag. Update the entities that have it next."""
+        self.listener_bits[key] = bit
+        self.admission.archetypes.clear()
+
+    def bits_of(self, keys: Iterable[Key]) -> int:
+        bits = 0
+        for key in keys if self.listener_bits else ():
+            bits |= self.listener_bits.get(key, 0)
         return bits
+
+    def own_bits(self, entity: Entity) -> int:
+        """The listener bits that all its fixtures have."""
+        return self.bits_of(entity._components) | (0 if entity._subscriptions is None else WATCHED)
 
     def _let_go(self, component: Transform | RigidBody | None) -> None:
         if component is not None:
             component._release()
             component._entity = None
 
-    def _create_body(self, entity: Entity, components: dict[Key, Any]) -> None:
+    def _create_body(self, entity: Entity, components: dict[Key, Any], bits: int) -> None:
         store, transform = self.store, components[Transform]
-        body, collider = components.get(RigidBody, _NO_BODY), components.get(Collider)
         entity._row = transform._row = row = store.bodies.take(entity)
-        if body is not _NO_BODY:
-            body._row = row
-        (x, y, angle), (speed_x, speed_y, spin, asleep) = transform._pose, body._motion
+        transform._entity, transform._binding = entity, self
+        # The tables hold the pose and the motion from now on.
+        (x, y, angle), transform._pose = transform._pose, _NOWHERE
+        body = components.get(RigidBody, _NO_BODY)
+        speed_x, speed_y, spin, asleep = body._motion
         options, asleep = body._options.packed, asleep and self.may_sleep
-        # The tables hold these from now on.
-        transform._pose, body._motion = _NOWHERE, _NO_BODY._motion
-        fixtures: tuple[Fixture, ...] = () if collider is None else collider._fixtures
+        if body is not _NO_BODY:
+            body._entity, body._binding, body._row, body._motion = entity, self, row, _STILL
+        fixtures: tuple[Fixture, ...] = ()
+        if (collider := components.get(Collider)) is not None:
+            collider._entity, collider._binding, collider._row = entity, self, row
+            fixtures = collider._fixtures
         if (
             len(fixtures) != 1
-            or len(parts := fixtures[0]._shape._parts) != 1
+            or len(parts := (fixture := fixtures[0])._shape._parts) != 1
             or OneWay in components
         ):
             packed: Any = _pack_body(entity, x, y, angle, speed_x, speed_y, spin, asleep, options)
@@ -343,17 +301,12 @@ class TableBinding:
             if collider is None:
                 finish_fixtures(self.state, row, True)
             else:
-                collider._row = row
                 self.add_fixtures(collider, fixtures, True)
             return
         # The usual body, in one kernel call instead of three.
-        assert collider is not None
-        (fixture,), collider._row, bits = fixtures, row, 0
         surface = fixture._options
-        if self.listener_bits or entity._subscriptions is not None:
-            bits = self._bits_of(entity)
-            if surface.tag is not None:
-                bits |= self.listener_bits.get(surface.tag, 0)
+        if surface.tag is not None:
+            bits |= self.listener_bits.get(surface.tag, 0)
         own = store.fixtures.take((fixture, entity))
         # Rows are often equal, and then one int serves for both.
         fixture._rows = (row if own == row else own,)
@@ -363,24 +316,28 @@ class TableBinding:
         )  # fmt: skip
         if create_single(self.state, packed):
             store.fit_tree(KINDS.index(body._options.kind))
-        if collider._revision:
+        if collider._revision:  # type: ignore[union-attr]
             self.shape_revision += 1
 
     def _destroy_body(self, entity: Entity, reason: int, wake: bool) -> None:
         row, components = entity._row, entity._components
         if self.hierarchy.in_use:
             self.hierarchy.body_destroyed(entity, reason == DESPAWNED)
-        if self.joint_table.count:
+        if self._joints:
             for joint in joints_of(self, row):
                 destroy_joint(self, joint, "joint_destroyed", wake)
-        if (body := components.get(RigidBody)) is not None:
+        body, collider = components.get(RigidBody), components.get(Collider)
+        if body is not None:
             body._release()
         while not destroy_body(self.state, row, reason, wake):
             self.store.reserve_ends(row)
-        if (collider := components.get(Collider)) is not None:
+        if collider is not None:
             collider._row = -1
             for fixture in collider._fixtures:
                 self._retire(fixture)
+                if reason == DESPAWNED:
+                    # With no cycle left, both are freed at once and not by the garbage collector.
+                    fixture._despawned, fixture._collider = entity, None
         if "body_destroyed" in self.heard_hooks and (body or collider):
             self.destroyed.append(entity)
         entity._row = -1
@@ -388,8 +345,7 @@ class TableBinding:
         self._retired_bodies.append(row)
 
     def _retire(self, fixture: Fixture) -> None:
-        for part in fixture._shape._parts:
-            self.store.shapes.release(part)
+        self.store.shapes.release(fixture._shape._parts)
         self._retired_fixtures += fixture._rows
         fixture._rows = ()
 
@@ -403,5 +359,4 @@ class TableBinding:
     def _release_retired(self) -> None:
         if self.database.despawned:
             self.database.release_despawned()
-        self.store.bodies.release_retired()
-        self.store.fixtures.release_retired()
+        self.store.release_retired()

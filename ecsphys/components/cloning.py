@@ -93,7 +93,7 @@ def _design(binding: TableBinding, given: Sequence[object], count: int) -> dict[
             raise InvalidTypeError(f"{template!r} cannot be copied for each body; spawn it alone.")
         is_ours = isinstance(template, PhysicsComponent) and key.__module__.startswith("ecsphys.")
         design[key] = copy(template) if is_ours else template
-    binding.check(None, design)
+    binding.admission.check_spawn(design)
     binding.store.bodies.check_room(count)
     fixtures = design[Collider]._fixtures if Collider in design else ()
     binding.store.fixtures.check_room(count * sum(len(each._shape._parts) for each in fixtures))
@@ -108,7 +108,7 @@ def _add_fixtures(
     columns = [_slot_copies(template, count) for template in templates]
     if columns:
         _fill(colliders, "_fixtures", zip(*columns, strict=True))
-    bits, packed = binding._bits_of(entities[0]), b""
+    bits, packed = binding.own_bits(entities[0]), b""
     owners: list[list[Any]] = []
     spans = []
     for template, column in zip(templates, columns, strict=True):

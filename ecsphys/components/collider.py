@@ -1,16 +1,20 @@
 """What makes an entity solid."""
 
 from copy import copy
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ecsphys.components.base import PhysicsComponent
 from ecsphys.components.filters import Filter
 from ecsphys.components.fixture import Fixture, Surface, check_shape, check_surface
 from ecsphys.dynamics.fixtures import end_contacts_unless, finish_materials, write_material
+from ecsphys.ecs.entity import Entity
 from ecsphys.ecs.turns import TakesTurns
 from ecsphys.errors import InvalidValueError, NotFoundError
 from ecsphys.geometry.base import Shape
 from ecsphys.storage.contacts import CHANGED, REMOVED
+
+if TYPE_CHECKING:
+    from ecsphys.components.binding import TableBinding
 
 T = TypeVar("T")
 
@@ -74,8 +78,9 @@ class Collider(PhysicsComponent):
         )
         self._entity, self._row, self._revision = None, -1, 0
         if len(shapes) == 1 and isinstance(shapes[0], Shape):
+            shapes[0]._parts  # noqa: B018 (as in `check_shape`)
             self._fixtures: tuple[Fixture, ...] = (
-                _new(Fixture)._start(check_shape(shapes[0]), self._options, None, self),
+                _new(Fixture)._start(shapes[0], self._options, None, self),
             )
             return
         self._fixtures = fixtures = tuple(map(self._as_fixture, shapes))
@@ -115,13 +120,26 @@ class Collider(PhysicsComponent):
             self._binding.remove_fixtures(self, (fixture,), REMOVED)
         self._fixtures = tuple(other for other in self._fixtures if other is not fixture)
         self._revision += 1
-        fixture._collider = None
+        fixture._collider = fixture._despawned = None
 
     def __repr__(self) -> str:
         return f"Collider({', '.join(repr(fixture._shape) for fixture in self._fixtures)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self._fixtures, self._options)
+
+    def _check(self, binding: "TableBinding", entity: Entity | None) -> None:
+        super()._check(binding, entity)
+        self._take_back_fixtures()
+
+    def _take_back_fixtures(self) -> None:
+        """A despawned collider's fixtures leave it, and some may have joined another since."""
+        for fixture in self._fixtures:
+            if fixture._collider is None and fixture._despawned is self._entity:
+                fixture._collider, fixture._despawned = self, None
+        kept = tuple(fixture for fixture in self._fixtures if fixture._collider is self)
+        if len(kept) < len(self._fixtures):
+            self._fixtures, self._revision = kept, self._revision + 1
 
     def _as_fixture(self, given: Shape | Fixture) -> Fixture:
         if not isinstance(given, Fixture):
@@ -169,6 +187,7 @@ class Collider(PhysicsComponent):
 
 
 def _rebuilt(fixtures: tuple[Fixture, ...], options: Surface) -> Collider:
-    collider = Collider(*(each if each._collider is None else copy(each) for each in fixtures))
+    free = (copy(each) if each._collider or each._despawned else each for each in fixtures)
+    collider = Collider(*free)
     collider._options = options
     return collider

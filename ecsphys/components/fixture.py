@@ -66,15 +66,15 @@ def check_shape(shape: Any) -> Shape:
 
 class Fixture(
     TakesTurns,
-    turn="self._collider._binding.turn",
-    unless="self._collider is None or self._collider._entity is None",
+    turn="_entity._database.turn",
+    unless="(_entity := _c._entity if (_c := self._collider) else self._despawned) is None",
 ):
     """One shape of a `Collider`, with its own material. Every argument is an attribute too.
 
     Listeners can filter on `tag` as on an entity's tags. `data` is yours.
     """
 
-    __slots__ = ("_collider", "_data", "_options", "_rows", "_shape")
+    __slots__ = ("_collider", "_data", "_despawned", "_options", "_rows", "_shape")
 
     density = Option[float]("In kilograms per square metre.")
     friction = Option[float]("Mixed with another's as the geometric mean.")
@@ -109,6 +109,7 @@ class Fixture(
     def _start(self, shape: Shape, options: Surface, data: Any, owner: Collider | None) -> Fixture:
         self._shape, self._options, self._data = shape, options, data
         self._collider = owner
+        self._despawned: Entity | None = None  # counts only while it has no collider
         self._rows: tuple[int, ...] = ()  # one for each convex part, while in a world
         return self
 
@@ -121,6 +122,7 @@ class Fixture(
     def shape(self, value: Shape) -> None:
         shape = check_shape(value)
         if self._collider is None:
+            self._check_not_despawned()
             self._shape = shape
         else:
             self._collider._reshape(self, shape)
@@ -140,7 +142,7 @@ class Fixture(
     def entity(self) -> Entity | Any:
         """The entity whose collider holds this fixture, or None."""
         # With `Any` for None, a checker asks for no test of a fixture that a world handed out.
-        return None if self._collider is None else self._collider._entity
+        return self._despawned if self._collider is None else self._collider._entity
 
     def __repr__(self) -> str:
         return f"Fixture({self._shape!r}{'' if self.tag is None else f', tag={self.tag!r}'})"
@@ -151,8 +153,13 @@ class Fixture(
 
     def _edit(self, **changes: Any) -> None:
         old, new = self._options, check_surface(*self._options._replace(**changes)[:-1])
-        collider = self._collider
+        if (collider := self._collider) is None:
+            self._check_not_despawned()
         live = collider is not None and collider._editable()
         self._options = new
         if live and collider is not None and self._rows and new != old:
             collider._binding.set_surface(self, old)
+
+    def _check_not_despawned(self) -> None:
+        if self._despawned is not None:
+            self._despawned._usable()

@@ -167,13 +167,14 @@ def _release(component: Any) -> None:
 
 
 def _put_parts(record: EntityRecord) -> None:
+    collider: Any = record.components.get(Collider)
     for part, attributes in record.parts:
-        if isinstance(part, Collider):
-            for fixture in part._fixtures:
-                if fixture._collider is part:
-                    fixture._collider = None
+        if part is collider:
+            part._take_back_fixtures()
+            for fixture in set(part._fixtures).difference(attributes["_fixtures"]):
+                fixture._collider = fixture._despawned = None
         holder = part._collider if isinstance(part, Fixture) else None
-        if holder is not None and holder._row < 0:
+        if holder is not None and holder is not collider and holder._row < 0:
             holder._fixtures = tuple(each for each in holder._fixtures if each is not part)
         for name, value in attributes.items():
             setattr(part, name, value)

@@ -25,13 +25,19 @@ _NOT_COMPONENTS = frozenset({type, type(None), list, tuple, dict, set, int, floa
 _file = dict.__setitem__
 
 
+class Admission(Protocol):
+    """What raises if some components cannot be had, before anything has changed."""
+
+    def check_spawn(self, components: dict[Key, Any]) -> Any:
+        """Returns their archetype, for the binding."""
+
+    def check_addition(self, entity: Entity, components: dict[Key, Any]) -> None: ...
+
+
 class Binding(Protocol):
     """What keeps the physics in step with the entities."""
 
-    def check(self, entity: Entity | None, components: dict[Key, Any]) -> None:
-        """Raise if these cannot be added. Nothing has changed yet."""
-
-    def spawned(self, entity: Entity, components: dict[Key, Any]) -> None: ...
+    def spawned(self, entity: Entity, components: dict[Key, Any], archetype: Any) -> None: ...
     def added(self, entity: Entity, key: Key, component: Any, replaced: Any) -> None: ...
     def removed(self, entity: Entity, key: Key, component: Any) -> None: ...
     def despawning(self, entity: Entity, components: dict[Key, Any], wake: bool) -> bool:
@@ -44,6 +50,7 @@ class Observer(NamedTuple):
 
 
 class Database:
+    admission: Admission
     binding: Binding
     on_new_type: Callable[[Key], None]  # told of a key that no entity had
 
@@ -110,21 +117,21 @@ class Database:
         if self.closed:
             self.check_open()
         components = by_key(given)
-        self.binding.check(None, components)
+        archetype = self.admission.check_spawn(components)
         filed = Components(components)
         filed.entity = entity = self.new_handle() if entity is None else entity
         entity._components = filed
         self.entities.setdefault(entity, filed)
         index = self.index
         for key in components:
-            if key in index:
+            try:
                 index[key].add(entity)
-            else:
+            except KeyError:
                 index[key] = {entity}
                 self.on_new_type(key)
         if self.records or self._filed or self._esper_one or self._esper_several:
             self._changed(entity, components)
-        self.binding.spawned(entity, components)
+        self.binding.spawned(entity, components, archetype)
         if self.observers:
             for key, component in tuple(components.items()):
                 self.tell(entity, key, component, True)
@@ -190,7 +197,7 @@ class Database:
 
     def add_all(self, entity: Entity, given: Sequence[object], alias: Key | None = None) -> None:
         components = by_key(given) if alias is None else {alias: given[0]}
-        self.binding.check(entity, components)
+        self.admission.check_addition(entity, components)
         for key, component in components.items():
             replaced = entity._components.get(key)
             has_it = replaced is component or (replaced is not None and isinstance(key, str))
@@ -228,11 +235,12 @@ class Database:
             take_from_partners(entity)
         if self.deferred_deletes:
             self.deferred_deletes.discard(entity)
+        index = self.index
         for key in components:
-            members = self.index[key]
+            members = index[key]
             members.discard(entity)
             if not members:
-                del self.index[key]
+                del index[key]
         if self.records or self._filed or self._esper_one or self._esper_several:
             self._changed(entity, components)
         if self.deferred_edits:
@@ -331,15 +339,21 @@ class Database:
 def by_key(given: Sequence[object]) -> dict[Key, Any]:
     components: dict[Key, Any] = {}
     for component in given:
-        key: Key = type(component)
-        if isinstance(component, str):
-            key = component
-        elif key in _NOT_COMPONENTS:
-            raise InvalidTypeError(_why_not(component))
-        elif key in components:
-            raise InvalidValueError(f"An entity has one {name_of(key)}, but two were given.")
-        components[key] = component
+        components[component if isinstance(component, str) else type(component)] = component
+    if len(components) < len(given) or not _NOT_COMPONENTS.isdisjoint(components):
+        _check_each(given)
     return components
+
+
+def _check_each(given: Sequence[object]) -> None:
+    seen = set()
+    for component in given:
+        kind = type(component)
+        if kind in _NOT_COMPONENTS:
+            raise InvalidTypeError(_why_not(component))
+        if kind in seen and not isinstance(component, str):
+            raise InvalidValueError(f"An entity has one {name_of(kind)}, but two were given.")
+        seen.add(kind)
 
 
 def _why_not(value: object) -> str:

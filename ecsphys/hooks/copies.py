@@ -11,12 +11,22 @@ from ecsphys.storage.contacts import ContactEvent
 from ecsphys.storage.state import State
 from ecsphys.storage.store import Store
 
+_new = object.__new__
+
 
 def take_contacts(events: Table[ContactEvent], owners: list[Side]) -> list[Contact]:
     """Empty a table of events into contacts."""
     unpacked = HEAD.iter_unpack(events.buffer[: events.count * HEAD.size])
-    events.count = 0
-    return [Contact(what, rest, owners[a], owners[b]) for what, a, b, rest in unpacked]
+    events.count, contacts = 0, []
+    for event_type, a, b, report in unpacked:
+        # As `Contact(event_type, report, owners[a], owners[b])`, in half the time.
+        contact = _new(Contact)
+        contact._event_type, contact._report = event_type, report
+        contact._sign, contact._edits = 1.0, None
+        contact.fixture_a, contact.a = owners[a]
+        contact.fixture_b, contact.b = owners[b]
+        contacts.append(contact)
+    return contacts
 
 
 def select(store: Store, what: int) -> list[Contact]:

@@ -11,7 +11,7 @@ from ecsphys.storage.contacts import BEGIN, PERSIST
 
 def deliver(hooks: Dispatcher, with_persists: bool) -> None:
     """Deliver all that is waiting, and then whatever the listeners' own edits have caused."""
-    state, binding, notify = hooks.state, hooks.binding, hooks.listeners.notify
+    state, binding = hooks.state, hooks.binding
     persists = select(hooks.store, PERSIST) if with_persists and hooks.wants[PERSIST] else []
     while persists or binding.has_pending_events() or state.sleep_changed.count:
         contacts = take_contacts(state.events, hooks.store.fixtures.owners)
@@ -19,10 +19,7 @@ def deliver(hooks: Dispatcher, with_persists: bool) -> None:
             hooks.listeners.crossings = Crossings(binding, contacts)
         if persists:
             contacts, persists = _in_order(contacts, persists), []
-        for contact in contacts:
-            if hooks.calls:
-                hooks.call(CONTACT_HOOKS[contact._event_type, contact._record.sensor], contact)
-            notify(contact._event_type, contact, hooks.errors)
+        _tell(hooks, contacts)
         hooks.listeners.crossings = None
         if state.sleep_changed.count:
             _deliver_sleep(hooks)
@@ -34,6 +31,16 @@ def deliver(hooks: Dispatcher, with_persists: bool) -> None:
             destroyed, binding.destroyed = binding.destroyed, []
             for entity in destroyed:
                 hooks.call("body_destroyed", entity)
+
+
+def _tell(hooks: Dispatcher, contacts: list[Contact]) -> None:
+    """Plugins hear of each contact before the listeners do, even one that a listener has added."""
+    left = iter(contacts)
+    if not hooks.calls:
+        hooks.listeners.notify(left, hooks.errors, shared=False, until=hooks.calls)
+    for contact in left:
+        hooks.call(CONTACT_HOOKS[contact._event_type, contact._record.sensor], contact)
+        hooks.listeners.notify((contact,), hooks.errors)
 
 
 def _in_order(events: list[Contact], persists: list[Contact]) -> list[Contact]:

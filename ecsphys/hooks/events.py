@@ -184,6 +184,11 @@ class Contact:
             self._edits = Overrides(self._edits)
             self._edits.open = False
 
+    def _flip(self) -> Contact:
+        self.a, self.b, self._sign = self.b, self.a, -self._sign
+        self.fixture_a, self.fixture_b = self.fixture_b, self.fixture_a
+        return self
+
     def _read(self, name: str) -> Any:
         edits = self._edits
         return edits[name] if edits and name in edits else getattr(self._record, name)

@@ -8,7 +8,7 @@ shared once they run out.
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sized
 from itertools import count, product
 from math import floor, frexp, ldexp
 from operator import attrgetter
@@ -17,6 +17,7 @@ from typing import Any
 from ecsphys.bridge.contact_events import rewatch
 from ecsphys.components.binding import WATCHED, TableBinding
 from ecsphys.components.fixture import Fixture
+from ecsphys.ecs.database import Database
 from ecsphys.ecs.entity import FAMILIES, Entity, kinds_of
 from ecsphys.ecs.turns import TakesTurns, in_turn, out_of_turn
 from ecsphys.ecs.watchers import unwatch, watch
@@ -67,6 +68,8 @@ class Listener(Subscription):
     order: int
     whole: bool
     """Whether it hears only of two entities' first begin, or last end."""
+    hears_all: bool
+    """Whether its filters are its only condition."""
 
     def fits(self, contact: Contact) -> bool:
         """Whether the filters match, either way round."""
@@ -78,14 +81,17 @@ class Listener(Subscription):
 
 
 def matches(pattern: Pattern | None, entity: Entity, fixture: Fixture) -> bool:
-    return pattern is None or _matches(pattern, entity, fixture)
+    return pattern is None or _matches(pattern, entity, fixture, entity._database)
 
 
-def _matches(pattern: Pattern, entity: Entity, fixture: Fixture) -> bool:
-    if pattern is entity or pattern in (entity._components or entity._visible()):
+def _matches(pattern: Pattern, entity: Entity, fixture: Fixture, database: Database) -> bool:
+    # The index is far more likely to be in the processor's cache than the entity's components are.
+    if pattern is entity or entity in database.index.get(pattern, ()):  # type: ignore[arg-type]
         return True
     if pattern in FAMILIES:
         return pattern in entity
+    if database.despawned and pattern in entity._visible():
+        return True
     tag = fixture._options.tag
     return tag is not None and tag == pattern
 
@@ -135,6 +141,7 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
         listener = Listener(handler, self._remove)
         listener.handler, listener.whole = handler, whole
         listener.event_type, listener.once, listener.min_speed = event_type, once, min_speed
+        listener.hears_all = not (once or whole or event_type == HIT)
         listener.filters, listener.order = (*filters, None, None)[:2], next(self._orders)
         if sides := _sides(listener):
             self._on_entities = True
@@ -153,52 +160,74 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
         self.publish()
 
     @out_of_turn
-    def notify(self, event_type: int, contact: Contact, errors: list[BaseException]) -> bool:
+    def notify(
+        self,
+        contacts: Iterable[Contact],
+        errors: list[BaseException],
+        shared: bool = True,
+        until: Sized = (),
+    ) -> bool:
         """Tell the listeners that match, oldest first. Returns False if one of them vetoes.
+
+        A contact that is not `shared` may be flipped for its only listener, and not copied. The
+        rest of the contacts are left once `until` holds anything.
 
         This runs for every matching pair in every step, so it is written flat.
         """
-        a, b, allowed = contact.a, contact.b, True
-        listeners = [*self.general[event_type]]
-        if self._on_entities:
-            if own := a._subscriptions:
-                listeners += own.get(None, ())
-                listeners += own.get(b, ())
-            if own := b._subscriptions:
-                listeners += own.get(None, ())
-                listeners += own.get(a, ())
-            if len(listeners) > 1:
-                listeners = sorted(set(listeners), key=_ORDER)
-        on_a, on_b = contact.fixture_a, contact.fixture_b
-        for listener in listeners:
-            if listener.event_type != event_type or not listener.active:
-                continue
-            if event_type == HIT and contact._record.approach_speed < listener.min_speed:
-                continue
-            first, second = listener.filters
-            if (first is None or _matches(first, a, on_a)) and (
-                second is None or second is b or _matches(second, b, on_b)
-            ):
-                turned = contact
-            elif (first is None or _matches(first, b, on_b)) and (
-                second is None or second is a or _matches(second, a, on_a)
-            ):
-                turned = contact.flipped()
-            else:
-                continue
-            if listener.whole and not (
-                self.crossings and self.crossings.is_news(contact, listener, listener.fits)
-            ):
-                continue
-            if listener.once:
-                listener.cancel()
-            try:
-                answer = listener.handler(turned.a, turned.b, turned)
-                if answer is not None and event_type == PRE_SOLVE and not answer:
-                    allowed = False
-            except BaseException as error:
-                errors.append(error)
+        allowed, general, database = True, self.general, self.binding.database
+        for contact in contacts:
+            a, b, event_type = contact.a, contact.b, contact._event_type
+            listeners = self._about(contact) if self._on_entities else [*general[event_type]]
+            for listener in listeners:
+                first, second = listener.filters
+                if (first is None or _matches(first, a, contact.fixture_a, database)) and (
+                    second is None or _matches(second, b, contact.fixture_b, database)
+                ):
+                    turned = contact
+                elif (first is None or _matches(first, b, contact.fixture_b, database)) and (
+                    second is None or _matches(second, a, contact.fixture_a, database)
+                ):
+                    turned = contact.flipped() if shared or len(listeners) > 1 else contact._flip()
+                else:
+                    continue
+                if listener.active and (listener.hears_all or self._is_news(listener, contact)):
+                    try:
+                        answer = listener.handler(turned.a, turned.b, turned)
+                        if answer is not None and event_type == PRE_SOLVE and not answer:
+                            allowed = False
+                    except BaseException as error:
+                        errors.append(error)
+            if until:
+                break
         return allowed
+
+    def _about(self, contact: Contact) -> list[Listener]:
+        """The general listeners for its type of event, and those on either of its entities."""
+        a, b, event_type = contact.a, contact.b, contact._event_type
+        own: list[Listener] = []
+        if filed := a._subscriptions:
+            own += filed.get(None, ())
+            own += filed.get(b, ())
+        if filed := b._subscriptions:
+            own += filed.get(None, ())
+            own += filed.get(a, ())
+        listeners = [*self.general[event_type]]
+        for listener in own:
+            if listener.event_type == event_type:
+                listeners.append(listener)
+        return sorted(set(listeners), key=_ORDER) if own and len(listeners) > 1 else listeners
+
+    def _is_news(self, listener: Listener, contact: Contact) -> bool:
+        """Apply a listener's `min_speed`, `whole` and `once`."""
+        if listener.event_type == HIT and contact._record.approach_speed < listener.min_speed:
+            return False
+        if listener.whole and not (
+            self.crossings and self.crossings.is_news(contact, listener, listener.fits)
+        ):
+            return False
+        if listener.once:
+            listener.cancel()
+        return True
 
     @out_of_turn
     def publish(self) -> None:
@@ -243,7 +272,7 @@ class Listeners(TakesTurns, turn="self.binding.turn"):
             return WATCHED
         binding = self.binding
         if pattern not in binding.listener_bits:
-            binding.listener_bits[pattern] = 4 << len(binding.listener_bits) % (LISTENER_BITS - 2)
+            binding.give_bit(pattern, 4 << len(binding.listener_bits) % (LISTENER_BITS - 2))
             matching = set(binding.database.index.get(pattern, ()))
             if isinstance(pattern, str):
                 owners = filter(None, binding.store.fixtures.owners)

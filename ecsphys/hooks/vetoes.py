@@ -57,7 +57,7 @@ def solve_allowed(hooks: Dispatcher, contact: Contact) -> bool:
     contact._edits = edits = Overrides()
     edits.open = True
     allowed = "pre_solve" not in hooks.calls or hooks.call("pre_solve", contact)
-    allowed &= hooks.listeners.notify(PRE_SOLVE, contact, hooks.errors)
+    allowed &= hooks.listeners.notify((contact,), hooks.errors)
     edits.open = False
     return allowed and not edits.get("sensor", False)
 

@@ -31,9 +31,11 @@ class ShapePool:
         self.cells[part], self.users[cell] = cell, users
         return cell
 
-    def release(self, part: bytes) -> None:
-        cell = self.cells[part]
-        self.users[cell] -= 1
-        if not self.users[cell]:
-            del self.cells[part], self.users[cell]
-            self.free.setdefault(len(part), []).append(cell)
+    def release(self, parts: tuple[bytes, ...]) -> None:
+        for part in parts:
+            cell = self.cells[part]
+            if users := self.users[cell] - 1:
+                self.users[cell] = users
+            else:
+                del self.cells[part], self.users[cell]
+                self.free.setdefault(len(part), []).append(cell)

@@ -72,12 +72,6 @@ class Rows:
         table.count = len(self.owners)
         return [*rows, *range(first, table.count)]
 
-    def release_retired(self) -> None:
-        for row in self.retired:
-            self.owners[row] = None
-        self.free += self.retired
-        self.retired.clear()
-
 
 class Store:
     """One world's tables."""
@@ -97,6 +91,13 @@ class Store:
         self.reserve_contacts(1)
         state.contacts.count = 1
         state.contacts.buffer[: len(_BLANK)] = _BLANK
+
+    def release_retired(self) -> None:
+        for rows in (self.bodies, self.fixtures):
+            for row in rows.retired:
+                rows.owners[row] = None
+                rows.free.append(row)
+            rows.retired.clear()
 
     def fit_bodies(self) -> None:
         """Size the tables that follow the body table."""

@@ -55,5 +55,4 @@ def post_solve(hooks: Dispatcher) -> None:
         batches.post_solve(hooks, batches.list_rows(hooks.state, SOLVED))
     for contact in solved:
         hooks.call("post_solve", contact)
-    for contact in hits:
-        hooks.listeners.notify(HIT, contact, hooks.errors)
+    hooks.listeners.notify(hits, hooks.errors, shared=False)

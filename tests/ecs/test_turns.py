@@ -7,7 +7,7 @@ import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import esper
@@ -241,6 +241,47 @@ def test_a_pickle_that_fails_lets_go_of_the_world(space, monkeypatch):
         with pytest.raises(TypeError) as kept:
             attempt(space.world)
         assert together(int, lambda: len(space.world.entities))[1] == 1 and kept
+
+
+def test_at_every_line_of_a_restore_another_thread_waits_or_sees_what_is_true(space, monkeypatch):
+    world, box = space.world, space.box(1, 2)
+    box[ep.RigidBody].velocity, box[ep.Transform].angle = (3, 4), 0.5
+    sleeper = world.spawn(
+        ep.Transform((9, 9)), ep.RigidBody(asleep=True), ep.Collider(ep.Box(1, 1))
+    )
+    parts = [*box.components, *sleeper.components, *box[ep.Collider].fixtures]
+    readings = [
+        (part, name)
+        for part in parts
+        for name in dir(type(part))
+        if name[0] != "_" and isinstance(inspect.getattr_static(part, name), property)
+    ]
+    before, snapshot = [getattr(*each) for each in readings], world.snapshot()
+    turn, wrong, waits = world._engine.turn, set(), []
+
+    def wait(self, me):
+        waits.append(me)
+        raise BlockingIOError
+
+    def as_another_thread(frame, event, argument):
+        holder, turn.holder = turn.holder, turn.holder and -1
+        for (part, name), value in zip(readings, before, strict=True):
+            with suppress(BlockingIOError):
+                if getattr(part, name) != value:
+                    wrong.add(name)
+        turn.holder = holder
+        return as_another_thread
+
+    monkeypatch.setattr(turns.Turn, "wait", wait)
+    box.add("changed")
+    sleeper.add("changed")
+    tracer = sys.gettrace()
+    sys.settrace(as_another_thread)
+    try:
+        world.restore(snapshot)
+    finally:
+        sys.settrace(tracer)
+    assert len(waits) > 1000 and not wrong
 
 
 def test_an_entity_is_never_seen_missing_while_another_thread_restores(space):

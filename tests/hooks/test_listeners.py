@@ -144,3 +144,48 @@ def test_min_speed_is_exact(make_lab, speed):
     lab.world.on_hit(None, lab.ground, min_speed=speed)(lambda ball, *_: heard.append(ball))
     lab.world.step(3)
     assert heard == [fast]
+
+
+def test_a_listener_hears_of_entities_like_those_spawned_before_it(lab):
+    world, heard = lab.world, []
+
+    def ball(x):
+        parts = ep.Transform((x, 0.4)), ep.RigidBody(), ep.Collider(ep.Circle(0.5))
+        return world.spawn(*parts, Health(), "ball")
+
+    early = ball(0)
+    world.on_begin(Health)(lambda first, second, contact: heard.append(first))
+    late = ball(5)
+    world.step()
+    assert heard == [early, late]
+
+
+@pytest.mark.parametrize("filters", [["ball"], ["ball", None], ["ball", "ground"], [None, "ball"]])
+def test_each_listener_has_its_own_way_round_however_many_there_are(filters):
+    world, heard = ep.World(), []
+    ground = world.spawn(ep.Transform((0, -1)), ep.Collider(ep.Box(9, 2)), "ground")
+    ball = world.spawn(ep.Transform((0, 0.4)), ep.RigidBody(), ep.Collider(ep.Circle(0.5)), "ball")
+    for pattern in filters:
+        world.on_begin(pattern)(lambda first, second, contact: heard.append(contact))
+    world.step()
+    for pattern, contact in zip(filters, heard, strict=True):
+        a, b, up = (ball, ground, -1) if pattern == "ball" else (ground, ball, 1)
+        assert (contact.a, contact.b, contact.normal) == (a, b, pytest.approx((0, up)))
+        assert (contact.fixture_a.entity, contact.fixture_b.entity) == (a, b)
+
+
+def test_a_plugin_that_a_listener_adds_hears_of_the_rest_of_the_step():
+    world, heard = ep.World(), []
+
+    class Ear:
+        @ep.hookimpl
+        def contact_begin(self, contact):
+            heard.append(contact.b)
+
+    world.spawn(ep.Transform((0, -1)), ep.Collider(ep.Box(20, 2)))
+    balls = world.spawn_many(
+        [(0, 0.4), (3, 0.4), (6, 0.4)], ep.RigidBody(), ep.Collider(ep.Circle(0.5))
+    )
+    world.on_begin(once=True)(lambda first, second, contact: world.plugins.add(Ear()))
+    world.step()
+    assert heard == list(balls)[1:]
