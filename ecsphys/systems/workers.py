@@ -24,6 +24,7 @@ TIMED_STEPS = 3
 SHORTEST_WAIT, LONGEST_WAIT = 8, 256  # in steps, between trials
 TRIAL_SHARE = 0.015  # of the time, that trials of the slower way may waste
 SMOOTHING = 0.2  # the weight of the last step in the recent time
+HANDICAP = 1.05  # on a shared step, which also takes a core, and the GIL for a moment afterwards
 CLEAR_GAIN = 0.97  # the other way must take less than this share of the time
 _INSTANT = 1e-9
 
@@ -74,6 +75,8 @@ class Workers:
 
     def note_time(self, seconds: float) -> None:
         """Take in how long a step took, and decide if that ends a trial."""
+        if self.wanted:
+            seconds *= HANDICAP
         if self._steps > 0:
             self._tried += seconds
         elif -TIMED_STEPS <= self._steps < 0:
