@@ -20,6 +20,12 @@ def pytest_configure(config):
     )
 
 
+def pytest_sessionstart(session):
+    """Compile before the workers start, or each of them would."""
+    if getattr(session.config.option, "numprocesses", None):
+        ep.World()
+
+
 def pytest_generate_tests(metafunc):
     if marker := metafunc.definition.get_closest_marker("corpus"):
         folder = os.environ.get(CORPUS)
