@@ -22,7 +22,7 @@ import esper
 import numpy as np
 
 import ecsphys as ep
-from ecsphys_plugins import buoyancy, explosions, fields, fracture, tracer
+from ecsphys_plugins import buoyancy, explosions, fields, fracture, liquid, terrain, tracer, tracks
 
 WORLD, VALUES, NAMES = "collapse.pickle.xz", "values.pickle.xz", "pickled-names.txt"
 COLLAPSE = Path(__file__).parents[1] / "world" / "saving" / "collapse.py"
@@ -276,6 +276,38 @@ def worlds():
     return {f"World {name}": world for name, world in found.items()}
 
 
+def scenery():
+    """Tile maps, children, lights and the like, alone and in worlds."""
+    tiles = {"#": ep.Tile("wall", solid=True, friction=0.25, tag="wall"), ".": ep.Tile(cost=2)}
+    world, _, crate, _ = yard()
+    found = named(
+        *(ep.Clip(["a", "b"], (0.5, 0.25), loop=False), ep.Layer(sort="y", lit=False)),
+        *(ep.Light("gold", 4, spread=1, flicker=0.25), ep.Pose(1, 2, 0.5), tiles["#"]),
+        *(ep.TileMap(["#..", "###"], tiles, 0.5), ep.Parent(crate, (0, 1), 0.5)),
+        *(ep.ui.Theme(accent="red", gap=3), world.shape_arrays()),
+    )
+    worlds = {"with a child and a tile map": yard()[0]}
+    worlds["with xpbd"], *_ = yard(plugins=["xpbd"], solver="xpbd")
+    world = worlds["with a child and a tile map"]
+    world.spawn(ep.Transform(), ep.Parent(world.query("crate")[0][0], (2, 0)), ep.Light())
+    world.spawn(ep.Transform((5, 0)), ep.TileMap(["#..", "###"], tiles))
+
+    worlds["with liquid"], *_ = yard(plugins=["liquid"])
+    worlds["with liquid"].spawn(water := liquid.Liquid(spacing=0.25, density=3))
+    water.fill((4, 0), (5, 1))
+    worlds["with terrain"], *_ = yard(plugins=["terrain"])
+    hill = terrain.Terrain(np.full((8, 8, 4), 255, np.uint8), pixels_per_metre=4)
+    worlds["with terrain"].spawn(ep.Transform((5, 0)), hill)
+    world, ground, *_ = yard(plugins=["tracks"])
+    world.spawn(tracks.PointOnCurve(ground, body(world, (5, 5)), [(5, 5), (7, 3), (9, 3)]))
+    pinion, rack = body(world, (-5, 6)), body(world, (-5, 4))
+    world.spawn(tracks.RackAndPinion(pinion, rack, (-5, 6), radius=1))
+    worlds["with tracks"] = world
+    for world in worlds.values():
+        world.step(10)
+    return found | {f"World {name}": world for name, world in worlds.items()}
+
+
 def algorithms():
     """A plugin that wraps a built-in algorithm, or keeps what it was given, pickles these."""
     found, kept = {}, []
@@ -354,7 +386,7 @@ def values():
     settings = ep.Settings(dt=0.01, substeps=8, ccd="all", sleep=False, max_speed=50)
     plugins = explosions.Explosions(print), fracture.Fracture(print), tracer.Tracer(most=2)
     found = named(ep.Filter(2, 5, -1), ep.TypeFilter(4), settings, *plugins)
-    for part in (geometry, components, handles, worlds, algorithms, games, maps, errors):
+    for part in (geometry, components, handles, worlds, scenery, algorithms, games, maps, errors):
         found |= part()
     return found
 

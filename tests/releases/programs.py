@@ -4,6 +4,7 @@ To pin release N, run `python tests/releases/programs.py tests/releases/N` with 
 release installed. A release's archive is never rewritten. It holds:
 
 | `docs/`     | Each page's `python` blocks as one program                  |
+| `recipes/`  | Likewise the cookbook's, each with a `create` for its game   |
 | `bundled/`  | The games and the bundled plugins, with their entry points  |
 | `projects/` | What `ecsphys new` writes, with their entry points          |
 """
@@ -29,7 +30,8 @@ def docs(root):
     for page in [root / "README.md", *(root / "docs").rglob("*.md")]:
         if blocks := BLOCK.findall(page.read_text("utf-8")):
             name = "-".join(page.relative_to(root).with_suffix("").parts).removeprefix("docs-")
-            yield f"docs/{name}.py", "\n".join(blocks)
+            folder = "recipes" if page.parent.name == "cookbook" else "docs"
+            yield f"{folder}/{name}.py", "\n".join(blocks)
 
 
 def silhouette(path):
@@ -50,7 +52,7 @@ def files(folder, under):
 def metadata(folder, under):
     """What installing would write, so that a folder on the path has its entry points."""
     project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
-    name, version = project["name"], project["version"]
+    name, version = project["name"], project.get("version", ep.__version__)
     info = f"{under}/{name.replace('-', '_')}-{version}.dist-info"
     yield f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     lines = []

@@ -32,7 +32,10 @@ PLUGIN_NAMES = {
     "explosions": "Blast BlastHit Explosions Explosive detonate explode",
     "fields": "Attractor UniformField Wind",
     "fracture": "Breakable Fracture shatter",
+    "liquid": "Liquid",
+    "terrain": "Terrain draw_terrain",
     "tracer": "Event Tracer",
+    "tracks": "PointOnCurve RackAndPinion",
 }
 # ecsphys makes these and hands them out, so their constructors are private. Likewise all of tiled.
 HANDED_OUT = """
@@ -40,6 +43,8 @@ HANDED_OUT = """
     DebugView Entity Event Group Hit Input Joint Menu NarrowphaseSystem Nearest Overlap Plugins
     Ragdoll RayHits Recording Registry Rope Scene Script Shape ShapePairs SleepSystem Snapshot
     SolverBodies SolverContacts SolverSystem Stats Step Subscription TimeOfImpact Timer Tween
+    BodyEdit BodyView ContactEdit ContactView FlowField JointEnd MaterialPairs PartView Player
+    SceneSnapshot ShapeArrays ShapeSweeps SolverJoints SolverProblem TextLayout Voice Wait
 """
 OPERATORS = """
     abs add await bool call contains enter eq exit float getitem index int iter len lt mul neg radd

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+RELEASES = sorted(each.name for each in HERE.glob("[0-9]*"))
 
 # Starting Python takes longer than most pages, so they share a process.
 RUN_PAGES = """
@@ -47,6 +49,18 @@ with ep.Playtest(game) as play:
     print(json.dumps({"file": inspect.getfile(create), "seconds": game.time, **seen}))
 """
 
+PLAY_RECIPES = """
+import runpy, sys
+import ecsphys as ep
+
+for recipe in sys.argv[1:]:
+    with ep.Playtest(runpy.run_path(recipe)["create"]()) as play:
+        play.hold("right", seconds=0.5)
+        play.click((640, 200))
+        play.run(1)
+        print(play.world.step_count)
+"""
+
 SHOW_PLUGINS = """
 from importlib.metadata import entry_points
 import inspect
@@ -58,7 +72,17 @@ for point in entry_points(group="ecsphys.testbed"):
 """
 
 
-@pytest.fixture(scope="module", params=sorted(each.name for each in HERE.glob("[0-9]*")))
+def games():
+    """Each release with each of its games."""
+    found = []
+    for release in RELEASES:
+        with zipfile.ZipFile(HERE / release / "programs.zip") as archive:
+            listed = "\n".join(archive.namelist())
+        found += [(release, name) for name in re.findall(r"games/([a-z]+)/__init__.py", listed)]
+    return found
+
+
+@pytest.fixture(scope="module", params=RELEASES)
 def frozen(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("frozen")
     with zipfile.ZipFile(HERE / request.param / "programs.zip") as archive:
@@ -93,7 +117,14 @@ def test_the_examples_of_the_docs_run(frozen, python):
     assert python("-W", "error", "-c", RUN_PAGES, *pages).split() == [page.stem for page in pages]
 
 
-@pytest.mark.parametrize("name", ["buggy", "pinball", "platformer", "slingshot"])
+@pytest.mark.parametrize("frozen", [each for each in RELEASES if each != "1"], indirect=True)
+def test_the_recipes_play(frozen, python):
+    recipes = sorted((frozen / "recipes").iterdir())
+    steps = python("-c", PLAY_RECIPES, *recipes).split()
+    assert len(steps) == len(recipes) >= 15 and all(int(each) > 30 for each in steps)
+
+
+@pytest.mark.parametrize(("frozen", "name"), games(), indirect=["frozen"])
 def test_a_game_plays_itself(frozen, python, name):
     """It need not win, since that may hang on physics that has been corrected since."""
     seen = json.loads(python("-c", PLAY, name, first=[frozen / "bundled"]))
